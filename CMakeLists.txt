@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+# LLVM's package needs the C language.
+project(Leeway VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LEEWAY_TESTS "Build the tests and benchmarks" ON)
+option(LEEWAY_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Targets.cmake)
+include(cmake/Cuda.cmake)
+
+foreach(part support job quality workload ptx model source technique compile explore)
+  add_subdirectory(core/${part})
+endforeach()
+add_subdirectory(gpu-backends/cuda)
+add_subdirectory(gpu-backends/emulator)
+add_subdirectory(plugins)
+add_subdirectory(views)
+add_subdirectory(app)
+
+if(LEEWAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,1 @@
+leeway_library(compile PUBLIC leeway_job leeway_workload)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/explore/variant.h"
+#include "core/source/source_file.h"
+
+#include <filesystem>
+
+namespace leeway {
+
+/// The contents of a `.leeway` file.
+struct Exploration {
+    std::filesystem::path workloadPath; ///< Data files are looked for beside it.
+    std::string workloadText;
+    std::vector<std::string> settings;             ///< The `NAME=VALUE` texts of `--set`.
+    std::vector<SourceFile> sources;               ///< The main file first.
+    std::map<std::string, std::string> dataHashes; ///< Of the data files, by their names in the workload.
+    std::vector<Variant> variants;                 ///< The baseline first. Names are unique.
+    std::string notes;
+};
+
+inline constexpr std::string_view baselineName = "exact";
+
+/// Whether a path names a saved exploration and not a workload.
+[[nodiscard]] bool isExplorationPath(const std::filesystem::path& path);
+
+/// Never changes the file.
+[[nodiscard]] Result<Exploration> loadExploration(const std::filesystem::path& path);
+/// Writes in one transaction. A file that is not an exploration, or is one from a newer Leeway, is left alone.
+[[nodiscard]] Result<void> saveExploration(const std::filesystem::path& path, const Exploration& exploration);
+
+/// One sentence for each of the workload, the sources and the data files that is no longer on disk as it was saved.
+[[nodiscard]] std::vector<std::string> changesOnDisk(const Exploration& exploration);
+
+/// The first of A, B, …, Z, AA, … that no variant has.
+[[nodiscard]] std::string unusedVariantName(std::span<const Variant> variants);
+
+} // namespace leeway

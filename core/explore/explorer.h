@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/explore/exploration.h"
+#include "core/source/site.h"
+#include "core/technique/technique_info.h"
+
+namespace leeway {
+
+class Technique;
+
+/// What an explorer works with. The programs fill it in.
+struct Environment {
+    std::vector<std::shared_ptr<const Technique>> techniques;
+    std::shared_ptr<Backend> backend;
+    Card card;
+    RunOptions runOptions;
+    std::optional<std::filesystem::path> cacheFolder; ///< Absent to use no cache.
+};
+
+struct SiteOffers {
+    Site site;
+    std::vector<Offer> offers;
+};
+
+/// What there is to choose from. It does not change while an explorer lives.
+struct Inventory {
+    std::vector<SourceFile> sources; ///< The main file first.
+    std::vector<SiteOffers> sites;   ///< In source order; buffers last.
+    std::vector<TechniqueInfo> techniques;
+};
+
+struct ExportedPatch {
+    std::string text;
+    /// What nvcc made of the whole patched file, or that it is not installed, a sentence each.
+    std::vector<std::string> findings;
+    bool differs = false; ///< nvcc refused the file, or gave other registers or outputs than the variant's.
+};
+
+/// Turns plans for one workload into variants. The window and the command line both work through it.
+/// Its calls block, and one thread at a time may make them. Another card or backend takes another explorer.
+class Explorer {
+public:
+    /// Reads a workload and its source. `settings` are the `NAME=VALUE` texts of `--set`.
+    [[nodiscard]] static Result<Explorer> open(const std::filesystem::path& workload, std::vector<std::string> settings,
+                                               Environment environment, const Control& control = {});
+    /// Works on an exploration's own copies of the workload and the source, whatever is on disk now.
+    [[nodiscard]] static Result<Explorer> open(const Exploration& saved, Environment environment,
+                                               const Control& control = {});
+    Explorer(Explorer&&) noexcept;
+    Explorer& operator=(Explorer&&) noexcept;
+    ~Explorer();
+
+    [[nodiscard]] const Inventory& inventory() const;
+    /// The workload and the source as they were opened, with no variants: what to add variants to and save.
+    [[nodiscard]] const Exploration& exploration() const;
+
+    /// The plan as `Variant::plan` will spell it, or why it cannot be applied.
+    [[nodiscard]] Result<Plan> resolve(const Plan& plan) const;
+    /// Compiles the baseline, and runs nothing.
+    [[nodiscard]] Result<std::vector<KernelFigures>> inspectKernels(const Control& control = {});
+    /// Compiles, runs and scores a plan. The baseline is run when first needed, and kept.
+    /// The variant has no name, unless it is the baseline.
+    [[nodiscard]] Result<Variant> evaluate(const Plan& plan, const Control& control = {});
+    /// The plan as a patch to apply in `root`, which is the workload's folder if empty.
+    [[nodiscard]] Result<ExportedPatch> exportPatch(const Plan& plan, const std::filesystem::path& root = {},
+                                                    const Control& control = {});
+
+private:
+    struct State;
+    explicit Explorer(std::unique_ptr<State> state);
+    std::unique_ptr<State> m_state;
+};
+
+} // namespace leeway

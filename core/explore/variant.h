@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/job/job_result.h"
+#include "core/model/occupancy.h"
+#include "core/ptx/analysis.h"
+#include "core/quality/quality.h"
+#include "core/technique/plan.h"
+
+namespace leeway {
+
+struct KernelFigures {
+    std::string name;
+    KernelResources resources;
+    int blockThreads = 0; ///< Of its first launch, which the occupancy is for.
+    int dynamicSharedBytes = 0;
+    Occupancy occupancy;
+    std::vector<OccupancyStep> occupancySteps;
+};
+
+enum class TimeBasis { Measured, Modelled };
+
+/// `measured` or `modelled`: the label that goes wherever a time or a speed-up is shown.
+[[nodiscard]] std::string_view nameOf(TimeBasis basis);
+
+struct TimeFigure {
+    double ms = 0;
+    TimeBasis basis = TimeBasis::Modelled;
+    std::optional<double> spreadMs;       ///< Of a measurement: the interquartile range.
+    std::string bound;                    ///< Of a model: what takes most of the time.
+    std::map<std::string, double> params; ///< Those of `[timing]`, if the workload has that.
+};
+
+/// What is known of a variant, and kept in a saved exploration.
+struct Figures {
+    std::string backend;
+    std::string device;
+    std::vector<KernelFigures> kernels;
+    TimeFigure time;                  ///< Outputs are measured where this is, and emulated where it is modelled.
+    std::optional<Counters> counters; ///< Only the emulator counts.
+    double compileWallMs = 0;
+    double executeWallMs = 0;
+    double speedup = 1;
+    std::optional<double> error = 0.0;      ///< The worst output's. Absent if a NaN or an infinity is new.
+    std::map<std::string, Quality> outputs; ///< Empty for the baseline.
+    std::optional<double> noise;            ///< Of the baseline on a GPU: the error between two of its runs.
+};
+
+/// A plan with its compiled code and results.
+struct Variant {
+    std::string name;
+    std::string notes;
+    Plan plan; ///< With full site ids and every default spelled out, in a fixed order.
+    std::string patch;
+    std::string ptx;
+    Figures figures;
+    std::vector<std::string> remarks; ///< What the user should know: "merge saved no register".
+
+    // These are not saved. They are empty in a variant that was loaded, until its plan is evaluated again.
+    std::map<std::string, Array> outputs;
+    /// Lines are those of the unpatched source, in every variant.
+    std::shared_ptr<const std::vector<KernelAnalysis>> analyses;
+    std::string printed; ///< What its kernels wrote with printf.
+};
+
+} // namespace leeway

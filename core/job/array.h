@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/job/scalar.h"
+#include "core/support/blob.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace leeway {
+
+/// Extents, row-major, slowest first.
+using Shape = std::vector<std::uint64_t>;
+
+[[nodiscard]] std::uint64_t elementCount(const Shape& shape);
+
+/// Typed, shaped, immutable data. Copies share their bytes.
+struct Array {
+    ScalarType type = ScalarType::F32;
+    Shape shape;
+    Blob data;
+
+    [[nodiscard]] std::uint64_t size() const { return data.size() / sizeOf(type); }
+    [[nodiscard]] double at(std::uint64_t flatIndex) const {
+        return loadScalar(type, data.bytes().data() + flatIndex * sizeOf(type));
+    }
+    bool operator==(const Array&) const = default;
+};
+
+} // namespace leeway

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "core/job/array.h"
+#include "core/job/expression.h"
+
+#include <array>
+#include <map>
+#include <variant>
+
+namespace leeway {
+
+/// Compiled device code.
+struct JobCode {
+    Blob ptx;
+    Blob cubin;
+    /// The PTX name of each kernel and symbol, by the name that the workload uses.
+    std::map<std::string, std::string> loweredNames;
+    /// The user's own files among those that the PTX's line information names. A fault is reported at the innermost
+    /// line in one of them. If there are none, it is reported at its line of the PTX, which `ptxName` names.
+    std::vector<std::string> sourceFiles;
+    std::string ptxName;
+};
+
+struct JobBuffer {
+    std::string name;
+    ScalarType type = ScalarType::F32;
+    Shape shape;
+    /// What it holds at the start: zeros if absent. Data of another shape, with the same rank, is tiled along every
+    /// axis and cut to fit, which keeps a large job small.
+    std::optional<Array> initial;
+    std::string symbol; ///< If set, the buffer is this `__constant__` or `__device__` variable.
+    bool output = false;
+    Location where;
+};
+
+using BufferIndex = std::uint32_t;
+
+/// The bytes of one kernel parameter: constants in place, and fields that are filled in at each launch.
+struct Argument {
+    struct Number {
+        std::uint32_t offsetBytes = 0;
+        ScalarType type = ScalarType::I32;
+        Expression value;
+    };
+    struct Address {
+        std::uint32_t offsetBytes = 0;
+        BufferIndex buffer = 0;
+        Expression element;
+    };
+    std::vector<std::uint8_t> bytes;
+    std::vector<Number> numbers;
+    std::vector<Address> addresses;
+};
+
+struct Step;
+
+struct LaunchStep {
+    std::string kernel; ///< As the workload names it.
+    std::array<Expression, 3> grid;
+    std::array<Expression, 3> block;
+    Expression sharedBytes;
+    std::vector<Argument> arguments;
+};
+
+struct RepeatStep {
+    Expression count;
+    std::optional<std::uint32_t> indexVariable;
+    std::vector<Step> steps;
+};
+
+struct SwapStep {
+    BufferIndex first = 0;
+    BufferIndex second = 0;
+};
+
+struct CopyStep {
+    BufferIndex from = 0;
+    BufferIndex to = 0;
+};
+
+struct FillStep {
+    BufferIndex buffer = 0;
+    Expression value;
+};
+
+struct ReadStep {
+    std::uint32_t variable = 0;
+    BufferIndex buffer = 0;
+    Expression element; ///< A flat index.
+};
+
+struct Step {
+    std::variant<LaunchStep, RepeatStep, SwapStep, CopyStep, FillStep, ReadStep> action;
+    Location where;
+};
+
+enum class JobGoal {
+    Outputs,        ///< Run everything once and return the outputs.
+    OutputsAndTime, ///< The same, and the time too.
+    Time,           ///< No outputs, so the emulator may run a sample of the work and scale its counters.
+};
+
+/// All that a backend needs for one run.
+struct Job {
+    JobCode code;
+    std::vector<JobBuffer> buffers;
+    std::vector<Step> steps;
+    std::uint32_t variableCount = 0; ///< Repeat indices and values read. Params are already folded in.
+    JobGoal goal = JobGoal::Outputs;
+};
+
+} // namespace leeway

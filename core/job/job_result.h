@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/job/array.h"
+
+#include <array>
+#include <map>
+
+namespace leeway {
+
+struct Dim3 {
+    std::uint32_t x = 1;
+    std::uint32_t y = 1;
+    std::uint32_t z = 1;
+
+    [[nodiscard]] std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+    auto operator<=>(const Dim3&) const = default;
+};
+
+struct LaunchShape {
+    std::string kernel; ///< As the workload names it.
+    Dim3 grid;
+    Dim3 block;
+    std::uint32_t dynamicSharedBytes = 0;
+
+    auto operator<=>(const LaunchShape&) const = default;
+};
+
+/// What the emulator counted, over whole warps.
+struct Counters {
+    std::uint64_t warpInstructions = 0;   ///< PTX instructions, once for each group of lanes that ran one together.
+    std::uint64_t threadInstructions = 0; ///< The same, once for each active lane.
+    std::uint64_t globalLoadSectors = 0;  ///< The 32-byte sectors that warps ask for.
+    std::uint64_t globalStoreSectors = 0; ///< Likewise; atomics count here.
+    std::uint64_t sharedPasses = 0;
+    std::uint64_t bankConflicts = 0; ///< Shared-memory passes beyond the least that the access width needs.
+
+    [[nodiscard]] std::uint64_t globalSectors() const { return globalLoadSectors + globalStoreSectors; }
+    bool operator==(const Counters&) const = default;
+};
+
+/// All launches of one shape, summed. A GPU gives only the shape and the count.
+struct LaunchProfile {
+    LaunchShape shape;
+    std::uint64_t launches = 0;
+    std::optional<Counters> counters;
+    /// How often warps ran each instruction, by its line in the PTX text. Instructions that share a line each have an
+    /// entry, in order.
+    struct InstructionCount {
+        int ptxLine = 0;
+        std::string opcode; ///< With its modifiers: `ld.global.nc.v4.f32`.
+        std::uint64_t warps = 0;
+    };
+    std::vector<InstructionCount> instructions;
+    /// Global memory that a launch reads and writes, each sector once, summed over the launches.
+    std::uint64_t distinctReadBytes = 0;
+    std::uint64_t distinctWrittenBytes = 0;
+    /// Sectors that a block reads, each once for each block, summed: what a perfect L1 would ask of L2.
+    std::uint64_t blockDistinctReadSectors = 0;
+};
+
+/// The time of all steps on a GPU.
+struct MeasuredTime {
+    double medianMs = 0;
+    double spreadMs = 0; ///< The interquartile range.
+    int repeats = 0;
+};
+
+struct JobResult {
+    std::map<std::string, Array> outputs;
+    std::vector<LaunchProfile> launches; ///< In order of first launch.
+    std::uint64_t copiedBytes = 0;       ///< Written by `copy` steps.
+    std::uint64_t filledBytes = 0;       ///< Written by `fill` steps.
+    std::optional<MeasuredTime> time;
+    bool sampled = false; ///< The counts are scaled up from a part of the work.
+    std::string printed;  ///< What the kernels wrote with printf.
+    double wallMs = 0;    ///< What the backend spent. Never a kernel time.
+};
+
+} // namespace leeway

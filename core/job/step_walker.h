@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/job/job.h"
+#include "core/job/job_result.h"
+
+namespace leeway {
+
+/// A launch with every expression worked out and checked against CUDA's limits.
+struct Launch {
+    LaunchShape shape;
+    std::string loweredName;
+    std::vector<std::vector<std::uint8_t>> arguments;
+    Location where;
+};
+
+/// The memory and the processor that steps act on. An index names the storage made for that buffer of the job,
+/// whatever swaps have happened since.
+class StepTarget {
+public:
+    virtual ~StepTarget() = default;
+
+    [[nodiscard]] virtual std::uint64_t address(BufferIndex storage) const = 0;
+    virtual Result<void> launch(const Launch& launch) = 0;
+    virtual Result<void> copy(BufferIndex from, BufferIndex to) = 0;
+    virtual Result<void> fill(BufferIndex storage, std::span<const std::byte> element) = 0;
+    virtual Result<void> read(BufferIndex storage, std::uint64_t offsetBytes, std::span<std::byte> into) = 0;
+};
+
+/// Runs a job's steps, the same way for every backend. Returns the storage that each buffer ends up naming.
+[[nodiscard]] Result<std::vector<BufferIndex>> walkSteps(const Job& job, StepTarget& target);
+
+[[nodiscard]] std::uint64_t sizeInBytes(const JobBuffer& buffer);
+
+/// Writes a buffer's initial data, tiled, over `sizeInBytes(buffer)` bytes. The buffer must have some.
+void writeInitialData(const JobBuffer& buffer, std::span<std::byte> into);
+
+} // namespace leeway

@@ -1,0 +1,1 @@
+leeway_library(model PUBLIC leeway_job)

@@ -1,0 +1,1 @@
+leeway_library(ptx PUBLIC leeway_job)

@@ -1,0 +1,1 @@
+leeway_library(quality PUBLIC leeway_job)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/job/array.h"
+#include "core/support/error.h"
+
+#include <map>
+
+namespace leeway {
+
+/// The measures that can stand as an output's error. 0 is exact in each.
+enum class Metric { Nrmse, NrmseCentred, MeanRelative, MaxRelative, MeanAbs, MaxAbs, Dssim, Mismatch };
+
+/// As workloads and JSON spell it.
+[[nodiscard]] std::string_view nameOf(Metric metric);
+[[nodiscard]] std::optional<Metric> metricNamed(std::string_view name);
+
+/// How one output is scored.
+struct Scoring {
+    struct Range {
+        std::uint64_t begin = 0;
+        std::uint64_t end = 0; ///< Excluded.
+    };
+    Metric metric = Metric::Nrmse;
+    std::optional<double> floor; ///< The least divisor of a relative error.
+    std::vector<Range> region;   ///< For the leading axes; the others count whole.
+    bool matchNonFinite = false;
+    Location where;
+};
+
+/// How far a variant's output is from the baseline's.
+struct Quality {
+    Metric metric = Metric::Nrmse;
+    /// The value of `metric`. Absent if a NaN or an infinity is new, which fails every budget.
+    std::optional<double> error;
+    /// Every metric that applies, over the elements that are finite in both.
+    std::map<Metric, double> metrics;
+    std::optional<double> psnrDb; ///< Infinite for equal outputs.
+    std::optional<double> ssim;   ///< For pictures and 2-D fields.
+    std::uint64_t mismatches = 0;
+    std::uint64_t nonFinite = 0;    ///< Elements where the variant's NaN or infinity is not the baseline's.
+    std::uint64_t worstElement = 0; ///< The flat index of the first such element, or else of the largest difference.
+};
+
+/// Refuses a baseline that cannot be scored. Otherwise gives advice on the metric, if there is any.
+[[nodiscard]] Result<std::optional<std::string>> checkBaseline(const std::string& name, const Array& baseline,
+                                                               const Scoring& scoring);
+
+/// The arrays have one type and shape, and the baseline has passed `checkBaseline`.
+[[nodiscard]] Quality compare(const Array& baseline, const Array& variant, const Scoring& scoring);
+
+} // namespace leeway

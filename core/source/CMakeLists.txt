@@ -1,0 +1,1 @@
+leeway_library(source PUBLIC leeway_job leeway_workload)

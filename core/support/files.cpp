@@ -1,0 +1,95 @@
+#include "core/support/files.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <fstream>
+#include <unistd.h>
+#include <utility>
+
+namespace leeway {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::error_code lastError() {
+    return {errno, std::generic_category()};
+}
+
+Failure cannot(std::string_view verb, const fs::path& path, std::error_code cause) {
+    return badInput({path.string()}, fmt::format("cannot {} the file: {}", verb, cause.message()));
+}
+
+} // namespace
+
+Result<std::string> readFile(const fs::path& path, std::uintmax_t maxBytes) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error)
+        return cannot("read", path, error);
+    if (size > maxBytes)
+        return badInput({path.string()}, fmt::format("the file has {} bytes, and the limit is {}", size, maxBytes));
+    std::string bytes(size, '\0');
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream.read(bytes.data(), std::ssize(bytes)))
+        return cannot("read", path, lastError());
+    return bytes;
+}
+
+Result<void> writeFile(const fs::path& path, std::string_view bytes) {
+    std::error_code error;
+    if (path.has_parent_path())
+        fs::create_directories(path.parent_path(), error);
+    if (error)
+        return cannot("write", path, error);
+
+    // A device or a pipe, such as /dev/stdout, is written to and not replaced. A link keeps pointing at its file.
+    const bool inPlace = fs::is_other(fs::status(path, error));
+    const fs::path target = !inPlace && fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+    static std::atomic<unsigned> counter;
+    const fs::path draft =
+        inPlace ? target : fs::path(fmt::format("{}.{}-{}.tmp", target.string(), getpid(), counter++));
+    std::ofstream stream(draft, std::ios::binary);
+    stream.write(bytes.data(), std::ssize(bytes));
+    stream.close();
+    error = stream ? std::error_code() : lastError();
+    if (!error && !inPlace)
+        fs::rename(draft, target, error);
+    if (!error)
+        return {};
+    std::error_code ignored;
+    if (!inPlace)
+        fs::remove(draft, ignored);
+    return cannot("write", path, error);
+}
+
+fs::path programFolder() {
+    return fs::read_symlink("/proc/self/exe").parent_path();
+}
+
+Result<ScratchFolder> ScratchFolder::create() {
+    std::error_code error;
+    std::string pattern = (fs::temp_directory_path(error) / "leeway-XXXXXX").string();
+    if (!error && !mkdtemp(pattern.data()))
+        error = lastError();
+    if (error)
+        return failure(ErrorKind::BackendFailure, "cannot make a temporary folder: " + error.message(),
+                       "set TMPDIR to a folder that you can write to");
+    return ScratchFolder(pattern);
+}
+
+ScratchFolder::ScratchFolder(ScratchFolder&& other) noexcept : m_path(std::exchange(other.m_path, {})) {}
+
+ScratchFolder& ScratchFolder::operator=(ScratchFolder&& other) noexcept {
+    std::swap(m_path, other.m_path);
+    return *this;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    if (!m_path.empty())
+        fs::remove_all(m_path, ignored);
+}
+
+} // namespace leeway

@@ -1,0 +1,1 @@
+leeway_library(technique PUBLIC leeway_source)

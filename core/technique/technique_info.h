@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace leeway {
+
+/// One key of a technique: a word from a list or, where the list is empty, a whole number.
+struct OptionSpec {
+    std::string key;
+    std::string help;
+    std::vector<std::string> words;
+    int least = 0;
+    int most = 0;
+    std::optional<std::string> byDefault; ///< Absent if the user must give it.
+};
+
+/// What the window and the command line need to present a technique.
+struct TechniqueInfo {
+    std::string name;
+    std::string summary;
+    std::vector<OptionSpec> options;
+    /// The sites of one choice act together, so toggling another site joins the choice with the same options.
+    bool groupsSites = false;
+};
+
+/// A technique's answer about one site of a kind that it deals with.
+struct Offer {
+    std::string technique;
+    std::optional<std::string> declined; ///< Why not.
+    /// `KEY=VALUE` settings to start from, where the defaults would not do for this site: `to=f32`, `rescale=false`.
+    std::vector<std::pair<std::string, std::string>> suggested;
+};
+
+} // namespace leeway

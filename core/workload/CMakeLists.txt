@@ -1,0 +1,1 @@
+leeway_library(workload PUBLIC leeway_job leeway_quality)

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+leeway_library(testing PUBLIC leeway_support GTest::gmock)
+target_compile_definitions(leeway_testing INTERFACE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Tests keep their own cache, and property tests a fixed seed.
+set(LEEWAY_TEST_CACHE "LEEWAY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
+
+# leeway_test(NAME SOURCES … LIBRARIES … [PROGRAMS …]) makes the GoogleTest program NAME_test.
+# PROGRAMS are the executables that it starts.
+function(leeway_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
+  add_executable(${name}_test ${ARG_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} leeway_testing GTest::gmock_main)
+  target_compile_options(${name}_test PRIVATE -O0)
+  if(ARG_PROGRAMS)
+    add_dependencies(${name}_test ${ARG_PROGRAMS})
+  endif()
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600 ENVIRONMENT ${LEEWAY_TEST_CACHE} ENVIRONMENT_MODIFICATION RC_PARAMS=set:seed=1)
+endfunction()
+
+foreach(part support job quality workload ptx model source technique compile explore cuda emulator plugins samples cli views)
+  add_subdirectory(${part})
+endforeach()
