@@ -1,5 +1,5 @@
 # The cuda runner links this library, so it takes only header-only dependencies.
 leeway_library(job
-  SOURCES array.cpp expression.cpp scalar.cpp
+  SOURCES array.cpp expression.cpp job_check.cpp job_folder.cpp scalar.cpp step_walker.cpp
   PUBLIC leeway_support
   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)

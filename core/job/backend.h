@@ -21,6 +21,7 @@ struct GpuDescription {
     int sharedBytesPerSm = 0;
     int sharedBytesPerBlockOptIn = 0;
     int sharedBytesReservedPerBlock = 0;
+    int driverCudaVersion = 0; ///< The newest CUDA that the driver supports: 13000 is 13.0.
 };
 
 struct RunOptions {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/job/job.h"
-#include "core/job/job_result.h"
+#include "core/job/backend.h"
 
 #include <filesystem>
 
@@ -18,5 +17,9 @@ namespace leeway {
 [[nodiscard]] Result<void> writeResult(const std::filesystem::path& folder, const std::string& name,
                                        const Result<JobResult>& result);
 [[nodiscard]] Result<JobResult> readResult(const std::filesystem::path& folder, const std::string& name);
+
+/// The card that ran a folder's jobs, as `gpu.json`, or why there was none.
+[[nodiscard]] Result<void> writeGpu(const std::filesystem::path& folder, const Result<GpuDescription>& gpu);
+[[nodiscard]] Result<GpuDescription> readGpu(const std::filesystem::path& folder);
 
 } // namespace leeway

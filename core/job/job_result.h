@@ -38,7 +38,17 @@ struct Counters {
     bool operator==(const Counters&) const = default;
 };
 
-/// All launches of one shape, summed. A GPU gives only the shape and the count.
+/// What a GPU's driver says of a kernel in one launch shape.
+struct DriverFigures {
+    int registers = 0;
+    int localBytes = 0;
+    int staticSharedBytes = 0;
+    int blocksPerSm = 0;
+
+    bool operator==(const DriverFigures&) const = default;
+};
+
+/// All launches of one shape, summed. A GPU gives only the shape, the count and the driver's figures.
 struct LaunchProfile {
     LaunchShape shape;
     std::uint64_t launches = 0;
@@ -56,6 +66,7 @@ struct LaunchProfile {
     std::uint64_t distinctWrittenBytes = 0;
     /// Sectors that a block reads, each once for each block, summed: what a perfect L1 would ask of L2.
     std::uint64_t blockDistinctReadSectors = 0;
+    std::optional<DriverFigures> driver;
 };
 
 /// The time of all steps on a GPU.

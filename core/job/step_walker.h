@@ -26,7 +26,11 @@ public:
     virtual Result<void> read(BufferIndex storage, std::uint64_t offsetBytes, std::span<std::byte> into) = 0;
 };
 
+/// The most launches, swaps, copies, fills and reads in one run. A pass of a repeat that does nothing counts as one.
+inline constexpr std::uint64_t maxExecutedSteps = 1'000'000;
+
 /// Runs a job's steps, the same way for every backend. Returns the storage that each buffer ends up naming.
+/// An error of the target that has no place is given the step's.
 [[nodiscard]] Result<std::vector<BufferIndex>> walkSteps(const Job& job, StepTarget& target);
 
 [[nodiscard]] std::uint64_t sizeInBytes(const JobBuffer& buffer);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/job/job.h"
+
+namespace leeway {
+
+inline constexpr std::uint64_t maxBufferBytes = std::uint64_t{1} << 40;
+inline constexpr int maxRepeatDepth = 64;
+
+/// Whether the array's bytes are exactly those that its type and shape need.
+[[nodiscard]] bool isWellFormed(const Array& array);
+
+/// Checks all that can be known before a job runs: every index, offset and expression, the buffers' sizes and data,
+/// and that the buffers of each swap and copy match. Code that takes a checked job need not check these again.
+[[nodiscard]] Result<void> checkJob(const Job& job);
+
+} // namespace leeway
