@@ -1,1 +1,1 @@
-leeway_library(explore PUBLIC leeway_compile leeway_model leeway_ptx leeway_quality leeway_technique leeway_workload)
+leeway_library(explore SOURCES plan_editing.cpp PUBLIC leeway_compile leeway_model leeway_ptx leeway_quality leeway_technique leeway_workload)

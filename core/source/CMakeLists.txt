@@ -1,1 +1,1 @@
-leeway_library(source PUBLIC leeway_job leeway_workload)
+leeway_library(source SOURCES site.cpp PUBLIC leeway_job leeway_workload)

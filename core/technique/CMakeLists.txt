@@ -1,1 +1,1 @@
-leeway_library(technique PUBLIC leeway_source)
+leeway_library(technique SOURCES plan.cpp PUBLIC leeway_source PRIVATE fmt::fmt)
