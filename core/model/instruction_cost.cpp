@@ -1,0 +1,143 @@
+#include "core/model/instruction_cost.h"
+
+#include <algorithm>
+#include <array>
+
+namespace leeway {
+
+namespace {
+
+constexpr std::array pipes{&InstructionCost::fp64,
+                           &InstructionCost::fp32,
+                           &InstructionCost::fp16,
+                           &InstructionCost::integer,
+                           &InstructionCost::integerMultiply,
+                           &InstructionCost::special,
+                           &InstructionCost::conversion64,
+                           &InstructionCost::loadStore,
+                           &InstructionCost::other};
+
+constexpr std::string_view halves = "f16 f16x2 bf16 bf16x2";
+constexpr std::string_view integers = "s8 u8 s16 u16 s32 u32 s64 u64";
+
+bool anyPart(std::string_view text, char separator, auto matches) {
+    for (std::size_t begin = 0; begin < text.size();) {
+        const std::size_t end = std::min(text.find(separator, begin), text.size());
+        if (matches(text.substr(begin, end - begin)))
+            return true;
+        begin = end + 1;
+    }
+    return false;
+}
+
+bool among(std::string_view word, std::string_view names) {
+    return anyPart(names, ' ', [word](std::string_view name) { return name == word; });
+}
+
+InstructionCost conversionCost(const Opcode& opcode) {
+    if (opcode.has("f64"))
+        return {.conversion64 = 1};
+    if (!opcode.has("f32") && !opcode.has(halves))
+        return {.integer = 0.5}; // Narrowing and zero extension are a choice of register.
+    if (opcode.has(integers) || opcode.has("rni rzi rmi rpi"))
+        return {.special = 1};
+    if (opcode.endsIn("f16"))
+        return {.fp16 = 1};
+    if (opcode.has(halves))
+        return {.integer = 1};
+    return {.fp32 = 1};
+}
+
+InstructionCost fp64Cost(const Opcode& opcode) {
+    if (opcode.is("div sqrt"))
+        return {.fp64 = 8, .integer = 4, .special = 1, .other = 3};
+    if (opcode.is("rcp rsqrt"))
+        return opcode.has("ftz") ? InstructionCost{.special = 1}
+                                 : InstructionCost{.fp64 = 5, .integer = 3, .special = 1, .other = 3};
+    if (opcode.is("selp copysign"))
+        return {.integer = 2};
+    return {.fp64 = 1};
+}
+
+InstructionCost fp32Cost(const Opcode& opcode) {
+    if (opcode.is("add sub mul fma mad"))
+        return {.fp32 = 1};
+    if (opcode.is("div sqrt rcp") && !opcode.has("approx full"))
+        return {.fp32 = 5, .integer = 1, .special = 1, .other = 3}; // Newton steps, and a branch around the rare cases.
+    if (!opcode.is("div sqrt rcp rsqrt ex2 lg2 sin cos tanh"))
+        return {.integer = 1};
+    InstructionCost cost{.fp32 = opcode.is("div sin cos") ? 1.0 : 0.0, .special = 1};
+    if (!opcode.has("ftz") && !opcode.is("sin cos tanh"))
+        cost.add({.fp32 = 2, .integer = 1}, 1); // Subnormal numbers are scaled before and after.
+    return cost;
+}
+
+InstructionCost integerCost(const Opcode& opcode) {
+    const bool wide = opcode.has("s64 u64 b64");
+    if (opcode.is("div rem"))
+        return {.integer = wide ? 40.0 : 10.0, .integerMultiply = wide ? 30.0 : 7.0, .special = 3};
+    // An index is scaled by the instruction, or the two, that add it to a pointer.
+    if ((opcode.is("mul") && opcode.has("wide")) || (opcode.is("shl") && wide))
+        return {};
+    if (opcode.is("add") && wide)
+        return {.integer = 0.75, .integerMultiply = 0.75};
+    if (opcode.is("mul mad mul24 mad24 dp4a dp2a"))
+        return {.integerMultiply = wide ? 3.0 : 1.0};
+    if (opcode.is("popc clz brev bfind"))
+        return {.special = 1};
+    // ptxas shares additions and left shifts between the two integer pipes.
+    if (opcode.is("add sub neg shl") && !wide)
+        return {.integer = 0.5, .integerMultiply = 0.5};
+    return {.integer = wide ? 2.0 : 1.0};
+}
+
+} // namespace
+
+double InstructionCost::issued() const {
+    double sum = 0;
+    for (const auto pipe : pipes)
+        sum += this->*pipe;
+    return sum;
+}
+
+void InstructionCost::add(const InstructionCost& cost, double times) {
+    for (const auto pipe : pipes)
+        this->*pipe += cost.*pipe * times;
+}
+
+bool Opcode::is(std::string_view names) const {
+    return among(m_text.substr(0, m_text.find('.')), names);
+}
+
+bool Opcode::has(std::string_view names) const {
+    return anyPart(m_text, '.',
+                   [names](std::string_view part) { return among(part.substr(0, part.find(':')), names); });
+}
+
+bool Opcode::endsIn(std::string_view names) const {
+    return among(m_text.substr(m_text.rfind('.') + 1), names);
+}
+
+InstructionCost costOf(const Opcode& opcode) {
+    // These become operands, or modifiers, of the instructions that use them.
+    if (opcode.is("mov cvta") || opcode.has("param") || (opcode.is("and or xor not") && opcode.has("pred")) ||
+        (opcode.is("neg abs") && !opcode.has(integers)))
+        return {};
+    if (opcode.has("const"))
+        return {.other = 0.5};
+    if (opcode.is("ld ldu st atom red shfl cp ldmatrix tex"))
+        return {.loadStore = 1};
+    if (opcode.is("bra brx call ret exit bar barrier membar fence"))
+        return {.other = 1};
+    if (opcode.is("cvt"))
+        return conversionCost(opcode);
+    if (opcode.has("f64"))
+        return fp64Cost(opcode);
+    if (opcode.has("f32"))
+        return fp32Cost(opcode);
+    if (opcode.has(halves))
+        return opcode.is("ex2 tanh") ? InstructionCost{.special = 1} : InstructionCost{.fp16 = 1};
+    return integerCost(opcode);
+}
+
+} // namespace leeway

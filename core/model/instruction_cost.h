@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string_view>
+
+namespace leeway {
+
+/// The machine instructions that ptxas makes of PTX, by the pipe of an SM that each goes to.
+struct InstructionCost {
+    double fp64 = 0;
+    double fp32 = 0;
+    double fp16 = 0;
+    double integer = 0; ///< Also logic, comparisons, selection, and packing to 16-bit floats.
+    double integerMultiply = 0;
+    double special = 0; ///< Roots, exponentials and the like, and conversions between integers and floats.
+    double conversion64 = 0;
+    double loadStore = 0;
+    double other = 0; ///< Branches, barriers and constant loads, which take only an issue slot.
+
+    [[nodiscard]] double issued() const;
+    void add(const InstructionCost& cost, double times);
+};
+
+/// A PTX opcode with its modifiers, such as `ld.global.nc.v4.f32`.
+class Opcode {
+public:
+    explicit Opcode(std::string_view text) : m_text(text) {}
+
+    /// Whether the mnemonic is one of the names, which are separated by spaces.
+    [[nodiscard]] bool is(std::string_view names) const;
+    /// Whether any modifier is one of the names.
+    [[nodiscard]] bool has(std::string_view names) const;
+    /// The last modifier is the type, or the source's type in a conversion.
+    [[nodiscard]] bool endsIn(std::string_view names) const;
+
+private:
+    std::string_view m_text;
+};
+
+/// The usual cost of one instruction. Operands are not known, so what folds away only at times counts as a fraction,
+/// and an expansion counts its fast path.
+[[nodiscard]] InstructionCost costOf(const Opcode& opcode);
+
+} // namespace leeway

@@ -1,0 +1,130 @@
+#include "core/model/time_model.h"
+
+#include "tests/testing.h"
+
+namespace leeway {
+namespace {
+
+using namespace leeway::testing;
+
+/// Straight code in which each thread runs the given instructions, and has elements of its own in memory.
+class Kernel {
+public:
+    Kernel(std::uint32_t blocks, std::uint32_t threads)
+        : m_profile{.shape = {"k", {blocks}, {threads}}, .launches = 1, .counters = Counters{}},
+          m_warps(std::uint64_t{blocks} * threads / 32) {}
+
+    Kernel& runs(const char* opcode, std::uint64_t times = 1) {
+        m_profile.instructions.push_back({.opcode = opcode, .warps = m_warps * times});
+        return *this;
+    }
+    Kernel& loadsDouble() {
+        m_profile.counters->globalLoadSectors += m_warps * 8;
+        m_profile.blockDistinctReadSectors += m_warps * 8;
+        m_profile.distinctReadBytes += m_warps * 256;
+        return runs("ld.global.nc.f64");
+    }
+    Kernel& storesDouble() {
+        m_profile.counters->globalStoreSectors += m_warps * 8;
+        m_profile.distinctWrittenBytes += m_warps * 256;
+        return runs("st.global.f64");
+    }
+    [[nodiscard]] ModelledTime on(const char* card, KernelResources resources = {.registers = 32}) const {
+        return modelTime(must(findCard(card)), {.launches = {m_profile}}, {{"k", resources}});
+    }
+
+private:
+    LaunchProfile m_profile;
+    std::uint64_t m_warps;
+};
+
+Kernel arithmetic(const char* opcode, std::uint64_t times = 10000) {
+    return Kernel(132 * 80, 256).runs(opcode, times);
+}
+
+Kernel triad(std::uint32_t threads) {
+    return Kernel((1U << 28) / threads, threads)
+        .runs("mad.lo.s32")
+        .loadsDouble()
+        .loadsDouble()
+        .loadsDouble()
+        .runs("fma.rn.f64")
+        .storesDouble();
+}
+
+TEST(TimeModel, ArithmeticRunsAtTheDataSheetsPeak) {
+    const double gigaflop = 2 * 10000.0 * 132 * 80 * 256 / 1e9;
+    EXPECT_NEAR(gigaflop / arithmetic("fma.rn.f32").on("h100-sxm").ms, 66.9, 1);
+    EXPECT_NEAR(gigaflop / arithmetic("fma.rn.f64").on("h100-sxm").ms, 33.5, 1);
+    EXPECT_NEAR(2 * gigaflop / arithmetic("fma.rn.f16x2").on("h100-sxm").ms, 133.8, 2);
+    EXPECT_NEAR(gigaflop / arithmetic("fma.rn.f64").on("rtx4090").ms, 1.29, 0.05);
+    EXPECT_EQ(arithmetic("fma.rn.f64").on("rtx4090").bound, "fp64 arithmetic");
+    EXPECT_EQ(arithmetic("ex2.approx.ftz.f32").on("h100-sxm").bound, "special functions");
+}
+
+// The times in the next two tests were measured on a GH200 by RRZE-HPC/gpu-benches (gpu-stream, gpu-small-kernels).
+TEST(TimeModel, ATriadGoesFromLatencyToBandwidthAsWarpsAreAdded) {
+    const KernelResources twoBlocks{.registers = 32, .staticSharedBytes = 100 * 1024};
+    // The model takes three loads in flight to return as soon as one would, which is a quarter too hopeful here.
+    EXPECT_NEAR(triad(96).on("gh200", twoBlocks).ms / 7.8304, 1, 0.3);
+    EXPECT_NEAR(triad(384).on("gh200", twoBlocks).ms / 2.8719, 1, 0.15);
+    EXPECT_NEAR(triad(960).on("gh200", twoBlocks).ms / 2.2767, 1, 0.15);
+    EXPECT_EQ(triad(96).on("gh200", twoBlocks).bound, "latency");
+    EXPECT_EQ(triad(960).on("gh200", twoBlocks).bound, "DRAM bandwidth");
+}
+
+TEST(TimeModel, SmallLaunchesAndSmallBlocksCostTheirOverhead) {
+    const ModelledTime few = Kernel(129, 32).loadsDouble().storesDouble().on("gh200");
+    EXPECT_NEAR(few.ms / 2.52e-3, 1, 0.2);
+    EXPECT_EQ(few.bound, "launch overhead");
+    const ModelledTime many = Kernel(562902, 32).loadsDouble().storesDouble().on("gh200");
+    EXPECT_NEAR(many.ms / 0.34148, 1, 0.15);
+    EXPECT_EQ(many.bound, "block dispatch");
+}
+
+TEST(TimeModel, TimeFollowsTheInstructionsThatSurvivePtxas) {
+    const double plain = arithmetic("fma.rn.f32").on("h100-sxm").ms;
+    const auto with = [&](const char* opcode) {
+        return arithmetic("fma.rn.f32").runs(opcode, 10000).on("h100-sxm").ms / plain;
+    };
+    EXPECT_NEAR(arithmetic("fma.rn.f32", 5000).on("h100-sxm").ms / plain, 0.5, 0.01);
+    for (const char* folded : {"mov.b32", "cvta.to.global.u64", "ld.param.u64", "neg.f32", "or.pred"})
+        EXPECT_EQ(with(folded), 1) << folded;
+    for (const char* conversion : {"cvt.rn.f16.f32", "cvt.f32.f16", "cvt.rn.bf16.f32"})
+        EXPECT_NEAR(with(conversion), 2, 0.05) << conversion;
+    EXPECT_GT(with("div.rn.f32"), with("div.approx.ftz.f32"));
+}
+
+TEST(TimeModel, SpillsCostTime) {
+    const Kernel kernel = arithmetic("fma.rn.f32");
+    const ModelledTime spilling = kernel.on("h100-sxm", {.registers = 32, .spillLoadBytes = 4, .stackBytes = 4});
+    // L1 takes one warp's load in a cycle, in which four multiply-adds could have been issued.
+    EXPECT_NEAR(spilling.ms / kernel.on("h100-sxm").ms, 4, 0.1);
+    EXPECT_EQ(spilling.bound, "spills");
+}
+
+TEST(TimeModel, FewerRegistersHelpOnlyAKernelThatWaits) {
+    const auto gain = [](const Kernel& kernel) {
+        return kernel.on("h100-sxm", {.registers = 128}).ms / kernel.on("h100-sxm", {.registers = 64}).ms;
+    };
+    EXPECT_GT(gain(Kernel(100000, 256).loadsDouble()), 1.7);
+    EXPECT_LT(gain(arithmetic("fma.rn.f64")), 1.02);
+}
+
+TEST(TimeModel, OneBlockMoreThanTheCardHasSmsDoublesTheTime) {
+    const auto time = [](std::uint32_t blocks) {
+        return Kernel(blocks, 1024).runs("fma.rn.f32", 1000000).on("h100-sxm").ms;
+    };
+    EXPECT_NEAR(time(1) / time(132), 1, 0.01);
+    EXPECT_NEAR(time(133) / time(132), 2, 0.02);
+}
+
+TEST(TimeModel, CopiesMoveTheirBytesTwice) {
+    const ModelledTime time =
+        modelTime(must(findCard("h100-sxm")), {.copiedBytes = 1'000'000'000, .filledBytes = 970'000'000}, {});
+    EXPECT_NEAR(time.ms, 1, 1e-9);
+    EXPECT_EQ(time.bound, "DRAM bandwidth");
+}
+
+} // namespace
+} // namespace leeway
