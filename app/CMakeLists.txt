@@ -1,3 +1,4 @@
+add_subdirectory(cuda_runner)
 add_subdirectory(worker)
 add_subdirectory(wiring)
 add_subdirectory(cli)

@@ -282,12 +282,16 @@ Result<std::vector<std::string>> listJobs(const fs::path& folder) {
     return names;
 }
 
+fs::path resultPath(const fs::path& folder, const std::string& name) {
+    return (folder / name).concat(resultSuffix);
+}
+
 Result<void> writeResult(const fs::path& folder, const std::string& name, const Result<JobResult>& result) {
-    return writeOutcome((folder / name).concat(resultSuffix), "result", result);
+    return writeOutcome(resultPath(folder, name), "result", result);
 }
 
 Result<JobResult> readResult(const fs::path& folder, const std::string& name) {
-    return readDocument<JobResult>((folder / name).concat(resultSuffix), "result");
+    return readDocument<JobResult>(resultPath(folder, name), "result");
 }
 
 Result<void> writeGpu(const fs::path& folder, const Result<GpuDescription>& gpu) {

@@ -13,6 +13,7 @@ namespace leeway {
 /// The names of a folder's jobs, sorted.
 [[nodiscard]] Result<std::vector<std::string>> listJobs(const std::filesystem::path& folder);
 
+[[nodiscard]] std::filesystem::path resultPath(const std::filesystem::path& folder, const std::string& name);
 /// A run that failed is written too, and read back as its error.
 [[nodiscard]] Result<void> writeResult(const std::filesystem::path& folder, const std::string& name,
                                        const Result<JobResult>& result);

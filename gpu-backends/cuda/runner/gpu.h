@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/job/backend.h"
+#include "gpu-backends/cuda/runner/driver.h"
+
+namespace leeway::cuda {
+
+struct DeviceRange {
+    CUdeviceptr address = 0;
+    std::uint64_t bytes = 0;
+};
+
+/// The first card, with one stream that all work goes through. Its context lasts as long as the process.
+/// Copies and fills are only queued, unless they say otherwise.
+class Gpu {
+public:
+    [[nodiscard]] static Result<Gpu> open();
+
+    [[nodiscard]] const Driver& driver() const { return m_driver; }
+    [[nodiscard]] const GpuDescription& description() const { return m_description; }
+    [[nodiscard]] CUstream stream() const { return m_stream; }
+    /// False after a fault, which spoils the context, and while a kernel hangs. Only a new process recovers.
+    [[nodiscard]] bool usable() const { return m_usable; }
+
+    Result<void> copy(CUdeviceptr from, DeviceRange to);
+    Result<void> fill(DeviceRange range, std::span<const std::byte> element);
+    Result<void> zero(DeviceRange range);
+    /// These two return when they are done.
+    Result<void> upload(std::span<const std::byte> from, CUdeviceptr to);
+    Result<void> download(CUdeviceptr from, std::span<std::byte> to);
+    /// Writes over more memory than L2 holds.
+    Result<void> flushL2() { return zero(m_flushed); }
+
+    /// Waits for the stream. If it faults, or `clock` passes `timeout`, the message starts with `subject`.
+    Result<void> wait(std::string_view subject, const Stopwatch& clock, Seconds timeout);
+    /// Queues the work that `enqueue` puts on the stream as one graph between two events, so that the card never waits
+    /// for the host in between, and gives the milliseconds that it took.
+    Result<double> time(const std::function<Result<void>()>& enqueue, const Stopwatch& clock, Seconds timeout);
+
+private:
+    explicit Gpu(const Driver& driver) : m_driver(driver) {}
+    Result<void> describe(CUdevice device);
+    Result<CUgraphExec> capture(const std::function<Result<void>()>& enqueue);
+
+    Driver m_driver;
+    GpuDescription m_description;
+    CUstream m_stream = nullptr;
+    CUevent m_start = nullptr;
+    CUevent m_end = nullptr;
+    DeviceRange m_flushed;
+    bool m_usable = true;
+};
+
+} // namespace leeway::cuda

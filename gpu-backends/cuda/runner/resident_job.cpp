@@ -1,0 +1,160 @@
+#include "gpu-backends/cuda/runner/resident_job.h"
+
+#include <fmt/core.h>
+
+namespace leeway::cuda {
+
+namespace {
+
+/// Longer runs are timed in parts and summed, which bounds the memory that a graph takes.
+constexpr std::size_t operationsPerGraph = 2000;
+
+} // namespace
+
+ResidentJob::ResidentJob(Gpu& gpu, Job job, Seconds timeout)
+    : m_gpu(gpu), m_job(std::move(job)), m_timeout(timeout), m_module(gpu) {}
+
+ResidentJob::~ResidentJob() {
+    // Freeing would wait for a kernel that hangs.
+    if (m_gpu.usable())
+        for (const CUdeviceptr allocation : m_allocations)
+            m_gpu.driver().cuMemFree(allocation);
+}
+
+Result<CUdeviceptr> ResidentJob::allocate(std::uint64_t bytes, std::string_view purpose) {
+    CUdeviceptr address = 0;
+    LEEWAY_TRY(m_gpu.driver().check(m_gpu.driver().cuMemAlloc(&address, std::max<std::uint64_t>(bytes, 1)),
+                                    fmt::format("allocate {} bytes on the card for {}", bytes, purpose)));
+    return m_allocations.emplace_back(address);
+}
+
+Result<DeviceRange> ResidentJob::place(const JobBuffer& buffer) {
+    const std::uint64_t bytes = sizeInBytes(buffer);
+    if (buffer.symbol.empty())
+        return DeviceRange{LEEWAY_TRY(allocate(bytes, fmt::format("buffer '{}'", buffer.name))), bytes};
+    const auto lowered = m_job.code.loweredNames.find(buffer.symbol);
+    const auto variable = m_module.variable(lowered == m_job.code.loweredNames.end() ? buffer.symbol : lowered->second);
+    if (!variable)
+        return badInput(buffer.where, fmt::format("the code has no variable '{}'", buffer.symbol));
+    if (variable->bytes < bytes)
+        return badInput(buffer.where, fmt::format("buffer '{}' has {} bytes, but the variable '{}' holds only {}",
+                                                  buffer.name, bytes, buffer.symbol, variable->bytes));
+    return DeviceRange{variable->address, bytes};
+}
+
+Result<void> ResidentJob::keepCopy(DeviceRange range) {
+    if (!wantsTime())
+        return {};
+    const CUdeviceptr kept = LEEWAY_TRY(allocate(range.bytes, "the copy that restores a buffer between repeats"));
+    m_restored.push_back({range, kept});
+    return m_gpu.copy(range.address, {kept, range.bytes});
+}
+
+Result<void> ResidentJob::loadData() {
+    // A kernel may keep state, such as a work counter, in a variable that is no buffer of the job.
+    for (const DeviceRange variable : m_module.globalVariables(m_job.code.ptx.text()))
+        LEEWAY_TRY(keepCopy(variable));
+    std::vector<std::byte> staged;
+    for (const JobBuffer& buffer : m_job.buffers) {
+        const DeviceRange range = m_storage.emplace_back(LEEWAY_TRY(place(buffer)));
+        if (buffer.initial) {
+            staged.resize(range.bytes);
+            writeInitialData(buffer, staged);
+            LEEWAY_TRY(m_gpu.upload(staged, range.address));
+            LEEWAY_TRY(keepCopy(range));
+        } else {
+            LEEWAY_TRY(m_gpu.zero(range));
+            m_restored.push_back({range});
+        }
+    }
+    return {};
+}
+
+Result<JobResult> ResidentJob::run() {
+    LEEWAY_TRY(m_module.load(m_job.code));
+    LEEWAY_TRY(loadData());
+    m_clock = {};
+    const std::vector<BufferIndex> storage = LEEWAY_TRY(walkSteps(m_job, *this));
+    LEEWAY_TRY(m_gpu.wait("the last step", m_clock, m_timeout));
+    for (std::size_t index = 0; index < storage.size(); ++index) {
+        const JobBuffer& buffer = m_job.buffers[index];
+        if (!buffer.output || m_job.goal == JobGoal::Time)
+            continue;
+        std::string bytes(sizeInBytes(buffer), '\0');
+        LEEWAY_TRY(m_gpu.download(address(storage[index]), std::as_writable_bytes(std::span(bytes))));
+        m_result.outputs[buffer.name] = {buffer.type, buffer.shape, Blob(std::move(bytes))};
+    }
+    return std::move(m_result);
+}
+
+Result<double> ResidentJob::timeOnce() {
+    for (const Restored& memory : m_restored)
+        LEEWAY_TRY(memory.copy ? m_gpu.copy(*memory.copy, memory.range) : m_gpu.zero(memory.range));
+    LEEWAY_TRY(m_gpu.flushL2());
+    m_clock = {};
+    double ms = 0;
+    for (std::span<const Operation> rest = m_operations; !rest.empty();) {
+        const auto part = rest.first(std::min(rest.size(), operationsPerGraph));
+        rest = rest.subspan(part.size());
+        const auto enqueue = [part]() -> Result<void> {
+            for (const Operation& operation : part)
+                LEEWAY_TRY(operation());
+            return {};
+        };
+        ms += LEEWAY_TRY(m_gpu.time(enqueue, m_clock, m_timeout));
+    }
+    return ms;
+}
+
+Result<void> ResidentJob::perform(Operation operation) {
+    LEEWAY_TRY(operation());
+    if (wantsTime())
+        m_operations.push_back(std::move(operation));
+    return {};
+}
+
+Result<void> ResidentJob::countLaunch(CUfunction function, const LaunchShape& shape) {
+    const auto [entry, isNew] = m_profileIndex.try_emplace(shape, m_result.launches.size());
+    if (isNew) {
+        const DriverFigures figures = LEEWAY_TRY(m_module.figuresOf(function, shape));
+        m_result.launches.push_back({.shape = shape, .driver = figures});
+    }
+    ++m_result.launches[entry->second].launches;
+    ++m_launches;
+    return {};
+}
+
+Result<void> ResidentJob::launch(const Launch& launch) {
+    CUfunction function = LEEWAY_TRY(m_module.prepare(launch));
+    LEEWAY_TRY(countLaunch(function, launch.shape));
+    LEEWAY_TRY(perform([this, function, shape = launch.shape, arguments = launch.arguments]() mutable {
+        std::vector<void*> pointers;
+        pointers.reserve(arguments.size());
+        for (std::vector<std::uint8_t>& argument : arguments)
+            pointers.push_back(argument.data());
+        const Driver& api = m_gpu.driver();
+        return api.check(api.cuLaunchKernel(function, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,
+                                            shape.block.y, shape.block.z, shape.dynamicSharedBytes, m_gpu.stream(),
+                                            pointers.data(), nullptr),
+                         fmt::format("launch kernel '{}'", shape.kernel));
+    }));
+    return m_gpu.wait(fmt::format("kernel '{}' (launch {})", launch.shape.kernel, m_launches), m_clock, m_timeout);
+}
+
+Result<void> ResidentJob::copy(BufferIndex from, BufferIndex to) {
+    m_result.copiedBytes += m_storage[to].bytes;
+    return perform([this, from, to] { return m_gpu.copy(address(from), m_storage[to]); });
+}
+
+Result<void> ResidentJob::fill(BufferIndex storage, std::span<const std::byte> element) {
+    m_result.filledBytes += m_storage[storage].bytes;
+    return perform([this, storage, value = std::vector(element.begin(), element.end())] {
+        return m_gpu.fill(m_storage[storage], value);
+    });
+}
+
+Result<void> ResidentJob::read(BufferIndex storage, std::uint64_t offsetBytes, std::span<std::byte> into) {
+    return m_gpu.download(address(storage) + offsetBytes, into);
+}
+
+} // namespace leeway::cuda

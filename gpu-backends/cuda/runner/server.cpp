@@ -1,0 +1,140 @@
+#include "gpu-backends/cuda/runner/server.h"
+
+#include "core/job/job_folder.h"
+#include "core/support/worker.h"
+#include "gpu-backends/cuda/runner/captured_output.h"
+#include "gpu-backends/cuda/runner/resident_job.h"
+#include "gpu-backends/cuda/runner_request.h"
+
+#include <algorithm>
+#include <cmath>
+#include <list>
+#include <unistd.h>
+
+namespace leeway::cuda {
+
+namespace {
+
+constexpr std::size_t maxPrintedBytes = 1U << 20;
+constexpr std::size_t maxAssertionBytes = 1000;
+/// An idle card takes this long to reach its clock.
+constexpr Seconds warmUp{0.03};
+
+/// Quick jobs are repeated more often.
+bool enoughRepeats(std::size_t repeats, Seconds spentOnEachJob) {
+    return repeats >= 21 || (repeats >= 5 && spentOnEachJob > Seconds(0.25)) ||
+           (repeats >= 3 && spentOnEachJob > Seconds(5));
+}
+
+MeasuredTime summarise(std::vector<double> ms) {
+    std::ranges::sort(ms);
+    const auto quantile = [&](double fraction) {
+        const double place = fraction * static_cast<double>(ms.size() - 1);
+        const auto below = static_cast<std::size_t>(place);
+        return std::lerp(ms[below], ms[std::min(below + 1, ms.size() - 1)], place - std::floor(place));
+    };
+    return {
+        .medianMs = quantile(0.5), .spreadMs = quantile(0.75) - quantile(0.25), .repeats = static_cast<int>(ms.size())};
+}
+
+/// Runs each job once, then times in turn those that want it. It ends early if a job leaves the card unusable.
+class Batch {
+public:
+    Batch(Gpu& gpu, const RunnerRequest& request, const Control& control)
+        : m_gpu(gpu), m_request(request), m_control(control) {}
+
+    Result<void> run() {
+        for (const std::string& name : m_request.jobs)
+            if (m_gpu.usable())
+                LEEWAY_TRY(runOnce(name));
+        for (const Stopwatch clock; isTiming() && clock.elapsed() < warmUp;)
+            LEEWAY_TRY(timeEach());
+        for (Timed& timed : m_timed)
+            timed.ms.clear();
+        for (const Stopwatch clock;
+             isTiming() && !enoughRepeats(m_timed.front().ms.size(), clock.elapsed() / m_timed.size());)
+            LEEWAY_TRY(timeEach());
+        if (!m_gpu.usable())
+            return {};
+        for (Timed& timed : m_timed) {
+            timed.result.time = summarise(timed.ms);
+            LEEWAY_TRY(writeResult(m_request.folder, timed.name, timed.result));
+        }
+        return {};
+    }
+
+private:
+    struct Timed {
+        std::string name;
+        std::unique_ptr<ResidentJob> job;
+        JobResult result;
+        std::vector<double> ms;
+    };
+
+    [[nodiscard]] bool isTiming() const { return m_gpu.usable() && !m_timed.empty(); }
+
+    Result<void> runOnce(const std::string& name) {
+        m_control.report(name);
+        const Stopwatch clock;
+        Result<Job> job = readJob(m_request.folder, name);
+        if (!job)
+            return writeResult(m_request.folder, name, Failure(job.error()));
+        auto resident = std::make_unique<ResidentJob>(m_gpu, std::move(*job), m_request.timeout);
+        const CapturedOutput printed(STDOUT_FILENO);
+        const CapturedOutput assertions(STDERR_FILENO);
+        Result<JobResult> result = resident->run();
+        if (!result) {
+            if (const std::string text = assertions.text(maxAssertionBytes); !text.empty())
+                result.error().hint = text.substr(0, text.find('\n'));
+            return writeResult(m_request.folder, name, result);
+        }
+        result->printed = printed.text(maxPrintedBytes);
+        result->wallMs = clock.elapsedMs();
+        if (!resident->wantsTime())
+            return writeResult(m_request.folder, name, result);
+        m_timed.push_back({name, std::move(resident), std::move(*result)});
+        return {};
+    }
+
+    Result<void> timeEach() {
+        const CapturedOutput discarded(STDOUT_FILENO);
+        for (auto timed = m_timed.begin(); timed != m_timed.end() && m_gpu.usable();) {
+            m_control.report(timed->name);
+            const Stopwatch clock;
+            if (const Result<double> ms = timed->job->timeOnce()) {
+                timed->ms.push_back(*ms);
+                timed->result.wallMs += clock.elapsedMs();
+                ++timed;
+            } else {
+                LEEWAY_TRY(writeResult(m_request.folder, timed->name, Failure(ms.error())));
+                timed = m_timed.erase(timed);
+            }
+        }
+        return {};
+    }
+
+    Gpu& m_gpu;
+    const RunnerRequest& m_request;
+    const Control& m_control;
+    std::list<Timed> m_timed;
+};
+
+Result<void> answer(Result<Gpu>& gpu, const RunnerRequest& request, const Control& control) {
+    LEEWAY_TRY(writeGpu(request.folder, gpu.map([](const Gpu& opened) { return opened.description(); })));
+    return gpu ? Batch(*gpu, request, control).run() : Result<void>();
+}
+
+} // namespace
+
+int serveRunnerRequests() {
+    std::optional<Result<Gpu>> gpu;
+    return serveRequests([&](std::string_view request, const Control& control) {
+        if (!gpu)
+            gpu = Gpu::open();
+        if (const Result<void> done = answer(*gpu, RunnerRequest::decode(request), control); !done)
+            return toString(done.error());
+        return std::string(*gpu && (*gpu)->usable() ? "" : restartReply);
+    });
+}
+
+} // namespace leeway::cuda

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/support/control.h"
+
+#include <filesystem>
+#include <vector>
+
+namespace leeway::cuda {
+
+/// What a client asks of the process that holds the card: to write `gpu.json`, and the results of one batch of jobs,
+/// into a job folder. The server reports each job's name as progress before it works on it.
+struct RunnerRequest {
+    std::filesystem::path folder;
+    Seconds timeout{};
+    std::vector<std::string> jobs;
+
+    [[nodiscard]] std::string encode() const;
+    [[nodiscard]] static RunnerRequest decode(std::string_view bytes);
+};
+
+/// The runner's argument that makes it a server.
+inline constexpr const char* serveFlag = "--serve";
+
+/// The reply is empty if all went well. This one says that a job spoiled the process: that job has its result, and
+/// others may have none. Any other reply is why the server could not go on.
+inline constexpr std::string_view restartReply = "restart";
+
+} // namespace leeway::cuda
