@@ -1,1 +1,6 @@
-leeway_library(quality PUBLIC leeway_job)
+leeway_library(quality
+  SOURCES quality.cpp scored_part.cpp ssim.cpp sums.cpp
+  PUBLIC leeway_job
+  PRIVATE fmt::fmt)
+# Every toggle runs these loops over whole outputs, and g++ vectorises them only at -O3.
+set_source_files_properties(scored_part.cpp ssim.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -10,7 +10,10 @@ namespace leeway {
 /// The measures that can stand as an output's error. 0 is exact in each.
 enum class Metric { Nrmse, NrmseCentred, MeanRelative, MaxRelative, MeanAbs, MaxAbs, Dssim, Mismatch };
 
-/// As workloads and JSON spell it.
+/// As workloads and JSON spell them, in the order of Metric.
+inline constexpr std::array<std::string_view, 8> metricNames{
+    "nrmse", "nrmse_centred", "mean_relative", "max_relative", "mean_abs", "max_abs", "dssim", "mismatch"};
+
 [[nodiscard]] std::string_view nameOf(Metric metric);
 [[nodiscard]] std::optional<Metric> metricNamed(std::string_view name);
 
@@ -30,9 +33,10 @@ struct Scoring {
 /// How far a variant's output is from the baseline's.
 struct Quality {
     Metric metric = Metric::Nrmse;
-    /// The value of `metric`. Absent if a NaN or an infinity is new, which fails every budget.
+    /// The value of `metric`. Absent if a NaN or an infinity is new, which fails every budget. So does a difference
+    /// that a relative metric would divide by zero, as when the baseline is all zeros.
     std::optional<double> error;
-    /// Every metric that applies, over the elements that are finite in both.
+    /// Every metric that applies and has a finite value, over the elements that are finite in both.
     std::map<Metric, double> metrics;
     std::optional<double> psnrDb; ///< Infinite for equal outputs.
     std::optional<double> ssim;   ///< For pictures and 2-D fields.
@@ -40,6 +44,9 @@ struct Quality {
     std::uint64_t nonFinite = 0;    ///< Elements where the variant's NaN or infinity is not the baseline's.
     std::uint64_t worstElement = 0; ///< The flat index of the first such element, or else of the largest difference.
 };
+
+/// Refuses a metric that does not apply to an output of this shape.
+[[nodiscard]] Result<void> checkScoring(const std::string& name, const Shape& shape, const Scoring& scoring);
 
 /// Refuses a baseline that cannot be scored. Otherwise gives advice on the metric, if there is any.
 [[nodiscard]] Result<std::optional<std::string>> checkBaseline(const std::string& name, const Array& baseline,
