@@ -1,0 +1,186 @@
+#include "core/support/suggest.h"
+#include "core/workload/binding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace leeway {
+
+using Kind = Parameter::Kind;
+
+namespace {
+
+std::string declarationOf(const Parameter& parameter) {
+    return parameter.typeName + (parameter.name.empty() || parameter.typeName.empty() ? "" : " ") + parameter.name;
+}
+
+/// Signedness makes no difference, and a `char*` may point at anything.
+bool canPointAt(ScalarType pointee, ScalarType element) {
+    return pointee == element || pointee == ScalarType::I8 ||
+           (!isFloat(pointee) && !isFloat(element) && sizeOf(pointee) == sizeOf(element));
+}
+
+/// PTX says at most that a parameter is a float. An integer one takes whichever signedness the value needs.
+std::optional<ScalarType> typeForUntyped(const Parameter& parameter, const std::optional<Number>& value) {
+    if (parameter.type && isFloat(*parameter.type))
+        return parameter.type;
+    if (!std::has_single_bit(parameter.sizeBytes) || parameter.sizeBytes > 8)
+        return std::nullopt;
+    return scalarTypeNamed(fmt::format("{}{}", value && value->real >= 0 ? 'u' : 'i', 8 * parameter.sizeBytes));
+}
+
+/// A parameter or a part of one, and where it lies in the argument's bytes.
+struct Slot {
+    const Parameter& parameter;
+    std::uint32_t offsetBytes;
+    std::string path; ///< As `p.origin.x`.
+
+    [[nodiscard]] std::string subject() const { return fmt::format("argument '{}'", path); }
+    [[nodiscard]] Failure refuse(const Location& where, std::string_view given, std::string hint) const {
+        return badInput(where, fmt::format("{} is '{}', but is given {}", subject(), parameter.typeName, given),
+                        std::move(hint));
+    }
+};
+
+std::string howToWrite(const Parameter& parameter) {
+    switch (parameter.kind) {
+    case Kind::Scalar: return "give it a number or an expression";
+    case Kind::Bool: return "give it true or false";
+    case Kind::Pointer: return R"(give it a buffer's name, or "$null")";
+    case Kind::Array: return "give it a list";
+    case Kind::Struct:
+        return fmt::format("give it a table of its fields, as in {{{}}}",
+                           parameter.members.empty() ? "" : parameter.members.front().name + " = …");
+    case Kind::Untyped: break;
+    }
+    return "PTX shows no fields, and a pointer takes 8 bytes; a struct needs the .cu file as the source";
+}
+
+class ArgumentBinder {
+public:
+    explicit ArgumentBinder(const Binding& binding) : m_binding(binding) {}
+
+    Result<Argument> bindWhole(const ArgumentSpec& spec, const Parameter& parameter, std::size_t position) {
+        m_argument.bytes.resize(parameter.sizeBytes);
+        LEEWAY_TRY(
+            bind(spec, {parameter, 0, parameter.name.empty() ? fmt::format("#{}", position + 1) : parameter.name}));
+        return std::move(m_argument);
+    }
+
+private:
+    Result<void> bind(const ArgumentSpec& spec, const Slot& slot) {
+        return std::visit([&](const auto& value) { return bind(value, slot, spec.where); }, spec.value);
+    }
+
+    static bool takesPointer(const Parameter& parameter) {
+        return parameter.kind == Kind::Pointer ||
+               (parameter.kind == Kind::Untyped && parameter.sizeBytes == 8 && parameter.type != ScalarType::F64);
+    }
+
+    static Result<void> bind(ArgumentSpec::Null, const Slot& slot, const Location& where) {
+        if (!takesPointer(slot.parameter))
+            return slot.refuse(where, "$null", howToWrite(slot.parameter));
+        return {};
+    }
+
+    Result<void> bind(const ArgumentSpec::Pointer& pointer, const Slot& slot, const Location& where) {
+        const Parameter& parameter = slot.parameter;
+        const JobBuffer& buffer = m_binding.buffers[pointer.buffer];
+        if (!takesPointer(parameter))
+            return slot.refuse(where, fmt::format("buffer '{}'", buffer.name), howToWrite(parameter));
+        if (parameter.kind == Kind::Pointer && parameter.type && !pointer.reinterpret &&
+            !canPointAt(*parameter.type, buffer.type))
+            return slot.refuse(where, fmt::format("buffer '{}', which holds {}", buffer.name, nameOf(buffer.type)),
+                               fmt::format(R"(declare the buffer as {}, or pass its bytes with )"
+                                           R"({{"$buffer" = "{}", reinterpret = true}})",
+                                           nameOf(*parameter.type), buffer.name));
+        const Formula offset = pointer.offset.value_or(Formula::literal({}, where));
+        LEEWAY_TRY(countOf(offset, m_binding.params, fmt::format("the offset into '{}'", buffer.name),
+                           {.most = elementCount(buffer.shape)}));
+        m_argument.addresses.push_back({slot.offsetBytes, pointer.buffer, foldParams(offset, m_binding.params)});
+        return {};
+    }
+
+    Result<void> bind(const Formula& formula, const Slot& slot, const Location& where) {
+        const Parameter& parameter = slot.parameter;
+        const std::optional<Number> value = constantOf(formula, m_binding.params);
+        const std::optional<ScalarType> type = parameter.kind == Kind::Scalar    ? parameter.type
+                                               : parameter.kind == Kind::Bool    ? ScalarType::U8
+                                               : parameter.kind == Kind::Untyped ? typeForUntyped(parameter, value)
+                                                                                 : std::nullopt;
+        if (!type || (parameter.kind == Kind::Bool && value && value->real != 0 && value->real != 1))
+            return slot.refuse(where, value ? "the number " + toString(*value) : "a number", howToWrite(parameter));
+        if (value)
+            return storeValueOf(formula, *value, *type,
+                                reinterpret_cast<std::byte*>(&m_argument.bytes[slot.offsetBytes]), slot.subject());
+        Expression expression = foldParams(formula, m_binding.params);
+        if (parameter.kind == Kind::Bool)
+            expression.terms.insert(expression.terms.end(), {{.number = 0}, {Expression::Op::NotEqual}});
+        m_argument.numbers.push_back({slot.offsetBytes, *type, std::move(expression)});
+        return {};
+    }
+
+    Result<void> bind(const ArgumentSpec::Members& members, const Slot& slot, const Location& where) {
+        const Parameter& parameter = slot.parameter;
+        if (parameter.kind != Kind::Struct && (parameter.kind != Kind::Array || members.named))
+            return slot.refuse(where, members.named ? "a table" : "a list", howToWrite(parameter));
+        if (!members.named && members.items.size() > parameter.members.size())
+            return slot.refuse(where, fmt::format("{} values", members.items.size()),
+                               fmt::format("it has room for {}", parameter.members.size()));
+        for (std::size_t index = 0; index < members.items.size(); ++index) {
+            const ArgumentSpec& item = members.items[index];
+            const Parameter& member = members.named ? *LEEWAY_TRY(fieldOf(slot, item)) : parameter.members[index];
+            LEEWAY_TRY(bind(item, {member, slot.offsetBytes + member.offsetBytes,
+                                   parameter.kind == Kind::Array ? fmt::format("{}[{}]", slot.path, index)
+                                                                 : fmt::format("{}.{}", slot.path, member.name)}));
+        }
+        return {};
+    }
+
+    static Result<const Parameter*> fieldOf(const Slot& slot, const ArgumentSpec& item) {
+        std::vector<std::string> known;
+        for (const Parameter& member : slot.parameter.members) {
+            if (member.name == item.field)
+                return &member;
+            known.push_back(member.name);
+        }
+        return badInput(item.where, fmt::format("'{}' has no field '{}'", slot.parameter.typeName, item.field),
+                        suggestName(item.field, known));
+    }
+
+    const Binding& m_binding;
+    Argument m_argument;
+};
+
+Failure wrongCount(const LaunchSpec& launch, const KernelSignature& kernel) {
+    const std::size_t taken = kernel.parameters.size();
+    const std::size_t given = launch.arguments.size();
+    std::string listed;
+    for (const Parameter& parameter : std::span(kernel.parameters).subspan(given < taken ? given : 0))
+        listed += fmt::format("{}'{}'", listed.empty() ? "" : ", ", declarationOf(parameter));
+    const char* lead = given > taken        ? "it takes "
+                       : given + 1 == taken ? "the missing one is "
+                                            : "the missing ones are ";
+    return badInput(launch.argumentsWhere,
+                    fmt::format("kernel '{}' takes {} argument{}, but 'args' lists {}", kernel.name, taken,
+                                taken == 1 ? "" : "s", given),
+                    listed.empty() ? "" : lead + listed);
+}
+
+} // namespace
+
+Result<std::vector<Argument>> bindArguments(const LaunchSpec& launch, const KernelSignature& kernel,
+                                            const Binding& binding) {
+    if (launch.arguments.size() != kernel.parameters.size())
+        return wrongCount(launch, kernel);
+    std::vector<Argument> arguments;
+    arguments.reserve(kernel.parameters.size());
+    for (std::size_t index = 0; index < kernel.parameters.size(); ++index)
+        arguments.push_back(
+            LEEWAY_TRY(ArgumentBinder(binding).bindWhole(launch.arguments[index], kernel.parameters[index], index)));
+    return arguments;
+}
+
+} // namespace leeway

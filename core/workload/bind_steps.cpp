@@ -1,0 +1,170 @@
+#include "core/support/suggest.h"
+#include "core/workload/binding.h"
+#include "core/workload/limits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace leeway {
+
+namespace {
+
+// CUDA's limits on every card from sm_75 on.
+constexpr std::array<std::uint64_t, 3> largestGrid{INT32_MAX, 65535, 65535};
+constexpr std::array<std::uint64_t, 3> largestBlock{1024, 1024, 64};
+constexpr std::uint64_t mostBlockThreads = 1024;
+
+class StepBinder {
+public:
+    explicit StepBinder(const Binding& binding) : m_binding(binding) {}
+
+    Result<std::vector<Step>> bindAll(std::span<const StepSpec> specs) {
+        std::vector<Step> steps;
+        steps.reserve(specs.size());
+        for (const StepSpec& spec : specs) {
+            m_stepsRun += m_repetitions;
+            if (m_stepsRun > limits::stepsRun)
+                return badInput(spec.where,
+                                fmt::format("the workload runs more than the limit of {} steps", limits::stepsRun),
+                                "lower the count of a 'repeat'");
+            const auto bindAction = [&](const auto& action) { return bind(action, spec.where); };
+            steps.push_back({LEEWAY_TRY(std::visit(bindAction, spec.action)), spec.where});
+        }
+        return steps;
+    }
+
+private:
+    using Action = decltype(Step::action);
+
+    [[nodiscard]] Expression fold(const Formula& formula) const { return foldParams(formula, m_binding.params); }
+
+    /// Returns the product of the extents that are constant.
+    Result<std::uint64_t> bindExtents(std::span<const Formula> formulas, std::string_view name,
+                                      const std::array<std::uint64_t, 3>& largest,
+                                      std::array<Expression, 3>& extents) const {
+        std::uint64_t product = 1;
+        extents.fill(fold(Formula::literal({1}, formulas.front().where())));
+        for (std::size_t axis = 0; axis < formulas.size(); ++axis) {
+            const std::string subject = fmt::format("the {}'s {}", name, "xyz"[axis]);
+            product *= LEEWAY_TRY(countOf(formulas[axis], m_binding.params, subject, {1, largest[axis]})).value_or(1);
+            extents[axis] = fold(formulas[axis]);
+        }
+        return product;
+    }
+
+    [[nodiscard]] Result<Action> bind(const LaunchSpec& spec, const Location& where) const {
+        const auto kernel = std::ranges::find(m_binding.kernels, spec.kernel, &KernelSignature::name);
+        if (kernel == m_binding.kernels.end()) {
+            std::vector<std::string> known;
+            known.reserve(m_binding.kernels.size());
+            for (const KernelSignature& each : m_binding.kernels)
+                known.push_back(each.name);
+            return badInput(where, fmt::format("unknown kernel '{}'", spec.kernel), suggestName(spec.kernel, known));
+        }
+        LaunchStep launch{.kernel = spec.kernel, .sharedBytes = fold(spec.sharedBytes)};
+        LEEWAY_TRY(bindExtents(spec.grid, "grid", largestGrid, launch.grid));
+        const std::uint64_t threads = LEEWAY_TRY(bindExtents(spec.block, "block", largestBlock, launch.block));
+        if (threads > mostBlockThreads)
+            return badInput(spec.block.front().where(),
+                            fmt::format("the block has {} threads, and CUDA allows {}", threads, mostBlockThreads));
+        LEEWAY_TRY(countOf(spec.sharedBytes, m_binding.params, "'shared_bytes'", {.most = INT32_MAX}));
+        launch.arguments = LEEWAY_TRY(bindArguments(spec, *kernel, m_binding));
+        return launch;
+    }
+
+    /// Steps that never run are left out unchecked: the params that skip them may well give them an empty grid.
+    Result<Action> bind(const RepeatSpec& spec, const Location&) {
+        const std::uint64_t count =
+            LEEWAY_TRY(countOf(spec.count, m_binding.params, "'repeat'", {.most = limits::stepsRun})).value_or(1);
+        RepeatStep repeat{fold(spec.count), spec.indexVariable, {}};
+        if (count > 0) {
+            m_repetitions *= count;
+            repeat.steps = LEEWAY_TRY(bindAll(spec.steps));
+            m_repetitions /= count;
+        }
+        return repeat;
+    }
+
+    [[nodiscard]] Failure unlike(std::string_view step, BufferIndex first, BufferIndex second, std::string_view needs,
+                                 const Location& where) const {
+        const auto describe = [&](BufferIndex index) {
+            const JobBuffer& buffer = m_binding.buffers[index];
+            return fmt::format("'{}' is {} {}", buffer.name, nameOf(buffer.type), describeShape(buffer.shape));
+        };
+        return badInput(where, fmt::format("'{}' needs buffers of one type and {}, but {} and {}", step, needs,
+                                           describe(first), describe(second)));
+    }
+
+    [[nodiscard]] Result<Action> bind(const SwapStep& swap, const Location& where) const {
+        const JobBuffer& first = m_binding.buffers[swap.first];
+        const JobBuffer& second = m_binding.buffers[swap.second];
+        if (swap.first == swap.second)
+            return badInput(where, fmt::format("'swap' names '{}' twice", first.name));
+        if (first.type != second.type || first.shape != second.shape)
+            return unlike("swap", swap.first, swap.second, "shape", where);
+        if (!first.symbol.empty() || !second.symbol.empty())
+            return badInput(where,
+                            fmt::format("buffer '{}' is a symbol, which cannot be swapped",
+                                        first.symbol.empty() ? second.name : first.name),
+                            "use a 'copy' step");
+        return swap;
+    }
+
+    [[nodiscard]] Result<Action> bind(const CopyStep& copy, const Location& where) const {
+        const JobBuffer& from = m_binding.buffers[copy.from];
+        const JobBuffer& to = m_binding.buffers[copy.to];
+        if (copy.from == copy.to)
+            return badInput(where, fmt::format("'copy' names '{}' twice", from.name));
+        if (from.type != to.type || elementCount(from.shape) != elementCount(to.shape))
+            return unlike("copy", copy.from, copy.to, "size", where);
+        return copy;
+    }
+
+    [[nodiscard]] Result<Action> bind(const FillSpec& fill, const Location& where) const {
+        const JobBuffer& buffer = m_binding.buffers[fill.buffer];
+        if (const std::optional<Number> value = constantOf(fill.value, m_binding.params)) {
+            std::array<std::byte, 8> element{};
+            LEEWAY_TRY(storeValueOf(fill.value, *value, buffer.type, element.data(),
+                                    fmt::format("the value for '{}'", buffer.name)));
+            if (value->exact && !isFloat(buffer.type) && *value->exact != static_cast<WideInteger>(value->real))
+                return badInput(where,
+                                fmt::format("a 'fill' step is exact to 53 bits, and {} needs more", toString(*value)),
+                                "give another buffer that value as its 'fill', and 'copy' it");
+        }
+        return FillStep{fill.buffer, fold(fill.value)};
+    }
+
+    [[nodiscard]] Result<Action> bind(const ReadSpec& read, const Location& where) const {
+        const JobBuffer& buffer = m_binding.buffers[read.buffer];
+        const Shape extents = read.at.size() == 1 ? Shape{elementCount(buffer.shape)} : buffer.shape;
+        if (read.at.size() != extents.size())
+            return badInput(where, fmt::format("'at' has {} indices, but '{}' has the shape {}", read.at.size(),
+                                               buffer.name, describeShape(buffer.shape)));
+        Formula flat = Formula::literal({}, where);
+        flat.expression.text.clear();
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+            LEEWAY_TRY(countOf(read.at[axis], m_binding.params, fmt::format("the index into '{}'", buffer.name),
+                               {.most = extents[axis] - 1}));
+            const Expression& index = read.at[axis].expression;
+            auto& terms = flat.expression.terms;
+            terms.insert(terms.end(), {{.number = static_cast<double>(extents[axis])}, {Expression::Op::Multiply}});
+            terms.insert(terms.end(), index.terms.begin(), index.terms.end());
+            terms.push_back({Expression::Op::Add});
+            flat.expression.text += (axis > 0 ? ", " : "") + index.text;
+        }
+        return ReadStep{read.variable, read.buffer, fold(flat)};
+    }
+
+    const Binding& m_binding;
+    std::uint64_t m_repetitions = 1; ///< Of the steps in hand, counting a repeat that varies as once.
+    std::uint64_t m_stepsRun = 0;
+};
+
+} // namespace
+
+Result<std::vector<Step>> bindSteps(std::span<const StepSpec> steps, const Binding& binding) {
+    return StepBinder(binding).bindAll(steps);
+}
+
+} // namespace leeway

@@ -1,0 +1,65 @@
+#include "core/workload/binding.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace leeway {
+
+namespace {
+
+Result<Job> bindJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels) {
+    const WorkloadDocument& document = *workload.document;
+    Job job{.variableCount = document.variableCount};
+    job.buffers = LEEWAY_TRY(makeBuffers(workload, size));
+    job.steps = LEEWAY_TRY(bindSteps(document.steps, {document.params.at(size), job.buffers, kernels}));
+    return job;
+}
+
+Result<Scoring> bindScoring(const ScoringSpec& spec, const JobBuffer& buffer, const ParamValues& params) {
+    Scoring scoring = spec.fixed;
+    if (spec.floor) {
+        scoring.floor = constantOf(*spec.floor, params)->real;
+        if (!std::isfinite(*scoring.floor) || *scoring.floor <= 0)
+            return badInput(spec.floor->where(), fmt::format("'floor' is {}, but must be above 0", *scoring.floor));
+    }
+    if (spec.region.size() > buffer.shape.size())
+        return badInput(spec.region.front().front().where(),
+                        fmt::format("'region' has {} axes, but '{}' has the shape {}", spec.region.size(), buffer.name,
+                                    describeShape(buffer.shape)));
+    for (std::size_t axis = 0; axis < spec.region.size(); ++axis) {
+        const std::uint64_t extent = buffer.shape[axis];
+        const std::uint64_t begin = *LEEWAY_TRY(countOf(
+            spec.region[axis][0], params, fmt::format("the start of 'region' on axis {}", axis), {0, extent - 1}));
+        const std::uint64_t end = *LEEWAY_TRY(countOf(
+            spec.region[axis][1], params, fmt::format("the end of 'region' on axis {}", axis), {begin + 1, extent}));
+        scoring.region.push_back({begin, end});
+    }
+    LEEWAY_TRY(checkScoring(buffer.name, buffer.shape, scoring));
+    return scoring;
+}
+
+} // namespace
+
+Result<Job> makeJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels) {
+    Result<Job> job = bindJob(workload, size, kernels);
+    if (!job && size == Size::Timing && workload.hasTiming)
+        job.error().message += " (at the [timing] size)";
+    return job;
+}
+
+Result<std::map<std::string, Scoring>> scoringsOf(const Workload& workload, const Job& job) {
+    const WorkloadDocument& document = *workload.document;
+    std::map<std::string, Scoring> scorings;
+    for (std::size_t index = 0; index < document.buffers.size(); ++index) {
+        if (const BufferSpec& spec = document.buffers[index]; spec.output)
+            scorings[spec.name] = LEEWAY_TRY(bindScoring(*spec.output, job.buffers[index], document.params.quality));
+    }
+    if (scorings.empty())
+        return badInput({workload.path.string(), workload.buffers.empty() ? 0 : workload.buffers.front().where.line},
+                        "no buffer is an output, so there is nothing to compare",
+                        "add output = true to the buffers that hold the result");
+    return scorings;
+}
+
+} // namespace leeway
