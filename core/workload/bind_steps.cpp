@@ -1,6 +1,6 @@
+#include "core/job/step_walker.h"
 #include "core/support/suggest.h"
 #include "core/workload/binding.h"
-#include "core/workload/limits.h"
 
 #include <fmt/core.h>
 
@@ -19,15 +19,10 @@ class StepBinder {
 public:
     explicit StepBinder(const Binding& binding) : m_binding(binding) {}
 
-    Result<std::vector<Step>> bindAll(std::span<const StepSpec> specs) {
+    [[nodiscard]] Result<std::vector<Step>> bindAll(std::span<const StepSpec> specs) const {
         std::vector<Step> steps;
         steps.reserve(specs.size());
         for (const StepSpec& spec : specs) {
-            m_stepsRun += m_repetitions;
-            if (m_stepsRun > limits::stepsRun)
-                return badInput(spec.where,
-                                fmt::format("the workload runs more than the limit of {} steps", limits::stepsRun),
-                                "lower the count of a 'repeat'");
             const auto bindAction = [&](const auto& action) { return bind(action, spec.where); };
             steps.push_back({LEEWAY_TRY(std::visit(bindAction, spec.action)), spec.where});
         }
@@ -74,15 +69,12 @@ private:
     }
 
     /// Steps that never run are left out unchecked: the params that skip them may well give them an empty grid.
-    Result<Action> bind(const RepeatSpec& spec, const Location&) {
+    [[nodiscard]] Result<Action> bind(const RepeatSpec& spec, const Location&) const {
         const std::uint64_t count =
-            LEEWAY_TRY(countOf(spec.count, m_binding.params, "'repeat'", {.most = limits::stepsRun})).value_or(1);
+            LEEWAY_TRY(countOf(spec.count, m_binding.params, "'repeat'", {.most = maxExecutedSteps})).value_or(1);
         RepeatStep repeat{fold(spec.count), spec.indexVariable, {}};
-        if (count > 0) {
-            m_repetitions *= count;
+        if (count > 0)
             repeat.steps = LEEWAY_TRY(bindAll(spec.steps));
-            m_repetitions /= count;
-        }
         return repeat;
     }
 
@@ -157,8 +149,6 @@ private:
     }
 
     const Binding& m_binding;
-    std::uint64_t m_repetitions = 1; ///< Of the steps in hand, counting a repeat that varies as once.
-    std::uint64_t m_stepsRun = 0;
 };
 
 } // namespace

@@ -16,6 +16,5 @@ inline constexpr std::uint64_t jobBytes = 16ULL << 30;
 inline constexpr std::uint64_t dataBytes = 1ULL << 30; ///< Of one data file, and of what one initialiser makes.
 inline constexpr std::uint64_t textFileBytes = 64ULL << 20;
 inline constexpr std::uint64_t imagePixels = 1ULL << 26;
-inline constexpr std::uint64_t stepsRun = 10'000'000;
 
 } // namespace leeway::limits

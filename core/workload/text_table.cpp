@@ -53,30 +53,8 @@ bool isComment(std::string_view line) {
            !(first.find(' ') == npos && (first.ends_with('!') || first.ends_with('?')));
 }
 
-/// A space stands for any run of blanks.
-char findSeparator(std::string_view rest, const TextLayout& layout) {
-    std::string ofNumbers;
-    std::string ofOthers;
-    for (int lines = 0; !rest.empty() && lines < 1000; ++lines) {
-        const std::string_view line = text::trimmed(takeLine(rest));
-        if (isComment(line) || std::ranges::none_of(line, text::isDigit))
-            continue;
-        std::string& seen = line.find_first_not_of("0123456789+-.,;|\t \"eEnNaAiIfF") == npos ? ofNumbers : ofOthers;
-        bool quoted = false;
-        for (const char c : line) {
-            quoted ^= c == '"';
-            if (!quoted && seen.find(c) == npos)
-                seen += c;
-        }
-    }
-    for (const char separator : {';', '|', '\t', ','}) {
-        if ((ofNumbers.empty() ? ofOthers : ofNumbers).find(separator) != npos && separator != layout.decimalMark)
-            return separator;
-    }
-    return ' ';
-}
-
-/// Takes one cell and its separator off `rest`. A quoted cell may hold separators and line ends.
+/// Takes one cell and its separator off `rest`. A quoted cell may hold separators and line ends. As a
+/// separator, a space stands for any run of blanks.
 std::string_view takeCell(std::string_view& rest, char separator, int& line) {
     rest.remove_prefix(std::min(rest.find_first_not_of(separator == '\t' ? " " : " \t"), rest.size()));
     std::size_t close = rest.starts_with('"') ? rest.find('"', 1) : npos;
@@ -164,13 +142,46 @@ std::optional<Number> parseCell(std::string_view cell, char decimalMark) {
     return parseNumber(point == cell.size() ? plain : plain.append(".").append(cell.substr(point + 1)));
 }
 
+/// The first lines that hold only numbers or, if there are none, those that hold any digit.
+std::string sampleOf(std::string_view rest) {
+    std::string ofNumbers;
+    std::string ofOthers;
+    for (int lines = 0; !rest.empty() && lines < 1000; ++lines) {
+        const std::string_view line = text::trimmed(takeLine(rest));
+        if (isComment(line) || std::ranges::none_of(line, text::isDigit))
+            continue;
+        (line.find_first_not_of("0123456789+-.,;|'\t \"eEnNaAiIfF") == npos ? ofNumbers : ofOthers).append(line) +=
+            '\n';
+    }
+    return ofNumbers.empty() ? ofOthers : ofNumbers;
+}
+
+/// The first separator that parts the sample into numbers or, failing that, that parts it at all.
+char findSeparator(std::string_view rest, const TextLayout& layout) {
+    const std::string sample = sampleOf(rest);
+    const auto isNumber = [](std::string_view cell) {
+        return cell.empty() || parseCell(cell, '.') || parseCell(cell, ',');
+    };
+    std::optional<char> fallback;
+    for (const char separator : {';', '|', '\t', ',', ' '}) {
+        const std::vector<Row> rows = splitRows(sample, separator, 1);
+        if (separator == layout.decimalMark ||
+            std::ranges::none_of(rows, [](const Row& row) { return row.cells.size() > 1; }))
+            continue;
+        if (std::ranges::all_of(rows, [&](const Row& row) { return std::ranges::all_of(row.cells, isNumber); }))
+            return separator;
+        fallback = fallback.value_or(separator);
+    }
+    return fallback.value_or(layout.decimalMark == ',' ? ';' : ',');
+}
+
 Failure inDoubt(const std::string& file, int line, std::string message) {
     return badInput({file, line}, std::move(message), R"(say which with decimal = "," or decimal = "." on the buffer)");
 }
 
-/// Decimal commas in one column, or beside blanks, look like separators. These are the signs that they are not.
+/// Decimal commas in a single column look like separators. These are the signs that they are not.
 Result<void> checkCommasSeparate(const std::vector<Row>& rows, const std::string& file) {
-    const auto isInteger = [](std::string_view cell) { return cell.find_first_not_of("+-0123456789 ") == npos; };
+    const auto isInteger = [](std::string_view cell) { return cell.find_first_not_of("+-0123456789") == npos; };
     if (!std::ranges::all_of(rows, [&](const Row& row) { return std::ranges::all_of(row.cells, isInteger); }))
         return {};
     for (const Row& row : rows) {
@@ -178,8 +189,7 @@ Result<void> checkCommasSeparate(const std::vector<Row>& rows, const std::string
             continue;
         const std::string_view second = row.cells[1];
         const bool ragged = row.cells.size() == 2 && (rows.front().cells.size() == 1 || rows.back().cells.size() == 1);
-        if (ragged || row.cells[0] == "-0" || second.find(' ') != npos ||
-            (row.cells.size() == 2 && second.size() > 1 && second.front() == '0'))
+        if (ragged || row.cells[0] == "-0" || (row.cells.size() == 2 && second.size() > 1 && second.front() == '0'))
             return inDoubt(
                 file, row.line,
                 fmt::format("the comma in '{},{}' may be a decimal mark or a separator", row.cells[0], second));
