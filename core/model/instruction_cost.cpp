@@ -34,15 +34,20 @@ bool among(std::string_view word, std::string_view names) {
     return anyPart(names, ' ', [word](std::string_view name) { return name == word; });
 }
 
-InstructionCost conversionCost(const Opcode& opcode) {
+InstructionCost conversionCost(const Opcode& opcode, int capability) {
     if (opcode.has("f64"))
         return {.conversion64 = 1};
     if (!opcode.has("f32") && !opcode.has(halves))
         return {.integer = 0.5}; // Narrowing and zero extension are a choice of register.
+    if (opcode.endsIn("s32 u32") && capability >= 86)
+        return {.integer = 1};
     if (opcode.has(integers) || opcode.has("rni rzi rmi rpi"))
         return {.special = 1};
     if (opcode.endsIn("f16"))
         return {.fp16 = 1};
+    // Rounding has a fast instruction from sm_80 on, which ptxas does not use for a lone bf16 from sm_90 on.
+    if (opcode.has(halves) && opcode.endsIn("f32") && (capability < 80 || (capability >= 90 && opcode.has("bf16"))))
+        return {.special = 1};
     if (opcode.has(halves))
         return {.integer = 1};
     return {.fp32 = 1};
@@ -118,7 +123,7 @@ bool Opcode::endsIn(std::string_view names) const {
     return among(m_text.substr(m_text.rfind('.') + 1), names);
 }
 
-InstructionCost costOf(const Opcode& opcode) {
+InstructionCost costOf(const Opcode& opcode, int capability) {
     // These become operands, or modifiers, of the instructions that use them.
     if (opcode.is("mov cvta") || opcode.has("param") || (opcode.is("and or xor not") && opcode.has("pred")) ||
         (opcode.is("neg abs") && !opcode.has(integers)))
@@ -130,7 +135,7 @@ InstructionCost costOf(const Opcode& opcode) {
     if (opcode.is("bra brx call ret exit bar barrier membar fence"))
         return {.other = 1};
     if (opcode.is("cvt"))
-        return conversionCost(opcode);
+        return conversionCost(opcode, capability);
     if (opcode.has("f64"))
         return fp64Cost(opcode);
     if (opcode.has("f32"))

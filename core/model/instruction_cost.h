@@ -9,9 +9,9 @@ struct InstructionCost {
     double fp64 = 0;
     double fp32 = 0;
     double fp16 = 0;
-    double integer = 0; ///< Also logic, comparisons, selection, and packing to 16-bit floats.
+    double integer = 0; ///< Also logic, comparisons, selection, and the fast conversions.
     double integerMultiply = 0;
-    double special = 0; ///< Roots, exponentials and the like, and conversions between integers and floats.
+    double special = 0; ///< Roots, exponentials and the like, and the slow conversions.
     double conversion64 = 0;
     double loadStore = 0;
     double other = 0; ///< Branches, barriers and constant loads, which take only an issue slot.
@@ -37,7 +37,7 @@ private:
 };
 
 /// The usual cost of one instruction. Operands are not known, so what folds away only at times counts as a fraction,
-/// and an expansion counts its fast path.
-[[nodiscard]] InstructionCost costOf(const Opcode& opcode);
+/// and an expansion counts its fast path. `capability` is 90 for sm_90.
+[[nodiscard]] InstructionCost costOf(const Opcode& opcode, int capability);
 
 } // namespace leeway

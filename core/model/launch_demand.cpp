@@ -60,7 +60,7 @@ void addSpills(LaunchDemand& demand, const LaunchProfile& profile, const KernelR
 
 } // namespace
 
-LaunchDemand demandOf(const LaunchProfile& profile, const KernelResources& resources) {
+LaunchDemand demandOf(const LaunchProfile& profile, const KernelResources& resources, const GpuDescription& gpu) {
     // About half of a thread's registers hold addresses, indices and sums.
     const double registersInFlight = std::max(resources.registers / 2.0, 4.0);
     WaitCounter global(registersInFlight);
@@ -71,7 +71,7 @@ LaunchDemand demandOf(const LaunchProfile& profile, const KernelResources& resou
     for (const LaunchProfile::InstructionCount& instruction : profile.instructions) {
         const Opcode opcode(instruction.opcode);
         const auto warps = static_cast<double>(instruction.warps);
-        const InstructionCost cost = costOf(opcode);
+        const InstructionCost cost = costOf(opcode, gpu.computeMajor * 10 + gpu.computeMinor);
         demand.instructions.add(cost, warps);
         if (opcode.is("bra brx call ret bar barrier membar fence")) {
             global.fence();

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/job/job_result.h"
+#include "core/job/backend.h"
 #include "core/job/kernel.h"
 #include "core/model/instruction_cost.h"
 
 namespace leeway {
 
-/// What all the launches of a profile ask of a card, whichever it is. Counts are of whole warps.
+/// What all the launches of a profile ask of a card. Counts are of whole warps.
 struct LaunchDemand {
     InstructionCost instructions; ///< With the spills.
     double l1Passes = 0;          ///< Through the 128-byte data path that L1 and shared memory have in common.
@@ -16,6 +16,7 @@ struct LaunchDemand {
     double sharedWaits = 0; ///< Local memory counts here.
 };
 
-[[nodiscard]] LaunchDemand demandOf(const LaunchProfile& profile, const KernelResources& resources);
+[[nodiscard]] LaunchDemand demandOf(const LaunchProfile& profile, const KernelResources& resources,
+                                    const GpuDescription& gpu);
 
 } // namespace leeway

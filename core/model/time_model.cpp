@@ -119,7 +119,7 @@ Cost kernelCost(const Card& card, const LaunchProfile& profile, const KernelReso
     const double waves = std::ceil(blocksOnBusiestSm / resident);
     const double busiestShare = blocksOnBusiestSm / blocks;
 
-    const LaunchDemand demand = demandOf(profile, resources);
+    const LaunchDemand demand = demandOf(profile, resources, card.gpu);
     const Traffic traffic = trafficOf(card, profile, resources, demand, resident);
     Cost pipe = busiestPipe(card.rates, demand);
     pipe.cycles *= busiestShare;

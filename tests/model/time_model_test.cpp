@@ -90,8 +90,9 @@ TEST(TimeModel, TimeFollowsTheInstructionsThatSurvivePtxas) {
     EXPECT_NEAR(arithmetic("fma.rn.f32", 5000).on("h100-sxm").ms / plain, 0.5, 0.01);
     for (const char* folded : {"mov.b32", "cvta.to.global.u64", "ld.param.u64", "neg.f32", "or.pred"})
         EXPECT_EQ(with(folded), 1) << folded;
-    for (const char* conversion : {"cvt.rn.f16.f32", "cvt.f32.f16", "cvt.rn.bf16.f32"})
+    for (const char* conversion : {"cvt.rn.f16.f32", "cvt.f32.f16", "cvt.rn.bf16x2.f32"})
         EXPECT_NEAR(with(conversion), 2, 0.05) << conversion;
+    EXPECT_NEAR(with("cvt.rn.bf16.f32"), 128.0 / 16, 0.1); // It is F2F, on the special-function pipe.
     EXPECT_GT(with("div.rn.f32"), with("div.approx.ftz.f32"));
 }
 
