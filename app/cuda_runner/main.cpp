@@ -1,11 +1,10 @@
 #include "core/job/job_folder.h"
 #include "gpu-backends/cuda/runner/server.h"
 #include "gpu-backends/cuda/runner_client.h"
-#include "gpu-backends/cuda/runner_request.h"
 
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include <charconv>
 
 namespace leeway {
 
@@ -13,11 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view usage = R"(usage: leeway-cuda-runner [--timeout SECONDS] FOLDER
-       leeway-cuda-runner --describe FOLDER
+constexpr std::string_view usage = R"(usage: leeway-cuda-runner [--timeout SECONDS] [--sample ELEMENTS] JOBS [RESULTS]
+       leeway-cuda-runner --describe RESULTS
 
-Runs the jobs of a job folder on this machine's first card, and writes their results beside them. Jobs whose names
-agree up to the first dot are timed in turn. --describe only writes the card's figures to FOLDER/gpu.json.
+Runs the jobs of the folder JOBS on this machine's first card, and writes their results to the folder RESULTS, or
+beside them. Jobs whose names agree up to the first dot are timed in turn. --sample keeps only so many elements of
+each output. --describe only writes the card's figures to RESULTS/gpu.json.
 The exit status is 0 if every job has a result, even one that is a fault; 2 for bad input; and 3 if the card failed.
 )";
 
@@ -37,38 +37,50 @@ std::string summaryOf(const Result<JobResult>& result) {
                        result->time->repeats);
 }
 
-Result<void> runFolder(cuda::RunnerClient& client, const fs::path& folder, Seconds timeout) {
-    const std::vector<std::string> names = LEEWAY_TRY(listJobs(folder));
+Result<void> runFolder(cuda::RunnerClient& client, cuda::RunnerRequest request) {
+    const std::vector<std::string> names = LEEWAY_TRY(listJobs(request.jobFolder));
     if (names.empty())
-        return badInput({folder}, "the folder has no jobs", "a job is a file NAME.job.json");
+        return badInput({request.jobFolder}, "the folder has no jobs", "a job is a file NAME.job.json");
     std::map<std::string, std::vector<std::string>> batches;
     for (const std::string& name : names)
         batches[name.substr(0, name.find('.'))].push_back(name);
-    LEEWAY_TRY(describe(client, folder));
+    LEEWAY_TRY(describe(client, request.resultFolder));
     for (const auto& [prefix, batch] : batches) {
-        LEEWAY_TRY(client.runBatch(folder, batch, timeout));
+        request.jobs = batch;
+        LEEWAY_TRY(client.runBatch(request));
         for (const std::string& name : batch)
-            fmt::print("{}: {}\n", name, summaryOf(readResult(folder, name)));
+            fmt::print("{}: {}\n", name, summaryOf(readResult(request.resultFolder, name)));
         std::fflush(stdout);
     }
     return {};
+}
+
+template <typename Number>
+Result<Number> positive(std::string_view flag, std::string_view text) {
+    Number value = 0;
+    if (std::from_chars(text.begin(), text.end(), value).ptr != text.end() || !(value > 0))
+        return badInput({}, fmt::format("{} takes a number above 0, not '{}'", flag, text));
+    return value;
 }
 
 Result<void> runCommand(std::span<const std::string> arguments) {
     cuda::RunnerClient client(fs::read_symlink("/proc/self/exe"));
     if (arguments.size() == 2 && arguments[0] == "--describe")
         return describe(client, arguments[1]);
-    Seconds timeout = RunOptions().timeout;
-    if (arguments.size() == 3 && arguments[0] == "--timeout") {
-        char* end = nullptr;
-        timeout = Seconds(std::strtod(arguments[1].c_str(), &end));
-        if (*end != '\0' || !(timeout.count() > 0))
-            return badInput({}, fmt::format("--timeout takes a number of seconds above 0, not '{}'", arguments[1]));
-        arguments = arguments.subspan(2);
+    cuda::RunnerRequest request{.timeout = RunOptions().timeout};
+    for (; arguments.size() >= 2 && arguments[0].starts_with("--"); arguments = arguments.subspan(2)) {
+        if (arguments[0] == "--timeout")
+            request.timeout = Seconds(LEEWAY_TRY(positive<double>(arguments[0], arguments[1])));
+        else if (arguments[0] == "--sample")
+            request.sampleSize = LEEWAY_TRY(positive<std::uint64_t>(arguments[0], arguments[1]));
+        else
+            return badInput({}, fmt::format("unknown flag '{}'", arguments[0]), "see leeway-cuda-runner --help");
     }
-    if (arguments.size() != 1 || arguments[0].starts_with("--"))
-        return badInput({}, "expected a job folder", "see leeway-cuda-runner --help");
-    return runFolder(client, arguments[0], timeout);
+    if (arguments.empty() || arguments.size() > 2 || arguments.back().starts_with("--"))
+        return badInput({}, "expected one folder or two, after the flags", "see leeway-cuda-runner --help");
+    request.jobFolder = arguments.front();
+    request.resultFolder = arguments.back();
+    return runFolder(client, request);
 }
 
 } // namespace

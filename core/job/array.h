@@ -26,4 +26,7 @@ struct Array {
     bool operator==(const Array&) const = default;
 };
 
+/// At most `count` different elements from all over an array, as a vector. Their places depend only on its size.
+[[nodiscard]] Array sampleOf(const Array& array, std::uint64_t count);
+
 } // namespace leeway

@@ -33,7 +33,9 @@ private:
         std::vector<std::string> names;
         for (const Job& job : jobs)
             LEEWAY_TRY(writeJob(folder.path(), names.emplace_back(std::to_string(names.size())), job));
-        LEEWAY_TRY(m_client.runBatch(folder.path(), names, options.timeout, control));
+        LEEWAY_TRY(m_client.runBatch(
+            {.jobFolder = folder.path(), .resultFolder = folder.path(), .timeout = options.timeout, .jobs = names},
+            control));
         std::vector<Result<JobResult>> results;
         results.reserve(names.size());
         for (const std::string& name : names)

@@ -1,7 +1,6 @@
 #include "gpu-backends/cuda/runner_client.h"
 
 #include "core/job/job_folder.h"
-#include "gpu-backends/cuda/runner_request.h"
 
 namespace leeway::cuda {
 
@@ -27,12 +26,13 @@ Result<void> RunnerClient::call(const RunnerRequest& request, const Control& con
 }
 
 Result<GpuDescription> RunnerClient::describe(const fs::path& folder) {
-    LEEWAY_TRY(call({.folder = folder}, {}));
+    LEEWAY_TRY(call({.resultFolder = folder}, {}));
     return readGpu(folder);
 }
 
-Result<void> RunnerClient::runBatch(const fs::path& folder, std::vector<std::string> jobs, Seconds timeout,
-                                    const Control& control) {
+Result<void> RunnerClient::runBatch(RunnerRequest request, const Control& control) {
+    const fs::path& folder = request.resultFolder;
+    std::vector<std::string>& jobs = request.jobs;
     std::error_code ignored;
     for (const std::string& job : jobs)
         if (const fs::path old = resultPath(folder, job); !fs::remove(old, ignored) && fs::exists(old, ignored))
@@ -41,7 +41,7 @@ Result<void> RunnerClient::runBatch(const fs::path& folder, std::vector<std::str
     while (!jobs.empty()) {
         std::optional<std::string> inHand;
         const Control watch{control.stop, [&](const Progress& progress) { inHand = progress.stage; }};
-        if (const Result<void> done = call({folder, timeout, jobs}, watch); !done) {
+        if (const Result<void> done = call(request, watch); !done) {
             if (!inHand || done.error().kind == ErrorKind::Cancelled)
                 return done;
             LEEWAY_TRY(writeResult(folder, *inHand, Failure(done.error())));

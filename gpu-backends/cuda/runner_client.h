@@ -2,10 +2,9 @@
 
 #include "core/job/backend.h"
 #include "core/support/worker.h"
+#include "gpu-backends/cuda/runner_request.h"
 
 namespace leeway::cuda {
-
-struct RunnerRequest;
 
 /// Has job folders run by a child `leeway-cuda-runner`. The child keeps CUDA open from one call to the next, and is
 /// replaced after a fault, a hang, a crash or a stop.
@@ -17,8 +16,7 @@ public:
     [[nodiscard]] Result<GpuDescription> describe(const std::filesystem::path& folder);
     /// Writes a new result for each of the jobs, which are timed in turn. A job's own failure is its result, and no
     /// error here.
-    [[nodiscard]] Result<void> runBatch(const std::filesystem::path& folder, std::vector<std::string> jobs,
-                                        Seconds timeout, const Control& control = {});
+    [[nodiscard]] Result<void> runBatch(RunnerRequest request, const Control& control = {});
 
 private:
     Result<void> call(const RunnerRequest& request, const Control& control);

@@ -7,7 +7,8 @@
 namespace leeway::cuda {
 
 std::string RunnerRequest::encode() const {
-    std::string bytes = fmt::format("{}", timeout.count()) + '\0' + folder.string() + '\0';
+    std::string bytes = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', jobFolder.string(), resultFolder.string(),
+                                    timeout.count(), sampleSize);
     for (const std::string& job : jobs)
         bytes += job + '\0';
     return bytes;
@@ -15,15 +16,14 @@ std::string RunnerRequest::encode() const {
 
 RunnerRequest RunnerRequest::decode(std::string_view bytes) {
     std::istringstream fields{std::string(bytes)};
-    RunnerRequest request;
-    std::string field;
-    std::getline(fields, field, '\0');
-    request.timeout = Seconds(std::strtod(field.c_str(), nullptr));
-    std::getline(fields, field, '\0');
-    request.folder = field;
-    while (std::getline(fields, field, '\0'))
-        request.jobs.push_back(field);
-    return request;
+    std::vector<std::string> texts;
+    for (std::string text; std::getline(fields, text, '\0');)
+        texts.push_back(text);
+    return {texts.at(0),
+            texts.at(1),
+            Seconds(std::stod(texts.at(2))),
+            std::stoull(texts.at(3)),
+            {texts.begin() + 4, texts.end()}};
 }
 
 } // namespace leeway::cuda

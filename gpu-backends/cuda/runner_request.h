@@ -7,11 +7,13 @@
 
 namespace leeway::cuda {
 
-/// What a client asks of the process that holds the card: to write `gpu.json`, and the results of one batch of jobs,
-/// into a job folder. The server reports each job's name as progress before it works on it.
+/// What a client asks of the process that holds the card: to write `gpu.json`, and the results of one batch of jobs.
+/// The server reports each job's name as progress before it works on it.
 struct RunnerRequest {
-    std::filesystem::path folder;
+    std::filesystem::path jobFolder;
+    std::filesystem::path resultFolder;
     Seconds timeout{};
+    std::uint64_t sampleSize = 0; ///< If not 0, each output is cut down to a sample of this many elements.
     std::vector<std::string> jobs;
 
     [[nodiscard]] std::string encode() const;

@@ -58,7 +58,7 @@ public:
             return {};
         for (Timed& timed : m_timed) {
             timed.result.time = summarise(timed.ms);
-            LEEWAY_TRY(writeResult(m_request.folder, timed.name, timed.result));
+            LEEWAY_TRY(writeResult(m_request.resultFolder, timed.name, timed.result));
         }
         return {};
     }
@@ -76,9 +76,9 @@ private:
     Result<void> runOnce(const std::string& name) {
         m_control.report(name);
         const Stopwatch clock;
-        Result<Job> job = readJob(m_request.folder, name);
+        Result<Job> job = readJob(m_request.jobFolder, name);
         if (!job)
-            return writeResult(m_request.folder, name, Failure(job.error()));
+            return writeResult(m_request.resultFolder, name, Failure(job.error()));
         auto resident = std::make_unique<ResidentJob>(m_gpu, std::move(*job), m_request.timeout);
         const CapturedOutput printed(STDOUT_FILENO);
         const CapturedOutput assertions(STDERR_FILENO);
@@ -86,12 +86,15 @@ private:
         if (!result) {
             if (const std::string text = assertions.text(maxAssertionBytes); !text.empty())
                 result.error().hint = text.substr(0, text.find('\n'));
-            return writeResult(m_request.folder, name, result);
+            return writeResult(m_request.resultFolder, name, result);
         }
         result->printed = printed.text(maxPrintedBytes);
+        if (m_request.sampleSize != 0)
+            for (auto& entry : result->outputs)
+                entry.second = sampleOf(entry.second, m_request.sampleSize);
         result->wallMs = clock.elapsedMs();
         if (!resident->wantsTime())
-            return writeResult(m_request.folder, name, result);
+            return writeResult(m_request.resultFolder, name, result);
         m_timed.push_back({name, std::move(resident), std::move(*result)});
         return {};
     }
@@ -106,7 +109,7 @@ private:
                 timed->result.wallMs += clock.elapsedMs();
                 ++timed;
             } else {
-                LEEWAY_TRY(writeResult(m_request.folder, timed->name, Failure(ms.error())));
+                LEEWAY_TRY(writeResult(m_request.resultFolder, timed->name, Failure(ms.error())));
                 timed = m_timed.erase(timed);
             }
         }
@@ -120,7 +123,7 @@ private:
 };
 
 Result<void> answer(Result<Gpu>& gpu, const RunnerRequest& request, const Control& control) {
-    LEEWAY_TRY(writeGpu(request.folder, gpu.map([](const Gpu& opened) { return opened.description(); })));
+    LEEWAY_TRY(writeGpu(request.resultFolder, gpu.map([](const Gpu& opened) { return opened.description(); })));
     return gpu ? Batch(*gpu, request, control).run() : Result<void>();
 }
 
