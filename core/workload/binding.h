@@ -2,11 +2,8 @@
 
 #include "core/workload/document.h"
 
-// The stages that turn a document into a job, each in a file of its own.
+// The stages that turn a document's steps into a job's.
 namespace leeway {
-
-/// Shapes the buffers, and reads or generates their data.
-[[nodiscard]] Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size);
 
 /// What steps are bound to.
 struct Binding {

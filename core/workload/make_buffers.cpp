@@ -1,10 +1,10 @@
 #include "core/support/files.h"
 #include "core/support/overloaded.h"
-#include "core/workload/binding.h"
 #include "core/workload/data_files.h"
 #include "core/workload/limits.h"
 #include "core/workload/npy.h"
 #include "core/workload/random_data.h"
+#include "core/workload/workload.h"
 
 #include <fmt/core.h>
 

@@ -92,6 +92,8 @@ bool isMeantAsNumber(std::string_view cell) {
     if (parseNumber(cell) || lower == "na" || lower == "n/a" || lower == "null" || lower == "none" || lower == "-" ||
         (lower.starts_with('#') && lower.size() > 1 && lower.find(' ') == npos))
         return true;
+    if (cell >= "\uFF10" && cell < "\uFF1A") // It starts with a full-width digit.
+        return true;
     return !cell.empty() && !text::isLetter(cell.front()) && std::ranges::any_of(cell, text::isDigit) &&
            std::ranges::count_if(cell, text::isLetter) <= 1;
 }
@@ -104,7 +106,14 @@ void dropMargins(std::vector<Row>& rows) {
                (row.cells.size() != rows.back().cells.size() && !row.cells.front().empty() &&
                 !isMeantAsNumber(row.cells.front()));
     };
-    rows.erase(rows.begin(), std::ranges::find_if_not(rows, isHeading));
+    auto first = std::ranges::find_if_not(rows, isHeading);
+    // In a single column, nothing else tells a header from a first value with a word before it: "about 1.5".
+    if (first != rows.begin() && rows.back().cells.size() == 1) {
+        const std::string_view above = std::prev(first)->cells.back();
+        if (const auto lastWord = parseNumber(above.substr(above.rfind(' ') + 1)); lastWord && !lastWord->exact)
+            --first;
+    }
+    rows.erase(rows.begin(), first);
     while (!rows.empty() && std::ranges::all_of(rows, [](const Row& row) { return row.cells.front().empty(); })) {
         for (Row& row : rows)
             row.cells.erase(row.cells.begin());

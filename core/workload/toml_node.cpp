@@ -61,6 +61,10 @@ std::string adviceOn(std::string_view syntaxError) {
         return "write paths with / in place of \\";
     if (mentions("utf-8"))
         return "save the file as UTF-8";
+    if (mentions("after '\\r'"))
+        return "save the file with LF or CRLF line ends";
+    if (mentions("inline table"))
+        return "a table in braces stays on one line, with = after each key and no comma at its end";
     if (mentions("redefine"))
         return "a key stands once in its table, and each step starts with [[steps]]";
     return "the file is TOML: names and expressions go in straight quotes, and decimals take a point";

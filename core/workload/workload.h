@@ -39,7 +39,10 @@ struct Workload {
 /// The files that initialisers read, as written.
 [[nodiscard]] std::vector<std::filesystem::path> dataFilesOf(const Workload& workload);
 
-/// Reads or generates the data, and binds the steps to the kernels. The job lacks only its code.
+/// Shapes the buffers, and reads or generates their data.
+[[nodiscard]] Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size);
+
+/// Makes the buffers, and binds the steps to the kernels. The job lacks only its code.
 [[nodiscard]] Result<Job> makeJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels);
 
 /// How each output is scored, by name, checked against the shapes in a job of Size::Quality.

@@ -135,6 +135,8 @@ TEST(TextTables, NameTheLineOfWhatIsWrongOrInDoubt) {
     const Refusal refusals[] = {{"1,2\n3,x\n", "a.csv:2: 'x' in column 2 is not a number"},
                                 {"1,2o\n3,4\n", "a.csv:1: '2o' in column 2 is not a number"},
                                 {"1.o\n3\n", "a.csv:1: '1.o' in column 1 is not a number"},
+                                {"x\nabout 1.5\n3\n", "a.csv:2: 'about 1.5' in column 1 is not a number"},
+                                {"x\n１．５\n3\n", "a.csv:2: '１．５' in column 1 is not a number"},
                                 {"#N/A\n3\n", "a.csv:1: '#N/A' in column 1 is not a number"},
                                 {"1,,3\n4,5,6\n", "a.csv:1: column 2 is empty"},
                                 {"1,2,3\n\n4,5\n", "a.csv:3: this row has 2 columns, but the one on line 1 has 3"},
