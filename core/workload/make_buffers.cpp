@@ -207,8 +207,11 @@ private:
                                                      fits(m_spec.type, value.real)
                                                          ? "overflows the 53 bits in which expressions are exact"
                                                          : describeMisfit(m_spec.type, value)));
-            for (std::size_t axis = tile.size(); axis-- > 0 && ++indices[1 + axis] == static_cast<double>(tile[axis]);)
+            for (std::size_t axis = tile.size(); axis-- > 0;) {
+                if (++indices[1 + axis] < static_cast<double>(tile[axis]))
+                    break;
                 indices[1 + axis] = 0;
+            }
         }
         return {};
     }

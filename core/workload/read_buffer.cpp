@@ -111,17 +111,9 @@ Result<ComputedData> readComputed(const TomlNode& node, std::size_t rank, Scope 
 }
 
 Result<void> readInitialiser(const TomlNode& buffer, const Scope& scope, BufferSpec& spec) {
-    constexpr std::string_view keys[] = {"file", "values", "fill", "uniform", "normal", "expr"};
-    const TomlNode* node = nullptr;
-    for (const TomlNode& child : buffer.children) {
-        if (std::ranges::find(keys, child.key) == std::end(keys))
-            continue;
-        if (node)
-            return badInput(child.where,
-                            fmt::format("buffer '{}' has both '{}' and '{}'", spec.name, node->key, child.key),
-                            "a buffer takes at most one initialiser");
-        node = &child;
-    }
+    const TomlNode* node =
+        LEEWAY_TRY(buffer.findOneOf({"file", "values", "fill", "uniform", "normal", "expr"},
+                                    fmt::format("buffer '{}'", spec.name), "a buffer takes at most one initialiser"));
     if (spec.shape.empty() && (!node || (node->key != "file" && node->key != "values")))
         return badInput(spec.where, fmt::format("buffer '{}' needs 'shape'", spec.name),
                         "it can be left out only where 'file' or 'values' gives it");

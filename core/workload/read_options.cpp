@@ -146,7 +146,8 @@ Result<CompileOptions> readOptions(const TomlNode& options) {
         const std::string option = LEEWAY_TRY(item->asText());
         FlagUse use = LEEWAY_TRY(recognise(text::trimmed(option), where));
         if (use.flag->takesValue() && use.value.empty() && use.flag->effect != Effect::Card) {
-            if (++item == options.children.end() || item->text.starts_with('-'))
+            ++item;
+            if (item == options.children.end() || item->text.starts_with('-'))
                 return badInput(where, fmt::format("option '{}' needs a value", option));
             use.value = LEEWAY_TRY(item->asText());
         }

@@ -43,16 +43,9 @@ private:
         LEEWAY_TRY(step.allowOnly({"kernel", "grid", "block", "shared_bytes", "args", "repeat", "index", "steps",
                                    "swap", "copy", "fill", "read"},
                                   "a step"));
-        constexpr std::string_view kinds[] = {"kernel", "repeat", "swap", "copy", "fill", "read"};
-        const TomlNode* kind = nullptr;
-        for (const TomlNode& child : step.children) {
-            if (std::ranges::find(kinds, child.key) == std::end(kinds))
-                continue;
-            if (kind)
-                return badInput(child.where, fmt::format("one step has both '{}' and '{}'", kind->key, child.key),
-                                "start a new step with [[steps]], or with [[steps.steps]] inside a repeat");
-            kind = &child;
-        }
+        const TomlNode* kind =
+            LEEWAY_TRY(step.findOneOf({"kernel", "repeat", "swap", "copy", "fill", "read"}, "one step",
+                                      "start a new step with [[steps]], or with [[steps.steps]] inside a repeat"));
         if (!kind)
             return badInput(step.where, "a step needs one of 'kernel', 'repeat', 'swap', 'copy', 'fill' and 'read'");
         if (kind->key == "kernel")

@@ -92,6 +92,20 @@ Result<const TomlNode*> TomlNode::require(std::string_view name, std::string_vie
     return badInput(where, fmt::format("{} needs '{}'", owner, name));
 }
 
+Result<const TomlNode*> TomlNode::findOneOf(std::initializer_list<std::string_view> names, std::string_view owner,
+                                            std::string_view hint) const {
+    const TomlNode* found = nullptr;
+    for (const TomlNode& child : children) {
+        if (std::ranges::find(names, child.key) == names.end())
+            continue;
+        if (found)
+            return badInput(child.where, fmt::format("{} has both '{}' and '{}'", owner, found->key, child.key),
+                            std::string(hint));
+        found = &child;
+    }
+    return found;
+}
+
 Result<void> TomlNode::allowOnly(std::initializer_list<std::string_view> names, std::string_view owner) const {
     LEEWAY_TRY(expect(Kind::Table));
     for (const TomlNode& child : children) {

@@ -21,6 +21,9 @@ struct TomlNode {
     [[nodiscard]] const TomlNode* find(std::string_view name) const;
     /// A key that this table must have. `owner` names the table in the error.
     [[nodiscard]] Result<const TomlNode*> require(std::string_view name, std::string_view owner) const;
+    /// The key that this table has among `names`, if any. A second one is an error, with `hint`.
+    [[nodiscard]] Result<const TomlNode*> findOneOf(std::initializer_list<std::string_view> names,
+                                                    std::string_view owner, std::string_view hint) const;
     /// Checks that this is a table with no key but those named.
     [[nodiscard]] Result<void> allowOnly(std::initializer_list<std::string_view> names, std::string_view owner) const;
 
