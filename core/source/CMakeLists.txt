@@ -1,1 +1,17 @@
-leeway_library(source SOURCES site.cpp PUBLIC leeway_job leeway_workload)
+leeway_library(source SOURCES site.cpp sites.cpp PUBLIC leeway_job leeway_workload PRIVATE fmt::fmt)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_library(LEEWAY_CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)
+
+leeway_library(source_clang
+  SOURCES clang/body.cpp clang/carried.cpp clang/closure.cpp clang/dependence.cpp clang/functions.cpp
+          clang/inclusions.cpp clang/loops.cpp clang/parse.cpp clang/signature.cpp clang/source_text.cpp
+          clang/top_level.cpp clang/variables.cpp
+  PUBLIC leeway_source
+  PRIVATE ${LEEWAY_CLANG_CPP} LLVM Cuda::headers)
+target_include_directories(leeway_source_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(leeway_source_clang PRIVATE
+  LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}" LEEWAY_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+# Parsing spends its time inside Clang's own library, and these files are slow to optimise.
+target_compile_options(leeway_source_clang PRIVATE -Og -Wno-nonnull)
+leeway_embed(leeway_source_clang clang/shim.cuh)

@@ -4,6 +4,7 @@
 #include "core/source/source_file.h"
 #include "core/support/error.h"
 
+#include <filesystem>
 #include <vector>
 
 namespace leeway {
@@ -55,8 +56,8 @@ struct Function {
         std::optional<Span> name; ///< Absent if the call does not spell the name, or a macro does.
     };
     struct Kernel {
-        std::vector<std::string> names;      ///< As the workload names its instances.
-        Span attributePoint;                 ///< Where an attribute can go.
+        std::vector<std::string> names;       ///< As the workload names its instances.
+        Span attributePoint;                  ///< Where an attribute can go.
         std::vector<Span> registerAttributes; ///< Its `__launch_bounds__` and `__maxnreg__`.
         Span body;
         std::optional<Obstacle> obstacle;
@@ -191,6 +192,7 @@ struct Inclusion {
 
 /// What Clang found, as plain data.
 struct SourceModel {
+    std::filesystem::path folder;  ///< The workload's, absolute. Files are named relative to it.
     std::vector<SourceFile> files; ///< The main file first.
     /// Each file with all but the workload's device code turned to spaces, so offsets and lines are unchanged.
     std::vector<std::string> deviceTexts;

@@ -64,6 +64,13 @@ Result<void> writeFile(const fs::path& path, std::string_view bytes) {
     return cannot("write", path, error);
 }
 
+fs::path folderOf(const fs::path& file) {
+    std::error_code error;
+    const fs::path folder = fs::absolute(file, error).parent_path();
+    const fs::path real = fs::weakly_canonical(folder, error);
+    return error ? folder.lexically_normal() : real;
+}
+
 fs::path programFolder() {
     return fs::read_symlink("/proc/self/exe").parent_path();
 }

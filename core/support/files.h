@@ -15,6 +15,9 @@ namespace leeway {
 /// Replaces a file whole or not at all, making its folder if need be.
 [[nodiscard]] Result<void> writeFile(const std::filesystem::path& path, std::string_view bytes);
 
+/// The folder that a file is named in, absolute and without links. It need not exist.
+[[nodiscard]] std::filesystem::path folderOf(const std::filesystem::path& file);
+
 /// The folder of the running executable, where the programs that it starts are too.
 [[nodiscard]] std::filesystem::path programFolder();
 

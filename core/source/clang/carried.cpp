@@ -1,0 +1,231 @@
+#include "core/source/clang/carried.h"
+
+#include "core/source/clang/dependence.h"
+
+#include <clang/AST/ASTContext.h>
+#include <llvm/ADT/FoldingSet.h>
+
+#include <set>
+
+namespace leeway::parsing {
+
+namespace {
+
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+using Kind = Access::Kind;
+
+/// One statement that adds to a place: `x += a`, `x++`, `x = x + a - b`, `x = fmaf(a, b, x)`.
+struct Addition {
+    const Access* access = nullptr;
+    const clang::Expr* oldValue = nullptr;   ///< Where the place is read again on the right.
+    std::vector<const clang::Expr*> addends; ///< Scaling these scales what is added. Empty for `++`.
+};
+
+/// The accesses in a loop to one variable, or to what it points at.
+class Group {
+public:
+    Group(const Body& body, const clang::Stmt* loop, const SourceText& text, const Access& change)
+        : m_body(body), m_loop(loop), m_text(text), m_change(change) {
+        const LoopParts parts = partsOf(loop);
+        for (const Access& access : body.accesses())
+            if (access.variable == change.variable && access.indirect == change.indirect &&
+                access.kind != Kind::Other && body.isInside(access.name, loop) &&
+                !body.isInside(access.name, parts.init))
+                m_accesses.push_back(&access);
+    }
+
+    void describe(std::vector<CarriedValue>& carried) const {
+        const auto movesWithCounter = [&](const Access* access) {
+            return !access->changes() || addressDependence(m_body, m_loop, *access) == Dependence::Counter;
+        };
+        if (std::ranges::all_of(m_accesses, movesWithCounter) || isWrittenBeforeRead() || isExtremum())
+            return;
+        auto sums = describeSums();
+        if (sums.empty())
+            sums.push_back({CarriedValue::Kind::Other, m_change.variable->getNameAsString(), where()});
+        carried.insert(carried.end(), sums.begin(), sums.end());
+    }
+
+private:
+    [[nodiscard]] Location where() const { return m_text.locate(m_change.name->getLocation()); }
+    [[nodiscard]] bool isElements() const { return m_change.indirect || m_change.variable->getType()->isArrayType(); }
+
+    [[nodiscard]] bool isSame(const clang::Expr* a, const clang::Expr* b) const {
+        llvm::FoldingSetNodeID first;
+        llvm::FoldingSetNodeID second;
+        a->IgnoreParenImpCasts()->Profile(first, m_change.variable->getASTContext(), true);
+        b->IgnoreParenImpCasts()->Profile(second, m_change.variable->getASTContext(), true);
+        return first == second;
+    }
+
+    /// Whether a write has surely happened when a later access does.
+    [[nodiscard]] bool precedes(const Access& write, const Access& later) const {
+        if (write.kind != Kind::Write || &write >= &later || m_body.isInside(later.name, write.operation))
+            return false;
+        if (!isElements() && write.place != write.name && !isSame(write.place, later.place))
+            return false;
+        // A tile is often filled under a bounds test, or by other threads, and then only read.
+        if (isElements() && later.kind == Kind::Read && !feedsWrite(later))
+            return true;
+        for (const clang::Stmt* node = m_body.parentOf(write.operation); node; node = m_body.parentOf(node)) {
+            if (isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator>(node))
+                return false;
+            if (m_body.isInside(later.name, node))
+                break;
+        }
+        return true;
+    }
+
+    [[nodiscard]] bool feedsWrite(const Access& read) const {
+        return std::ranges::any_of(m_accesses, [&](const Access* access) {
+            return access->changes() && m_body.isInside(read.name, access->operation);
+        });
+    }
+
+    [[nodiscard]] bool isWrittenBeforeRead() const {
+        return std::ranges::all_of(m_accesses, [&](const Access* access) {
+            return access->kind == Kind::Write ||
+                   std::ranges::any_of(m_accesses, [&](const Access* write) { return precedes(*write, *access); });
+        });
+    }
+
+    /// Whether a read is the old value in `m = fmaxf(m, v)`, `m = v > m ? v : m` or `if (v > m) m = v`.
+    [[nodiscard]] bool competes(const Access& read, const Access& write) const {
+        if (write.kind != Kind::Write || read.kind != Kind::Read || !isSame(read.place, write.place))
+            return false;
+        const clang::Stmt* user = m_body.userOf(read.place);
+        while (llvm::isa_and_nonnull<clang::ImplicitCastExpr>(user))
+            user = m_body.userOf(user);
+        const auto* assignment = dyn_cast<clang::BinaryOperator>(write.operation);
+        const clang::Expr* value = assignment ? assignment->getRHS()->IgnoreParenImpCasts() : nullptr;
+        const llvm::StringRef callee = libraryCallee(user).rtrim('f');
+        if (callee.ends_with("min") || callee.ends_with("max"))
+            return user == value;
+        const auto* choice = dyn_cast_or_null<clang::ConditionalOperator>(value);
+        const auto* comparison = dyn_cast_or_null<clang::BinaryOperator>(user);
+        if (!comparison || !comparison->isRelationalOp())
+            return choice && user == choice;
+        const clang::Stmt* test = m_body.userOf(comparison);
+        return test == choice || (isa<clang::IfStmt>(test) && m_body.isInside(write.operation, test));
+    }
+
+    [[nodiscard]] bool isExtremum() const {
+        return std::ranges::all_of(m_accesses, [&](const Access* one) {
+            return std::ranges::any_of(
+                m_accesses, [&](const Access* other) { return competes(*one, *other) || competes(*other, *one); });
+        });
+    }
+
+    /// Splits `a + b - c` into its terms, and picks out a `place` that is added.
+    void addTerms(const clang::Expr* value, bool negated, Addition& addition) const {
+        const clang::Expr* bare = value->IgnoreParenImpCasts();
+        const auto* sum = dyn_cast<clang::BinaryOperator>(bare);
+        if (sum && sum->isAdditiveOp() && !addition.oldValue) {
+            addTerms(sum->getLHS(), negated, addition);
+            addTerms(sum->getRHS(), negated != (sum->getOpcode() == clang::BO_Sub), addition);
+        } else if (!negated && !addition.oldValue && isSame(bare, addition.access->place)) {
+            addition.oldValue = bare;
+        } else if (libraryCallee(bare).rtrim('f') == "fma" && !addition.oldValue) {
+            addition.addends.push_back(llvm::cast<clang::CallExpr>(bare)->getArg(0));
+            addTerms(llvm::cast<clang::CallExpr>(bare)->getArg(2), negated, addition);
+        } else {
+            addition.addends.push_back(value);
+        }
+    }
+
+    [[nodiscard]] std::optional<Addition> additionOf(const Access& access) const {
+        const clang::QualType type = access.place->getType();
+        if (access.kind == Kind::Escape || m_body.isValueUsed(access.operation) || !type->isArithmeticType() ||
+            type->isBooleanType())
+            return std::nullopt;
+        Addition addition{&access};
+        const auto* assignment = dyn_cast<clang::BinaryOperator>(access.operation);
+        if (!assignment)
+            return addition;
+        if (assignment->getOpcode() == clang::BO_AddAssign || assignment->getOpcode() == clang::BO_SubAssign)
+            return Addition{&access, nullptr, {assignment->getRHS()}};
+        if (assignment->getOpcode() == clang::BO_Assign)
+            addTerms(assignment->getRHS(), false, addition);
+        return addition.oldValue ? std::optional(addition) : std::nullopt;
+    }
+
+    /// Empty unless every access is part of an addition that can be rescaled.
+    [[nodiscard]] std::vector<CarriedValue> describeSums() const {
+        std::vector<Addition> additions;
+        for (const Access* access : m_accesses) {
+            if (access->kind == Kind::Read) {
+                if (additions.empty() || additions.back().oldValue != access->place)
+                    return {};
+            } else if (const auto addition = additionOf(*access)) {
+                additions.push_back(*addition);
+            } else {
+                return {};
+            }
+        }
+        const bool isLocal = !isElements() && m_change.variable->hasLocalStorage() &&
+                             std::ranges::none_of(m_accesses, &Access::subscripted);
+        return isLocal ? localSums(additions) : spreadSum(additions);
+    }
+
+    [[nodiscard]] std::vector<CarriedValue> localSums(const std::vector<Addition>& additions) const {
+        std::vector<CarriedValue> sums;
+        for (const Addition& addition : additions) {
+            const clang::Expr* place = addition.access->place;
+            const clang::PrintingPolicy policy = m_change.variable->getASTContext().getPrintingPolicy();
+            CarriedValue sum{CarriedValue::Kind::LocalSum, {}, where()};
+            llvm::raw_string_ostream name(sum.name);
+            place->printPretty(name, nullptr, policy);
+            if (!m_body.definition().isTemplateInstantiation())
+                sum.spelledType = place->getType().getAsString(policy);
+            if (std::ranges::count(sums, sum.name, &CarriedValue::name) == 0)
+                sums.push_back(std::move(sum));
+        }
+        return sums;
+    }
+
+    [[nodiscard]] std::vector<CarriedValue> spreadSum(const std::vector<Addition>& additions) const {
+        CarriedValue sum{CarriedValue::Kind::SpreadSum, m_change.variable->getNameAsString(), where()};
+        for (const Addition& addition : additions) {
+            const Dependence dependence = addressDependence(m_body, m_loop, *addition.access);
+            if (dependence == Dependence::Counter)
+                continue;
+            if (dependence == Dependence::Irregular || addition.addends.empty() ||
+                !addition.access->place->getType()->isRealFloatingType() ||
+                addition.access->operation->getBeginLoc().isMacroID())
+                return {};
+            for (const clang::Expr* addend : addition.addends) {
+                const auto span = m_text.spanOf(addend->getSourceRange());
+                if (!span)
+                    return {};
+                sum.addends.push_back(*span);
+            }
+        }
+        return {sum};
+    }
+
+    const Body& m_body;
+    const clang::Stmt* m_loop;
+    const SourceText& m_text;
+    const Access& m_change;
+    std::vector<const Access*> m_accesses;
+};
+
+} // namespace
+
+std::vector<CarriedValue> findCarriedValues(const Body& body, const clang::Stmt* loop, const SourceText& text) {
+    const clang::Stmt* loopBody = partsOf(loop).body;
+    std::vector<CarriedValue> carried;
+    std::set<std::pair<const clang::VarDecl*, bool>> seen;
+    for (const Access& access : body.accesses()) {
+        const bool isFresh = !access.indirect && access.variable->hasLocalStorage() &&
+                             body.isInside(body.declarationOf(access.variable), loopBody);
+        if (access.changes() && !isFresh && body.isInside(access.name, loopBody) &&
+            seen.emplace(access.variable, access.indirect).second)
+            Group(body, loop, text, access).describe(carried);
+    }
+    return carried;
+}
+
+} // namespace leeway::parsing

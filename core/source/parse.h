@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/source/source_model.h"
+#include "core/workload/workload.h"
+
+namespace leeway {
+
+struct ParseRequest {
+    std::filesystem::path folder; ///< The workload's, absolute. Files are named relative to it.
+    /// The main file first. These are read in place of what is on disk.
+    std::vector<SourceFile> files;
+    CompileOptions options;
+    int architecture = 90; ///< As in sm_90.
+    std::vector<NameUse> kernels;
+    std::vector<NameUse> symbols;
+};
+
+/// Parses CUDA source with Clang. Errors outside the code that the kernels need are tolerated.
+/// This is in a library of its own, which only the compile worker links.
+[[nodiscard]] Result<SourceModel> parseSource(const ParseRequest& request);
+
+} // namespace leeway
