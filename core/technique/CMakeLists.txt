@@ -1,1 +1,5 @@
-leeway_library(technique SOURCES plan.cpp PUBLIC leeway_source PRIVATE fmt::fmt)
+leeway_library(technique
+  SOURCES clones.cpp code.cpp composer.cpp declaration_edits.cpp edit.cpp patch.cpp plan.cpp resolver.cpp
+          statement_edits.cpp technique.cpp
+  PUBLIC leeway_source
+  PRIVATE fmt::fmt)

@@ -1,0 +1,65 @@
+#include "core/technique/clones.h"
+
+#include "core/technique/statement_edits.h"
+
+#include <algorithm>
+
+namespace leeway {
+
+namespace {
+
+template <typename Use>
+void forEachCallTo(FunctionId callee, const SourceModel& source, Use use) {
+    for (FunctionId caller = 0; caller < source.functions.size(); ++caller)
+        for (const Function::Call& call : source.functions[caller].calls)
+            if (call.callee == callee)
+                use(caller, call);
+}
+
+void collectClones(FunctionId changed, const SourceModel& source, std::set<FunctionId>& clones) {
+    if (source.functions[changed].usedElsewhere && clones.insert(changed).second)
+        forEachCallTo(changed, source, [&](FunctionId caller, const auto&) { collectClones(caller, source, clones); });
+}
+
+} // namespace
+
+std::optional<Obstacle> obstacleToChanging(FunctionId function, const SourceModel& source) {
+    std::set<FunctionId> clones;
+    collectClones(function, source, clones);
+    for (const FunctionId id : clones) {
+        std::optional<Obstacle> obstacle = source.functions[id].cloneObstacle;
+        forEachCallTo(id, source, [&](FunctionId, const Function::Call& call) {
+            if (!obstacle && !call.name)
+                obstacle = {call.where, "a call to it cannot be pointed at a copy"};
+        });
+        if (obstacle)
+            return Obstacle{obstacle->where, "code outside the workload also calls '" + source.functions[id].name +
+                                                 "', and " + obstacle->reason};
+    }
+    return std::nullopt;
+}
+
+void addClones(const SourceModel& source, const std::set<FunctionId>& changed, std::vector<Edit>& edits) {
+    std::set<FunctionId> clones;
+    for (const FunctionId id : changed)
+        collectClones(id, source, clones);
+    for (const FunctionId id : clones) {
+        const Function& function = source.functions[id];
+        const std::string name =
+            freshName(source, std::string(source.textOf(function.declarations.front().name)) + "_approx");
+        const auto rename = [&](Span span) {
+            const Edit edit{.span = span, .phase = Edit::Phase::Expression, .instead = name};
+            if (std::ranges::count(edits, edit) == 0)
+                edits.push_back(edit);
+        };
+        for (const Function::Declaration& declaration : function.declarations) {
+            const bool isPrototype = source.textOf(declaration.whole).ends_with(';');
+            edits.push_back({declaration.whole, Edit::Phase::Clone,
+                             (isPrototype ? "\n" : "\n\n") + indentAt(source, declaration.whole)});
+            rename(declaration.name);
+        }
+        forEachCallTo(id, source, [&](FunctionId, const Function::Call& call) { rename(call.name.value()); });
+    }
+}
+
+} // namespace leeway

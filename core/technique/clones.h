@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/technique/edit.h"
+
+#include <set>
+
+namespace leeway {
+
+// A helper that the host or another kernel also calls is copied, and the copy is changed. The calls that lead to it
+// are pointed at the copy, which may mean copying their functions in turn.
+
+/// Why a function cannot be changed without also changing code outside the workload, if that is so.
+[[nodiscard]] std::optional<Obstacle> obstacleToChanging(FunctionId function, const SourceModel& source);
+
+/// Adds the copies that changing these functions calls for. None of them may have an obstacle.
+void addClones(const SourceModel& source, const std::set<FunctionId>& changed, std::vector<Edit>& edits);
+
+} // namespace leeway

@@ -1,0 +1,153 @@
+#include "core/technique/composer.h"
+
+#include "core/technique/clones.h"
+#include "core/technique/declaration_edits.h"
+#include "core/technique/statement_edits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+namespace leeway {
+
+namespace {
+
+/// Turns rewrites into edits, and notices when two choices want the same node.
+class EditCollector {
+public:
+    explicit EditCollector(const SourceModel& source) : m_source(source) {}
+
+    Result<void> add(const ChosenForm& chosen) {
+        m_choice = &chosen.choice;
+        for (const Rewrite& rewrite : chosen.form->rewrites)
+            LEEWAY_TRY(std::visit([this](const auto& one) { return add(one); }, rewrite));
+        return {};
+    }
+
+    std::vector<Edit> finish() {
+        addRetypes(m_source, m_retypes, m_edits);
+        addClones(m_source, m_changed, m_edits);
+        return std::move(m_edits);
+    }
+
+private:
+    Result<void> claim(const void* node, const Location& where, const std::string& what, std::string hint) {
+        const auto [owner, isFirst] = m_owners.emplace(node, m_choice);
+        if (isFirst)
+            return {};
+        return badInput(where, fmt::format("'{}' conflicts with '{}': both {}", *owner->second, *m_choice, what),
+                        std::move(hint));
+    }
+
+    Result<void> add(const Retype& retype) {
+        const Variable& variable = m_source.variables[retype.variable];
+        m_changed.insert(variable.function);
+        m_retypes.push_back(retype);
+        return claim(&variable, variable.where, fmt::format("change the type of '{}'", variable.name),
+                     "a variable has one type, so keep one of the two");
+    }
+
+    Result<void> add(const ChangeLoop& change) {
+        const Loop& loop = m_source.loops[change.loop];
+        m_changed.insert(loop.function);
+        addAround(m_source, loop.statement, Edit::Phase::AroundLoop, change.before, change.after, m_edits);
+        if (change.guard)
+            addAtStart(m_source, loop.body, Edit::Phase::Guard, *change.guard, m_edits);
+        if (change.firstValue)
+            m_edits.push_back({.span = loop.count->first, .instead = change.firstValue});
+        if (change.increment)
+            m_edits.push_back({.span = loop.count->increment, .instead = change.increment});
+        return claim(&loop, loop.where, "decide which iterations of this loop run", "keep one of the two");
+    }
+
+    Result<void> add(const BeginLoopBody& begin) {
+        const Loop& loop = m_source.loops[begin.loop];
+        m_changed.insert(loop.function);
+        addAtStart(m_source, loop.body, Edit::Phase::BodyStart, begin.statement, m_edits);
+        return {};
+    }
+
+    Result<void> add(const BeginBlock& begin) {
+        m_changed.insert(begin.function);
+        addAtStart(m_source, {begin.block, true}, Edit::Phase::BodyStart, begin.statement, m_edits);
+        return {};
+    }
+
+    Result<void> add(const WrapExpression& wrap) {
+        m_changed.insert(wrap.function);
+        m_edits.push_back({wrap.expression, Edit::Phase::Expression, wrap.before, {}, wrap.after});
+        return {};
+    }
+
+    Result<void> add(const LimitRegisters& limit) {
+        const Function& function = m_source.functions[limit.kernel];
+        for (const Span old : function.kernel->registerAttributes)
+            m_edits.push_back({.span = old, .instead = limit.attribute});
+        if (function.kernel->registerAttributes.empty())
+            m_edits.push_back({.span = function.kernel->attributePoint, .before = limit.attribute + " "});
+        return claim(&function, function.where, fmt::format("limit the registers of '{}'", function.name),
+                     "keep one of the two");
+    }
+
+    const SourceModel& m_source;
+    const std::string* m_choice = nullptr;
+    std::map<const void*, const std::string*> m_owners;
+    std::vector<Retype> m_retypes;
+    std::set<FunctionId> m_changed;
+    std::vector<Edit> m_edits;
+};
+
+/// Before the first directive if only comments precede that, and otherwise at the very top: either way outside any
+/// `#if`, and before the user's macros can reach into the headers.
+std::uint32_t includePoint(std::string_view text) {
+    const std::size_t top = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    std::size_t at = top;
+    while ((at = text.find_first_not_of(" \t\r\n", at)) != std::string_view::npos) {
+        if (text.substr(at, 2) == "//")
+            at = text.find('\n', at);
+        else if (text.substr(at, 2) == "/*")
+            at = std::min(text.find("*/", at + 2), text.size()) + 2;
+        else
+            return text[at] == '#' && at > top && text[at - 1] == '\n' ? at : top;
+    }
+    return top;
+}
+
+Edit includeEdit(const SourceModel& source, FileId file, std::span<const DeviceHeader> headers) {
+    namespace fs = std::filesystem;
+    const std::uint32_t at = includePoint(source.files[file].text);
+    const auto folderOf = [&](FileId id) {
+        return (source.folder / source.files[id].name).lexically_normal().parent_path();
+    };
+    const fs::path toMain = folderOf(0).lexically_relative(folderOf(file));
+    Edit edit{{file, at, at}};
+    for (const DeviceHeader& header : headers)
+        edit.before += fmt::format("#include \"{}\"\n", (toMain / header.name).lexically_normal().generic_string());
+    return edit;
+}
+
+} // namespace
+
+Result<PatchedSource> compose(const SourceModel& source, std::span<const ChosenForm> forms) {
+    PatchedSource patched;
+    EditCollector collector(source);
+    for (const ChosenForm& chosen : forms) {
+        LEEWAY_TRY(collector.add(chosen));
+        for (const DeviceHeader& header : chosen.form->headers)
+            if (std::ranges::count(patched.headers, header) == 0)
+                patched.headers.push_back(header);
+    }
+    std::vector<Edit> edits = collector.finish();
+    for (FileId file = 0; file < source.files.size(); ++file) {
+        const std::string& name = source.files[file].name;
+        patched.deviceTexts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.deviceTexts[file])));
+        if (std::ranges::any_of(edits, [&](const Edit& edit) { return edit.span.file == file; }))
+            edits.insert(edits.begin(), includeEdit(source, file, patched.headers));
+        patched.texts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.files[file].text)).text);
+    }
+    return patched;
+}
+
+} // namespace leeway

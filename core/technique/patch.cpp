@@ -1,0 +1,102 @@
+#include "core/technique/patch.h"
+
+#include "core/support/files.h"
+
+#include <dtl/dtl.hpp>
+#include <fmt/core.h>
+
+namespace leeway {
+
+namespace {
+
+constexpr std::size_t contextLines = 3;
+
+struct DiffLine {
+    char mark = ' ';
+    std::string_view text; ///< With its line end, if it has one.
+};
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+    std::vector<std::string_view> lines;
+    while (!text.empty()) {
+        lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+        text.remove_prefix(lines.back().size());
+    }
+    return lines;
+}
+
+std::vector<DiffLine> diffLines(std::string_view before, std::string_view after) {
+    dtl::Diff<std::string_view> diff(linesOf(before), linesOf(after));
+    diff.compose();
+    std::vector<DiffLine> lines;
+    for (const auto& [text, info] : diff.getSes().getSequence())
+        lines.push_back({info.type == dtl::SES_COMMON ? ' ' : info.type == dtl::SES_ADD ? '+' : '-', text});
+    // Within a run of changes, people expect the old lines first.
+    for (auto run = lines.begin(); run != lines.end();) {
+        const auto end = std::ranges::find(run, lines.end(), ' ', &DiffLine::mark);
+        std::stable_partition(run, end, [](const DiffLine& line) { return line.mark == '-'; });
+        run = end == lines.end() ? end : end + 1;
+    }
+    return lines;
+}
+
+std::string hunkOf(std::span<const DiffLine> lines, std::size_t begin, std::size_t end) {
+    const auto range = [&](char otherSide) {
+        const auto counts = [&](const DiffLine& line) { return line.mark != otherSide; };
+        const auto length = std::ranges::count_if(lines.subspan(begin, end - begin), counts);
+        return fmt::format("{},{}", std::ranges::count_if(lines.first(begin), counts) + (length > 0 ? 1 : 0), length);
+    };
+    std::string hunk = fmt::format("@@ -{} +{} @@\n", range('+'), range('-'));
+    for (const DiffLine& line : lines.subspan(begin, end - begin))
+        hunk += fmt::format("{}{}{}", line.mark, line.text,
+                            line.text.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
+    return hunk;
+}
+
+std::string hunksOf(std::span<const DiffLine> lines) {
+    std::string hunks;
+    for (std::size_t first = 0; first < lines.size(); ++first) {
+        if (lines[first].mark == ' ')
+            continue;
+        std::size_t last = first;
+        for (std::size_t i = first; i < lines.size() && i <= last + 2 * contextLines + 1; ++i)
+            if (lines[i].mark != ' ')
+                last = i;
+        hunks += hunkOf(lines, first - std::min(first, contextLines), std::min(lines.size(), last + contextLines + 1));
+        first = last;
+    }
+    return hunks;
+}
+
+} // namespace
+
+std::vector<FileChange> fileChangesOf(const SourceModel& source, const PatchedSource& patched) {
+    const auto pathOf = [&](FileId file) { return (source.folder / source.files[file].name).lexically_normal(); };
+    std::vector<FileChange> changes;
+    for (FileId file = 0; file < source.files.size(); ++file)
+        changes.push_back({pathOf(file), source.files[file].text, patched.texts[file]});
+    for (const DeviceHeader& header : patched.headers) {
+        FileChange change{pathOf(0).replace_filename(header.name), {}, std::string(header.text)};
+        if (auto present = readFile(change.path))
+            change.before = std::move(*present);
+        changes.push_back(std::move(change));
+    }
+    std::erase_if(changes, [](const FileChange& change) { return change.before == change.after; });
+    return changes;
+}
+
+std::string unifiedDiff(std::span<const FileChange> changes, const std::filesystem::path& root) {
+    std::string patch;
+    for (const FileChange& change : changes) {
+        std::string name = change.path.lexically_relative(root).generic_string();
+        // A tab tells both tools where a name with spaces ends.
+        if (name.find(' ') != std::string::npos)
+            name += '\t';
+        patch += fmt::format("--- {}\n+++ b/{}\n", change.before ? "a/" + name : "/dev/null", name);
+        const std::string before = change.before.value_or("");
+        patch += hunksOf(diffLines(before, change.after));
+    }
+    return patch;
+}
+
+} // namespace leeway

@@ -1,0 +1,2 @@
+leeway_library(precision SOURCES precision.cpp PUBLIC leeway_technique PRIVATE fmt::fmt)
+leeway_embed(leeway_precision leeway_precision.cuh)
