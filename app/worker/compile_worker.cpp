@@ -1,0 +1,35 @@
+// leeway-compiler: runs Clang, NVRTC and ptxas for the program that starts it.
+
+#include "core/compile/nvrtc.h"
+#include "core/compile/protocol.h"
+#include "core/compile/toolkit.h"
+#include "core/support/overloaded.h"
+#include "core/support/worker.h"
+
+#include <future>
+
+namespace {
+
+using namespace leeway;
+
+CompileReplies compileAll(const std::vector<CompileRequest>& requests) {
+    std::vector<std::future<Result<Compiled>>> running;
+    running.reserve(requests.size());
+    for (const CompileRequest& request : requests)
+        running.push_back(std::async(std::launch::async, request.isPtx ? compileWithPtxas : compileWithNvrtc, request));
+    CompileReplies replies;
+    for (auto& one : running)
+        replies.push_back(one.get());
+    return replies;
+}
+
+} // namespace
+
+int main() {
+    return serveRequests([](std::string_view bytes, const Control&) {
+        return std::visit(
+            Overloaded{[](const ParseRequest& request) { return encode(parseSource(request)); },
+                       [](const std::vector<CompileRequest>& batch) { return encode(compileAll(batch)); }},
+            decode<WorkerRequest>(bytes));
+    });
+}

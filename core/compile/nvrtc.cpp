@@ -1,0 +1,71 @@
+#include "core/compile/nvrtc.h"
+
+#include "core/compile/tool_log.h"
+
+#include <nvrtc.h>
+
+#include <memory>
+
+namespace leeway {
+
+namespace {
+
+std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, std::size_t*),
+                  nvrtcResult (*get)(nvrtcProgram, char*)) {
+    std::size_t size = 0;
+    getSize(program, &size);
+    std::string bytes(size, '\0');
+    get(program, bytes.data());
+    return bytes;
+}
+
+std::vector<std::string> optionsOf(const CompileRequest& request) {
+    std::vector<std::string> options{"--gpu-architecture=sm_" + std::to_string(request.architecture),
+                                     "--std=" + request.options.standard,
+                                     "--device-as-default-execution-space",
+                                     "--generate-line-info",
+                                     "--ptxas-options=-v",
+                                     "--no-cache", // A hit in NVRTC's own cache leaves ptxas' log empty.
+                                     "-I" LEEWAY_CUDA_ROOT "/include/cccl",
+                                     "-I" LEEWAY_CUDA_ROOT "/include"};
+    options.insert(options.end(), request.options.macros.begin(), request.options.macros.end());
+    options.insert(options.end(), request.options.codeFlags.begin(), request.options.codeFlags.end());
+    return options;
+}
+
+} // namespace
+
+Result<Compiled> compileWithNvrtc(const CompileRequest& request) {
+    nvrtcProgram program = nullptr;
+    if (const nvrtcResult status = nvrtcCreateProgram(&program, request.text.c_str(), "leeway", 0, nullptr, nullptr))
+        return failure(ErrorKind::BackendFailure, std::string("NVRTC did not start: ") + nvrtcGetErrorString(status));
+    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+
+    std::map<std::string, std::string> expressions;
+    for (const auto* names : {&request.kernels, &request.symbols})
+        for (const std::string& name : *names)
+            nvrtcAddNameExpression(program, (expressions[name] = "&" + name).c_str());
+
+    const std::vector<std::string> options = optionsOf(request);
+    std::vector<const char*> words;
+    words.reserve(options.size());
+    for (const std::string& option : options)
+        words.push_back(option.c_str());
+    const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+    const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    if (status != NVRTC_SUCCESS)
+        return Failure(readFirstError(log, request.name));
+
+    Compiled compiled{.ptx = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX),
+                      .cubin = fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN),
+                      .resources = readResources(log)};
+    compiled.ptx.pop_back(); // The terminating null.
+    for (const auto& [name, expression] : expressions) {
+        const char* lowered = "";
+        nvrtcGetLoweredName(program, expression.c_str(), &lowered);
+        compiled.loweredNames[name] = lowered;
+    }
+    return compiled;
+}
+
+} // namespace leeway

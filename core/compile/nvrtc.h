@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/compile/compiled.h"
+#include "core/support/error.h"
+
+namespace leeway {
+
+/// Compiles CUDA source with NVRTC. Several threads may call it at once.
+/// This is in a library of its own, which only the compile worker links.
+[[nodiscard]] Result<Compiled> compileWithNvrtc(const CompileRequest& request);
+
+} // namespace leeway
