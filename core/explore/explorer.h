@@ -56,8 +56,8 @@ public:
 
     /// The plan as `Variant::plan` will spell it, or why it cannot be applied.
     [[nodiscard]] Result<Plan> resolve(const Plan& plan) const;
-    /// Compiles the baseline, and runs nothing.
-    [[nodiscard]] Result<std::vector<KernelFigures>> inspectKernels(const Control& control = {});
+    /// Compiles a plan, and runs nothing.
+    [[nodiscard]] Result<std::vector<KernelFigures>> inspectKernels(const Plan& plan = {}, const Control& control = {});
     /// Compiles, runs and scores a plan. The baseline is run when first needed, and kept.
     /// The variant has no name, unless it is the baseline.
     [[nodiscard]] Result<Variant> evaluate(const Plan& plan, const Control& control = {});

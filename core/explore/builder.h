@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/compile/compiler.h"
+#include "core/explore/explorer.h"
+#include "core/technique/patch.h"
+#include "core/technique/resolver.h"
+
+namespace leeway {
+
+/// A compiled module, under the workload's names.
+struct Program {
+    JobCode code;
+    ResourcesByKernel resources;
+};
+
+/// A plan, carried as far as it goes without running.
+struct Build {
+    Plan plan;
+    PatchedSource patched;
+    Program program;
+    std::vector<std::string> remarks;
+    double wallMs = 0;
+};
+
+/// Holds a workload's source, and compiles plans for it.
+class Builder {
+public:
+    /// `files` holds the main file at least. The environment must outlive the builder.
+    [[nodiscard]] static Result<Builder> open(const Workload& workload, std::vector<SourceFile> files,
+                                              const Environment& environment, const Control& control);
+
+    [[nodiscard]] const SourceModel& source() const { return m_source; }
+    [[nodiscard]] const std::vector<Site>& sites() const { return m_sites; }
+    [[nodiscard]] const Build& baseline() const { return m_baseline; }
+    [[nodiscard]] Facts facts() const { return {m_source, m_environment->card.gpu, m_kernelFacts}; }
+    /// Tells the techniques how the jobs launch the kernels.
+    void setKernelFacts(std::map<std::string, KernelFacts> facts) { m_kernelFacts = std::move(facts); }
+
+    [[nodiscard]] Result<Plan> resolve(const Plan& plan) const;
+    /// Compiles each of the plan's forms, and keeps the best.
+    [[nodiscard]] Result<Build> build(const Plan& plan, const Control& control);
+    /// The same code with the macros of the `[timing]` size, if those differ.
+    [[nodiscard]] Result<Program> atTimingSize(const Build& build, const Control& control);
+    /// The whole patched source, through nvcc.
+    [[nodiscard]] Result<Program> throughNvcc(const Build& build, const Control& control) const;
+
+private:
+    Builder(Workload workload, const Environment& environment);
+
+    [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan) const;
+    [[nodiscard]] Result<std::vector<PatchedSource>> composeForms(std::span<const PreparedChoice> choices) const;
+    [[nodiscard]] Result<CompileRequest> requestFor(const PatchedSource& patched, Size size) const;
+    [[nodiscard]] Result<Program> programOf(Result<Compiled> compiled) const;
+
+    Workload m_workload;
+    const Environment* m_environment;
+    Compiler m_compiler;
+    bool m_isPtx = false;
+    SourceModel m_source;
+    std::vector<Site> m_sites;
+    std::map<std::string, KernelFacts> m_kernelFacts;
+    Build m_baseline;
+};
+
+} // namespace leeway

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/explore/builder.h"
+
+namespace leeway {
+
+/// Holds a workload's data, runs builds on it, and scores them against the baseline.
+class Evaluator {
+public:
+    /// The builder and the environment must outlive the evaluator.
+    [[nodiscard]] static Result<Evaluator> open(const Workload& workload, Builder& builder,
+                                                const Environment& environment);
+
+    /// The figures that need no run.
+    [[nodiscard]] std::vector<KernelFigures> plannedFigures(const Program& program) const;
+    [[nodiscard]] std::map<std::string, KernelFacts> kernelFacts() const;
+    [[nodiscard]] const Job& job() const { return m_job; }
+
+    /// Runs it the first time. On a GPU, its time is the one last measured beside a variant's.
+    [[nodiscard]] Result<Variant> baseline(const Control& control);
+    [[nodiscard]] Result<Variant> evaluate(const Build& build, const Control& control);
+    /// Runs another compilation of a variant, and gives the worst error of its outputs against the variant's:
+    /// absent if they are the same bit for bit, and infinite if they cannot be compared.
+    [[nodiscard]] Result<std::optional<double>> differenceFrom(const Variant& variant, const Program& other,
+                                                               const Control& control);
+
+private:
+    Evaluator(Workload workload, Builder& builder, const Environment& environment);
+
+    [[nodiscard]] Result<Job> jobFor(const Program& program, Size size, JobGoal goal) const;
+    [[nodiscard]] Result<std::vector<JobResult>> runAll(std::span<const Job> jobs, const Control& control) const;
+    [[nodiscard]] Result<Variant> run(const Build& build, const Control& control);
+    [[nodiscard]] TimeFigure timeOf(const JobResult& result, const Program& program) const;
+    [[nodiscard]] std::map<std::string, Quality> score(const std::map<std::string, Array>& reference,
+                                                       const std::map<std::string, Array>& outputs) const;
+
+    Workload m_workload;
+    Builder* m_builder;
+    const Environment* m_environment;
+    std::vector<std::string> m_kernels;
+    Job m_job;
+    std::optional<Job> m_timingJob;
+    std::map<std::string, Scoring> m_scorings;
+    std::optional<Variant> m_baseline;
+};
+
+} // namespace leeway

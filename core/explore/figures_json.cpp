@@ -1,0 +1,170 @@
+#include "core/explore/figures_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace leeway {
+
+using Json = nlohmann::ordered_json;
+
+namespace {
+
+constexpr std::array<std::pair<const char*, std::uint64_t Counters::*>, 6> counterKeys{{
+    {"warp_instructions", &Counters::warpInstructions},
+    {"thread_instructions", &Counters::threadInstructions},
+    {"global_load_sectors", &Counters::globalLoadSectors},
+    {"global_store_sectors", &Counters::globalStoreSectors},
+    {"shared_passes", &Counters::sharedPasses},
+    {"bank_conflicts", &Counters::bankConflicts},
+}};
+
+constexpr std::array<std::pair<const char*, int KernelResources::*>, 6> resourceKeys{{
+    {"registers", &KernelResources::registers},
+    {"spill_bytes", &KernelResources::spillStoreBytes},
+    {"spill_load_bytes", &KernelResources::spillLoadBytes},
+    {"stack_bytes", &KernelResources::stackBytes},
+    {"static_shared_bytes", &KernelResources::staticSharedBytes},
+    {"barriers", &KernelResources::barriers},
+}};
+
+Json orNull(std::optional<double> value) {
+    return value ? Json(*value) : Json();
+}
+
+std::optional<double> numberAt(const Json& json, std::string_view key) {
+    const auto found = json.find(key);
+    return found == json.end() || found->is_null() ? std::nullopt : std::optional(found->get<double>());
+}
+
+KernelFigures kernelFromJson(const Json& json) {
+    KernelFigures kernel{.name = json.at("name"), .blockThreads = json.at("block_threads")};
+    for (const auto& [key, field] : resourceKeys)
+        kernel.resources.*field = json.at(key);
+    kernel.dynamicSharedBytes = json.at("shared_bytes").get<int>() - kernel.resources.staticSharedBytes;
+    kernel.occupancy = {json.at("blocks_per_sm"), json.at("warps_per_sm"), json.at("occupancy")};
+    for (const Limiter limiter : {Limiter::Registers, Limiter::SharedMemory, Limiter::Blocks, Limiter::Barriers})
+        if (json.at("limited_by").get<std::string>() == nameOf(limiter))
+            kernel.occupancy.limitedBy = limiter;
+    for (const Json& step : json.at("occupancy_steps"))
+        kernel.occupancySteps.push_back({step.at("max_registers"), step.at("occupancy")});
+    return kernel;
+}
+
+Json toJson(const TimeFigure& time) {
+    Json json{{"ms", time.ms}, {"basis", nameOf(time.basis)}};
+    if (time.spreadMs)
+        json["spread_ms"] = *time.spreadMs;
+    if (!time.bound.empty())
+        json["bound"] = time.bound;
+    for (const auto& [name, value] : time.params)
+        json["params"][name] =
+            fits(ScalarType::I64, value) && value == std::floor(value) ? Json(std::llround(value)) : Json(value);
+    return json;
+}
+
+TimeFigure timeFromJson(const Json& json) {
+    return {json.at("ms"), json.at("basis") == "measured" ? TimeBasis::Measured : TimeBasis::Modelled,
+            numberAt(json, "spread_ms"), json.value("bound", ""),
+            json.value("params", std::map<std::string, double>())};
+}
+
+Json toJson(const Quality& quality) {
+    Json json{
+        {"metric", nameOf(quality.metric)}, {"error", orNull(quality.error)}, {"nrmse", nullptr}, {"max_abs", nullptr}};
+    for (const auto& [metric, value] : quality.metrics)
+        json[std::string(nameOf(metric))] = value;
+    // The infinite PSNR of equal outputs comes out as null.
+    if (quality.psnrDb)
+        json["psnr"] = *quality.psnrDb;
+    if (quality.ssim)
+        json["ssim"] = *quality.ssim;
+    json["mismatches"] = quality.mismatches;
+    json["non_finite"] = quality.nonFinite;
+    json["worst_element"] = quality.worstElement;
+    return json;
+}
+
+Quality qualityFromJson(const Json& json) {
+    Quality quality{.metric = metricNamed(json.at("metric").get<std::string>()).value_or(Metric::Nrmse),
+                    .error = numberAt(json, "error"),
+                    .ssim = numberAt(json, "ssim"),
+                    .mismatches = json.at("mismatches"),
+                    .nonFinite = json.at("non_finite"),
+                    .worstElement = json.at("worst_element")};
+    for (const std::string_view name : metricNames)
+        if (const auto value = numberAt(json, name))
+            quality.metrics[*metricNamed(name)] = *value;
+    if (json.contains("psnr"))
+        quality.psnrDb = numberAt(json, "psnr").value_or(HUGE_VAL);
+    return quality;
+}
+
+} // namespace
+
+Json toJson(const KernelFigures& kernel) {
+    Json json{{"name", kernel.name}};
+    for (const auto& [key, field] : resourceKeys)
+        json[key] = kernel.resources.*field;
+    json["shared_bytes"] = kernel.resources.staticSharedBytes + kernel.dynamicSharedBytes;
+    json["block_threads"] = kernel.blockThreads;
+    json["occupancy"] = kernel.occupancy.fraction;
+    json["limited_by"] = nameOf(kernel.occupancy.limitedBy);
+    json["blocks_per_sm"] = kernel.occupancy.blocksPerSm;
+    json["warps_per_sm"] = kernel.occupancy.warpsPerSm;
+    json["occupancy_steps"] = Json::array();
+    for (const OccupancyStep& step : kernel.occupancySteps)
+        json["occupancy_steps"].push_back({{"max_registers", step.maxRegisters}, {"occupancy", step.fraction}});
+    return json;
+}
+
+Json toJson(const Figures& figures) {
+    Json json{{"backend", figures.backend},
+              {"device", figures.device},
+              {"kernels", Json::array()},
+              {"time", toJson(figures.time)},
+              {"counters", Json::object()},
+              {"wall_ms", {{"compile", figures.compileWallMs}, {"execute", figures.executeWallMs}}},
+              {"speedup", figures.speedup},
+              {"error", orNull(figures.error)},
+              {"outputs", Json::object()}};
+    for (const KernelFigures& kernel : figures.kernels)
+        json["kernels"].push_back(toJson(kernel));
+    if (figures.counters) {
+        for (const auto& [key, field] : counterKeys)
+            json["counters"][key] = *figures.counters.*field;
+        json["counters"]["global_sectors"] = figures.counters->globalSectors();
+    }
+    for (const auto& [name, quality] : figures.outputs)
+        json["outputs"][name] = toJson(quality);
+    if (figures.noise)
+        json["noise"] = *figures.noise;
+    return json;
+}
+
+Figures figuresFromJson(const Json& json) {
+    Figures figures{.backend = json.at("backend"),
+                    .device = json.at("device"),
+                    .time = timeFromJson(json.at("time")),
+                    .compileWallMs = json.at("wall_ms").at("compile"),
+                    .executeWallMs = json.at("wall_ms").at("execute"),
+                    .speedup = json.at("speedup"),
+                    .error = numberAt(json, "error"),
+                    .noise = numberAt(json, "noise")};
+    for (const Json& kernel : json.at("kernels"))
+        figures.kernels.push_back(kernelFromJson(kernel));
+    if (const Json& counters = json.at("counters"); !counters.empty()) {
+        figures.counters.emplace();
+        for (const auto& [key, field] : counterKeys)
+            *figures.counters.*field = counters.at(key);
+    }
+    for (const auto& [name, quality] : json.at("outputs").items())
+        figures.outputs[name] = qualityFromJson(quality);
+    return figures;
+}
+
+std::string toText(const Json& json, int indent) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+} // namespace leeway
