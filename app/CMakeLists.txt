@@ -1,5 +1,6 @@
 add_subdirectory(cuda_runner)
 add_subdirectory(worker)
+add_subdirectory(emulator_worker)
 add_subdirectory(wiring)
 add_subdirectory(cli)
 add_subdirectory(gui)

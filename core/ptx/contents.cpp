@@ -1,30 +1,9 @@
 #include "core/ptx/analysis.h"
+#include "core/ptx/names.h"
 #include "core/ptx/parser.h"
-
-#include <cstdlib>
-#include <cxxabi.h>
 
 namespace leeway {
 namespace {
-
-/// `_Z6reduceIfLi256EEvPT_` is `reduce<float, 256>`: no result type and no parameters.
-std::string sourceName(const std::string& lowered) {
-    const std::unique_ptr<char, decltype(&std::free)> demangled(
-        lowered.starts_with("_Z") ? abi::__cxa_demangle(lowered.c_str(), nullptr, nullptr, nullptr) : nullptr,
-        &std::free);
-    if (!demangled)
-        return lowered;
-    std::string name = demangled.get();
-    if (name.ends_with(')')) {
-        for (int depth = 0; !name.empty();) {
-            depth += (name.back() == ')') - (name.back() == '(');
-            name.pop_back();
-            if (depth == 0)
-                break;
-        }
-    }
-    return name.starts_with("void ") ? name.substr(5) : name;
-}
 
 Parameter describe(const ptx::Variable& variable) {
     Parameter parameter{.name = variable.name,
@@ -50,14 +29,14 @@ Result<PtxContents> listPtxContents(std::string_view ptx, const std::string& fil
     for (const ptx::Function& function : module.functions) {
         if (!function.isKernel || !function.isDefined)
             continue;
-        KernelSignature signature{.name = sourceName(function.name)};
+        KernelSignature signature{.name = ptx::sourceName(function.name)};
         for (const ptx::Operand& parameter : function.parameters)
             signature.parameters.push_back(describe(module.variables[parameter.index]));
         contents.entries.push_back({function.name, std::move(signature)});
     }
     for (const ptx::Variable& variable : module.variables)
         if (!variable.function && (variable.space == ptx::Space::Global || variable.space == ptx::Space::Const))
-            contents.symbols.push_back({variable.name, sourceName(variable.name)});
+            contents.symbols.push_back({variable.name, ptx::sourceName(variable.name)});
     return contents;
 }
 

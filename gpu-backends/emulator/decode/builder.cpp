@@ -1,0 +1,173 @@
+#include "gpu-backends/emulator/decode/builder.h"
+
+#include <algorithm>
+
+namespace leeway::emulator {
+namespace {
+
+template <typename T>
+T identity(T value) {
+    return value;
+}
+
+void raiseFault(const Op& op, std::byte* /*registers*/, Machine& machine) {
+    const auto& messages = machine.program->messages;
+    throw Fault{op.instruction, machine.firstLane(), messages[op.immediate], messages[op.immediate + 1],
+                static_cast<ErrorKind>(op.count)};
+}
+
+} // namespace
+
+Builder::Builder(VectorUnit unit) : m_unit(unit) {
+    m_program.exchange = allocate(false);
+    m_wideExchange = allocate(true);
+    m_carry = allocate(false);
+    m_program.zeroed.push_back(m_carry);
+}
+
+Program Builder::finish(Label entry) {
+    close(Segment::End::Exit, entry);
+    for (Segment& segment : m_program.segments) {
+        segment.next = m_program.labels[segment.next];
+        segment.taken = m_program.labels[segment.taken];
+    }
+    m_program.entry = m_program.labels[static_cast<U32>(entry)];
+    return std::move(m_program);
+}
+
+Slot Builder::allocate(bool wide) {
+    const Slot slot{m_program.registerBytes, wide};
+    m_program.registerBytes += slot.sizeBytes();
+    return slot;
+}
+
+Slot Builder::temporary(bool wide) {
+    if (m_temporariesUsed[wide] == m_temporaries[wide].size())
+        m_temporaries[wide].push_back(allocate(wide));
+    return m_temporaries[wide][m_temporariesUsed[wide]++];
+}
+
+Slot Builder::constant(U64 bits, bool wide) {
+    bits = wide ? bits : static_cast<U32>(bits);
+    const auto [entry, isNew] = m_constants.try_emplace({bits, wide});
+    if (isNew) {
+        entry->second = allocate(wide);
+        m_program.constants.emplace_back(entry->second, bits);
+    }
+    return entry->second;
+}
+
+Slot Builder::special(Special which) {
+    const auto known = std::ranges::find(m_program.specials, which, &std::pair<Slot, Special>::second);
+    return known != m_program.specials.end() ? known->first
+                                             : m_program.specials.emplace_back(allocate(false), which).first;
+}
+
+void Builder::beginInstruction(const ptx::Instruction& instruction) {
+    releaseTemporaries();
+    m_lastComputed.reset();
+    m_open.instruction = static_cast<U32>(m_program.instructions.size());
+    m_program.instructions.push_back({&instruction, static_cast<U32>(m_program.segments.size())});
+}
+
+Builder::Checkpoint Builder::checkpoint() const {
+    return {m_program.ops.size(), m_program.segments.size(), m_open};
+}
+
+void Builder::rollBack(const Checkpoint& checkpoint) {
+    m_program.ops.resize(checkpoint.ops);
+    m_program.segments.resize(checkpoint.segments);
+    m_open = checkpoint.open;
+}
+
+Op& Builder::emit(Handler handler, std::initializer_list<Slot> slots) {
+    m_lastComputed.reset();
+    Op& op = m_program.ops.emplace_back(Op{.run = handler, .instruction = m_open.instruction});
+    std::ranges::transform(slots, op.slots.begin(), &Slot::offset);
+    return op;
+}
+
+Slot Builder::compute(Handler handler, bool wide, std::span<const bool> sourceIsWide,
+                      std::initializer_list<Slot> sources) {
+    if (!std::ranges::equal(sources, sourceIsWide, {}, &Slot::wide))
+        throw Unsupported{"it does not take operands of this size"};
+    const Slot result = temporary(wide);
+    std::ranges::transform(sources, emit(handler, {result}).slots.begin() + 1, &Slot::offset);
+    m_lastComputed = result;
+    return result;
+}
+
+void Builder::move(Slot to, Slot from) {
+    from = resize(from, to.wide);
+    if (m_lastComputed != from)
+        from = to.wide ? apply<&identity<U64>>(from) : apply<&identity<U32>>(from);
+    m_program.ops.back().slots[0] = to.offset;
+    m_lastComputed.reset();
+}
+
+Slot Builder::resize(Slot value, bool wide, bool isSigned) {
+    if (value.wide == wide)
+        return value;
+    if (!wide)
+        return apply([](U64 a) { return static_cast<U32>(a); }, value);
+    return isSigned ? apply([](S32 a) { return S64{a}; }, value) : apply([](U32 a) { return U64{a}; }, value);
+}
+
+Slot Builder::add(Slot a, Slot b) {
+    return a.wide ? apply([](U64 x, U64 y) { return x + y; }, a, b) : apply([](U32 x, U32 y) { return x + y; }, a, b);
+}
+
+Slot Builder::invert(Slot value) {
+    return value.wide ? apply([](U64 a) { return ~a; }, value) : apply([](U32 a) { return ~a; }, value);
+}
+
+void Builder::fail(std::string message, std::string hint, ErrorKind kind) {
+    Op& op = emit(&raiseFault);
+    op.immediate = m_program.messages.size();
+    op.count = static_cast<std::uint8_t>(kind);
+    m_program.messages.push_back(std::move(message));
+    m_program.messages.push_back(std::move(hint));
+}
+
+Builder::Label Builder::newLabel() {
+    m_program.labels.push_back(0);
+    return static_cast<Label>(m_program.labels.size() - 1);
+}
+
+void Builder::place(Label label) {
+    const bool hasInstructions =
+        !m_program.instructions.empty() && m_program.instructions.back().segment == m_program.segments.size();
+    if (hasInstructions || m_open.firstOp != m_program.ops.size())
+        jump(label);
+    m_program.labels[static_cast<U32>(label)] = static_cast<U32>(m_program.segments.size());
+}
+
+void Builder::jump(Label target) {
+    close(Segment::End::Jump, target);
+}
+
+void Builder::branch(Slot predicate, bool negated, Label target) {
+    const Label following = newLabel();
+    m_open.operand = predicate.offset;
+    m_open.taken = static_cast<U32>(negated ? following : target);
+    close(Segment::End::Branch, negated ? target : following);
+    place(following);
+}
+
+void Builder::endSegment(Segment::End end, Slot operand) {
+    const Label following = newLabel();
+    m_open.operand = operand.offset;
+    close(end, following);
+    place(following);
+}
+
+void Builder::close(Segment::End end, Label next) {
+    m_lastComputed.reset();
+    m_open.end = end;
+    m_open.next = static_cast<U32>(next);
+    m_open.endOp = static_cast<U32>(m_program.ops.size());
+    m_program.segments.push_back(m_open);
+    m_open = {.firstOp = m_open.endOp, .instruction = m_open.instruction};
+}
+
+} // namespace leeway::emulator

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/job/backend.h"
+#include "gpu-backends/emulator/vector_unit.h"
+
+namespace leeway::emulator {
+
+struct Settings {
+    RunOptions run;
+    VectorUnit unit = bestVectorUnit();
+    bool counts = true;
+    /// For JobGoal::Time, about how many warp instructions to run. A job of up to twice as many runs whole.
+    std::uint64_t sampleBudget = 12'000'000;
+};
+
+/// Runs a job in this process. The result does not depend on the number of threads or on the vector unit, unless blocks
+/// race on plain loads and stores. `control` hears of progress, from any thread; to stop a run, end the process.
+[[nodiscard]] Result<JobResult> emulate(const Job& job, const Settings& settings = {}, const Control& control = {});
+
+} // namespace leeway::emulator

@@ -1,0 +1,108 @@
+// printf, assert, traps, and instructions that need nothing done here.
+
+#include "core/ptx/names.h"
+#include "gpu-backends/emulator/instructions/access.h"
+#include "gpu-backends/emulator/instructions/families.h"
+#include "gpu-backends/emulator/instructions/printf.h"
+
+#include <cstring>
+
+namespace leeway::emulator {
+namespace {
+
+std::string stringAt(const Op& op, Machine& machine, int lane, U64 address) {
+    std::string text;
+    while (const auto c =
+               static_cast<char>(*locateOne(op, machine, lane, Space::Generic, address++, 1, 1, Access::Kind::Load)))
+        text += c;
+    return text;
+}
+
+/// The slots are the count of arguments that it used, the format, and the packed arguments.
+void print(const Op& op, std::byte* registers, Machine& machine) {
+    forEachLane(machine.active, [&](int lane) {
+        U32& count = lanesAt<U32>(registers, op.slots[0])[lane] = 0;
+        U64 cursor = lanesAt<U64>(registers, op.slots[2])[lane];
+        const auto next = [&](U32 size) {
+            cursor = (cursor + size - 1) / size * size + size;
+            U64 value = 0;
+            std::memcpy(&value,
+                        locateOne(op, machine, lane, Space::Generic, cursor - size, size, size, Access::Kind::Load),
+                        size);
+            ++count;
+            return value;
+        };
+        const auto string = [&](U64 address) { return stringAt(op, machine, lane, address); };
+        machine.turn->print(formatPrintf(string(lanesAt<U64>(registers, op.slots[1])[lane]), {next, string}));
+    });
+}
+
+void failAssertion(const Op& op, std::byte* registers, Machine& machine) {
+    const int lane = machine.firstLane();
+    const std::string condition = stringAt(op, machine, lane, lanesAt<U64>(registers, op.slots[0])[lane]);
+    throw Fault{op.instruction, lane, "the assertion '" + condition + "' failed"};
+}
+
+void trap(Decoding& d) {
+    d.ops.fail("the kernel trapped", {}, ErrorKind::KernelFault);
+}
+
+void nothing(Decoding& d) {
+    d.takeAll();
+}
+
+void sleep(Decoding& d) {
+    d.takeAll();
+    d.ops.openSegment().polls = true;
+}
+
+void makeCachePolicy(Decoding& d) {
+    d.takeAll();
+    d.write(d.ops.constant(0, true));
+}
+
+// Every access takes effect at once and in order, so fences have nothing to do.
+constexpr auto rules = std::to_array<Rule>({
+    {"trap", trap},
+    {"brkpt", trap},
+    {"nanosleep", sleep},
+    {"createpolicy", makeCachePolicy},
+    {"membar", nothing},
+    {"fence", nothing},
+    {"prefetch", nothing},
+    {"prefetchu", nothing},
+    {"applypriority", nothing},
+    {"discard", nothing},
+    {"pmevent", nothing},
+    {"griddepcontrol", nothing},
+    {"setmaxnreg", nothing},
+});
+
+} // namespace
+
+void decodeSystemCall(Decoding& d, const std::string& name, const Call& call) {
+    const auto pointer = [&](std::size_t index) {
+        const ptx::Operand& argument = call.arguments[index];
+        if (argument.kind != ptx::Operand::Kind::Variable)
+            return d.read(argument, Type::U64);
+        const Slot value = d.ops.temporary(true);
+        emitLoad(d.ops, d.address(argument, Space::Param), value);
+        return value;
+    };
+    if (name == "vprintf" && call.arguments.size() == 2) {
+        const Slot count = d.ops.temporary(false);
+        d.ops.emit(&print, {count, pointer(0), pointer(1)});
+        for (const ptx::Operand& result : call.results)
+            emitStore(d.ops, d.address(result, Space::Param), count);
+    } else if (name == "__assertfail" && !call.arguments.empty()) {
+        d.ops.emit(&failAssertion, {pointer(0)});
+    } else {
+        throw Unsupported{"'" + ptx::sourceName(name) + "' is not defined in the PTX"};
+    }
+}
+
+Rules systemRules() {
+    return rules;
+}
+
+} // namespace leeway::emulator

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "core/job/job.h"
+#include "core/ptx/module.h"
+
+namespace leeway::emulator {
+
+/// Zeroed, page-aligned bytes that cost nothing until they are touched.
+class Pages {
+public:
+    /// Throws std::bad_alloc.
+    explicit Pages(std::size_t size);
+
+    [[nodiscard]] std::byte* data() const { return m_data.get(); }
+    [[nodiscard]] std::span<std::byte> bytes() const { return {data(), m_data.get_deleter().size}; }
+
+private:
+    struct Unmap {
+        std::size_t size;
+        void operator()(std::byte* data) const;
+    };
+    std::unique_ptr<std::byte, Unmap> m_data;
+};
+
+/// One buffer or variable. Each lies in the middle of its own wide range of addresses, so an address that has run off
+/// either end still tells which one was meant.
+struct Region {
+    std::byte* data = nullptr;
+    std::uint64_t address = 0; ///< In its own space.
+    std::uint64_t sizeBytes = 0;
+    ptx::Space space = ptx::Space::Global;
+    std::uint32_t index = 0;      ///< Among those of its space.
+    std::uint32_t laneStride = 0; ///< Local memory has a copy for each lane.
+    std::uint32_t elementBytes = 1;
+    std::string name; ///< For messages: "buffer 'a'".
+};
+
+/// Offsets into a region have 32 bits.
+inline constexpr std::uint64_t maxRegionBytes = UINT32_MAX;
+/// Addresses outside global memory have 32 bits, which limits the number and size of the regions there.
+inline constexpr std::size_t maxSmallRegions = 1023;
+inline constexpr std::uint64_t maxSmallRegionBytes = 1 << 20;
+
+[[nodiscard]] constexpr int regionShift(ptx::Space space) {
+    return space == ptx::Space::Global ? 40 : 22;
+}
+
+[[nodiscard]] constexpr std::uint64_t regionAddress(ptx::Space space, std::uint64_t index) {
+    return (2 * index + 3) << (regionShift(space) - 1);
+}
+
+/// What turns an address in a space into a generic one when it is added.
+[[nodiscard]] constexpr std::uint64_t windowOf(ptx::Space space) {
+    return space <= ptx::Space::Global ? 0 : static_cast<std::uint64_t>(space) << 32;
+}
+
+[[nodiscard]] constexpr ptx::Space spaceOfGeneric(std::uint64_t address) {
+    const bool inWindow = address >= windowOf(ptx::Space::Shared) && address >> 32 <= windowOf(ptx::Space::Param) >> 32;
+    return inWindow ? static_cast<ptx::Space>(address >> 32) : ptx::Space::Global;
+}
+
+/// What a pointer to a function holds.
+[[nodiscard]] constexpr std::uint64_t functionAddress(std::uint32_t function) {
+    return (std::uint64_t{function} + 1) * 256;
+}
+
+/// The memory that outlives a launch: a job's buffers, and its module's global and constant variables.
+class DeviceMemory {
+public:
+    [[nodiscard]] static Result<DeviceMemory> create(const Job& job, const ptx::Module& module);
+
+    [[nodiscard]] std::span<const Region> regions(ptx::Space space) const {
+        return space == ptx::Space::Const ? m_constant : m_global;
+    }
+    [[nodiscard]] std::span<std::byte> bytesOf(BufferIndex buffer) const { return m_buffers[buffer].bytes; }
+    /// As a generic address.
+    [[nodiscard]] std::uint64_t addressOf(BufferIndex buffer) const { return m_buffers[buffer].address; }
+    /// In the variable's own space. One that the module only declares has none.
+    [[nodiscard]] std::optional<std::uint64_t> addressOfVariable(std::uint32_t variable) const;
+
+private:
+    struct Buffer {
+        std::span<std::byte> bytes;
+        std::uint64_t address = 0;
+    };
+    Result<Region*> add(ptx::Space space, std::uint64_t sizeBytes, std::string name, const Location& where);
+    Result<Region*> regionOfSymbol(const JobBuffer& buffer, const Job& job, const ptx::Module& module);
+    Region& regionOf(std::uint32_t variable, const ptx::Module& module);
+    [[nodiscard]] std::uint64_t initialValue(const ptx::Operand& value, ptx::Type type,
+                                             const ptx::Module& module) const;
+
+    std::vector<Pages> m_pages;
+    std::vector<Region> m_global;
+    std::vector<Region> m_constant;
+    std::vector<Buffer> m_buffers;
+    std::map<std::uint32_t, std::uint64_t> m_variables;
+};
+
+/// The bits that a number in the PTX text stands for in an instruction or a variable of this type.
+[[nodiscard]] std::uint64_t literalBits(const ptx::Operand& number, ptx::Type type);
+
+} // namespace leeway::emulator

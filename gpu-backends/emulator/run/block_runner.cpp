@@ -1,0 +1,219 @@
+#include "gpu-backends/emulator/run/block_runner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace leeway::emulator {
+namespace {
+
+using ptx::Space;
+using State = Warp::Path::State;
+
+constexpr std::uint32_t jumpsBetweenChecks = 1 << 16;
+constexpr std::size_t maxStatesSeen = 4096;
+
+std::string format(const Dim3& index) {
+    return fmt::format("({}, {}, {})", index.x, index.y, index.z);
+}
+
+template <typename T>
+std::string_view bytesOf(std::span<T> values) {
+    return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+} // namespace
+
+BlockRunner::BlockRunner(const LaunchContext& context, Observer* observer)
+    : m_context(context), m_program(context.program), m_counts(observer ? m_program.segments.size() : 0),
+      m_storage(m_program, context.launch.shape),
+      m_warps((context.launch.shape.block.volume() + warpSize - 1) / warpSize), m_barriers(m_program, m_warps) {
+    for (std::size_t i = 0; i < m_program.parameters.size(); ++i) {
+        m_parameterBytes.resize(m_program.parameters[i].offsetBytes);
+        std::ranges::copy(std::as_bytes(std::span(context.launch.arguments[i])), std::back_inserter(m_parameterBytes));
+    }
+    m_parameters = {m_parameterBytes.data(), regionAddress(Space::Param, 0), m_parameterBytes.size(), Space::Param};
+    m_parameters.name = "the kernel's parameters";
+    m_local = {nullptr, regionAddress(Space::Local, 0), m_program.localBytes, Space::Local};
+    m_local.laneStride = static_cast<std::uint32_t>(m_program.localBytes);
+    m_local.name = "the thread's local memory";
+
+    std::uint64_t sharedBytes = 0;
+    for (const Program::SharedVariable& variable : m_program.shared) {
+        const auto index = static_cast<std::uint32_t>(m_shared.size());
+        m_shared.push_back({.address = regionAddress(Space::Shared, index),
+                            .sizeBytes = variable.sizeBytes.value_or(context.launch.shape.dynamicSharedBytes),
+                            .space = Space::Shared,
+                            .index = index,
+                            .name = variable.name});
+        sharedBytes += m_shared.back().sizeBytes;
+    }
+    m_sharedBytes.resize(sharedBytes);
+    std::byte* next = m_sharedBytes.data();
+    for (Region& region : m_shared)
+        region.data = std::exchange(next, next + region.sizeBytes);
+
+    m_machine.regions = {{{},
+                          context.memory.regions(Space::Global),
+                          m_shared,
+                          {&m_local, 1},
+                          context.memory.regions(Space::Const),
+                          {&m_parameters, 1}}};
+    m_machine.program = &m_program;
+    m_machine.observer = observer;
+    m_machine.forgiving = context.forgiving;
+}
+
+Result<void> BlockRunner::run(std::uint64_t flatIndex, Turn& turn) {
+    const LaunchShape& shape = m_context.launch.shape;
+    if (m_context.deadline.hasPassed())
+        return Failure(Error{ErrorKind::Timeout, m_context.launch.where,
+                             fmt::format("the run passed its limit of {:g} s in kernel '{}'",
+                                         m_context.deadline.limit.count(), shape.kernel),
+                             "make the workload smaller, or raise --timeout"});
+    m_block = unflatten(flatIndex, shape.grid);
+    m_machine.turn = &turn;
+    m_machine.clock = 0;
+    m_started = m_finished = 0;
+    m_looping = {};
+    if (!m_statesSeen.empty())
+        m_statesSeen.clear();
+    m_barriers.reset();
+    std::ranges::fill(m_sharedBytes, std::byte{});
+    try {
+        runWarps();
+    } catch (const Fault& fault) {
+        return Failure(describe(fault));
+    }
+    if (m_machine.observer)
+        m_machine.observer->finishedBlock();
+    return {};
+}
+
+void BlockRunner::finish() {
+    if (m_machine.observer)
+        m_machine.observer->finishedLaunch(m_counts);
+}
+
+void BlockRunner::runWarps() {
+    while (m_finished < m_warps.size()) {
+        bool hasRun = false;
+        for (m_current = 0; m_current < m_warps.size(); ++m_current) {
+            if (m_current == m_started) {
+                const std::uint64_t threads = m_context.launch.shape.block.volume() - m_started++ * warpSize;
+                const LaneMask lanes = threads >= warpSize ? allLanes : laneBits[threads] - 1;
+                m_warps[m_current].start(m_program, m_storage.acquire(m_block, m_current), lanes);
+            }
+            if (m_warps[m_current].canRun()) {
+                hasRun = true;
+                runWarp(m_current);
+            }
+        }
+        if (!hasRun)
+            reportDeadlock();
+        if (m_looping.jumps >= jumpsBetweenChecks && m_finished < m_warps.size())
+            checkProgress();
+    }
+}
+
+void BlockRunner::runWarp(std::size_t index) {
+    Warp& warp = m_warps[index];
+    m_local.data = warp.registers() + m_program.registerBytes;
+    const Warp::Looping looping = warp.run(m_machine, m_counts.empty() ? nullptr : m_counts.data());
+    const std::uint32_t jumps = m_looping.jumps + looping.jumps;
+    if (warp.alive() == 0) {
+        ++m_finished;
+        m_storage.release(warp.registers());
+        m_barriers.exited();
+    } else {
+        if (looping.jumps > 0) {
+            m_looping = looping;
+            m_loopingWarp = index;
+        }
+        m_barriers.offer(index);
+    }
+    m_looping.jumps = jumps;
+}
+
+/// A block that is in a state that it was in before, and has changed nothing outside itself since, will never end.
+void BlockRunner::checkProgress() {
+    m_looping.jumps = 0;
+    if (m_machine.turn->isAbandoned())
+        throw Abandoned{};
+    const bool hadEffects = std::exchange(m_effectsSeen, m_machine.effects) != m_machine.effects;
+    if (hadEffects || m_statesSeen.size() == maxStatesSeen)
+        m_statesSeen.clear();
+    Fault fault{m_program.segments[m_looping.segment].instruction, m_looping.lane, {}, {}, ErrorKind::Timeout};
+    if (!hadEffects && !m_statesSeen.insert(stateHash()).second) {
+        fault.message = "endless loop: it goes round without changing anything that could end it";
+        if (std::ranges::any_of(m_program.segments, &Segment::polls))
+            fault.hint = "blocks run in order here, so one cannot wait for a later one";
+    } else if (m_context.deadline.hasPassed()) {
+        fault.message =
+            fmt::format("this loop was still running at the limit of {:g} s", m_context.deadline.limit.count());
+        fault.hint = "if it is not an endless loop, make the workload smaller or raise --timeout";
+    } else {
+        return;
+    }
+    m_current = m_loopingWarp;
+    throw fault;
+}
+
+std::string BlockRunner::stateHash() const {
+    std::string hashes = contentHash(bytesOf(std::span(m_sharedBytes)));
+    hashes += bytesOf(m_barriers.arrivals());
+    for (const Warp& warp : m_warps) {
+        hashes += contentHash(bytesOf(warp.paths()));
+        if (warp.alive())
+            hashes += contentHash(bytesOf(std::span(warp.registers(), m_storage.sizeBytes())));
+    }
+    return contentHash(hashes);
+}
+
+void BlockRunner::reportDeadlock() {
+    struct Waiter {
+        std::size_t warp;
+        Warp::Path path;
+    };
+    std::vector<Waiter> waiters;
+    for (std::size_t warp = 0; warp < m_warps.size(); ++warp)
+        for (const Warp::Path& path : m_warps[warp].paths())
+            waiters.push_back({warp, path});
+    const Waiter& first = waiters.front();
+    const auto instructionOf = [&](const Waiter& waiter) {
+        return m_program.segments[waiter.path.segment].instruction;
+    };
+    Fault fault{instructionOf(first), std::countr_zero(first.path.lanes),
+                first.path.state == State::AtBarrier ? "deadlock: this barrier waits for threads that never reach it"
+                                                     : "deadlock: the mask here names lanes that never get here"};
+    const auto other =
+        std::ranges::find_if(waiters, [&](const Waiter& waiter) { return waiter.path.segment != first.path.segment; });
+    if (other != waiters.end()) {
+        const Location where = sourceOf(instructionOf(*other));
+        const std::uint64_t thread = other->warp * warpSize + std::countr_zero(other->path.lanes);
+        fault.hint = fmt::format("thread {} waits at {}:{}", format(unflatten(thread, m_context.launch.shape.block)),
+                                 where.file, where.line);
+    }
+    m_current = first.warp;
+    throw fault;
+}
+
+/// Code that the compiler has merged has no line, so it takes that of the nearest instruction before it.
+Location BlockRunner::sourceOf(std::uint32_t instruction) const {
+    for (std::uint32_t i = instruction + 1; i-- > 0;) {
+        const auto chain = m_context.module.sourceOf(*m_program.instructions[i].source, m_context.code.sourceFiles);
+        if (!chain.empty())
+            return {chain.front().file, chain.front().line};
+    }
+    return {m_context.module.fileName, m_program.instructions[instruction].source->line};
+}
+
+Error BlockRunner::describe(const Fault& fault) const {
+    const LaunchShape& shape = m_context.launch.shape;
+    return {fault.kind, sourceOf(fault.instruction),
+            fmt::format("{} (kernel '{}', block {}, thread {})", fault.message, shape.kernel, format(m_block),
+                        format(unflatten(m_current * warpSize + fault.lane, shape.block))),
+            fault.hint};
+}
+
+} // namespace leeway::emulator

@@ -1,0 +1,166 @@
+#include "gpu-backends/emulator/run/warp.h"
+
+#include <algorithm>
+
+namespace leeway::emulator {
+namespace {
+
+using State = Warp::Path::State;
+
+constexpr std::uint32_t jumpsForEachGo = 4096;
+/// Enough for all the lanes of a warp to win a compare-and-swap loop without parting.
+constexpr std::uint32_t pollsBeforeGivingWay = 64;
+
+} // namespace
+
+void Warp::start(const Program& program, std::byte* registers, LaneMask lanes) {
+    m_program = &program;
+    m_registers = registers;
+    m_alive = lanes;
+    m_paths.assign(1, {program.entry, lanes});
+}
+
+bool Warp::canRun() const {
+    return std::ranges::any_of(m_paths, [](const Path& path) { return path.state == State::Ready; });
+}
+
+Warp::Looping Warp::run(Machine& machine, SegmentCount* counts) {
+    Looping looping;
+    machine.alive = m_alive;
+    m_polls = 0;
+    while (const auto path = takeEarliest())
+        if (!follow(*path, machine, counts, looping))
+            break;
+    for (Path& path : m_paths)
+        if (path.state == State::GaveWay)
+            path.state = State::Ready;
+    return looping;
+}
+
+void Warp::runOps(const Segment& segment, Machine& machine) const {
+    std::byte* registers = m_registers;
+    const Op* end = m_program->ops.data() + segment.endOp;
+    for (const Op* op = m_program->ops.data() + segment.firstOp; op != end; ++op)
+        op->run(*op, registers, machine);
+}
+
+/// Runs a path for as long as it is the earliest. False if the warp has used up its go.
+bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& looping) {
+    const std::uint32_t others = earliestReady();
+    const int threads = std::popcount(path.lanes);
+    machine.active = path.lanes;
+    for (std::uint32_t at = path.segment;;) {
+        const Segment& segment = m_program->segments[at];
+        if (counts) {
+            ++counts[at].warps;
+            counts[at].threads += threads;
+        }
+        runOps(segment, machine);
+        m_polls += segment.polls;
+
+        std::uint32_t next = segment.next;
+        switch (segment.end) {
+        case Segment::End::Jump: break;
+        case Segment::End::Branch: {
+            const LaneMask taken = lanesWhere(lanes(segment.operand)) & path.lanes;
+            if (taken != 0 && taken != path.lanes) {
+                park({segment.taken, taken});
+                park({segment.next, path.lanes & ~taken});
+                // A loop whose lanes part on every trip round it must use up the go too.
+                if (std::min(segment.taken, segment.next) <= at)
+                    looping = {looping.jumps + 1, at, machine.firstLane()};
+                return looping.jumps < jumpsForEachGo;
+            }
+            next = taken ? segment.taken : next;
+            break;
+        }
+        case Segment::End::Return: returnToCallers(segment, path.lanes); return true;
+        case Segment::End::Exit:
+            machine.alive = m_alive &= ~path.lanes;
+            completeCollectives(machine);
+            return true;
+        case Segment::End::Collective:
+            if (path.lanes == m_alive)
+                break;
+            park({at, path.lanes, State::AtCollective});
+            completeCollectives(machine);
+            return true;
+        case Segment::End::Barrier: park({at, path.lanes, State::AtBarrier}); return true;
+        }
+
+        if (next <= at) {
+            looping = {looping.jumps + 1, at, machine.firstLane()};
+            const bool givesWay = m_polls >= pollsBeforeGivingWay;
+            if (givesWay || looping.jumps >= jumpsForEachGo) {
+                park({next, path.lanes, givesWay ? State::GaveWay : State::Ready});
+                m_polls = givesWay ? 0 : m_polls;
+                return givesWay;
+            }
+        } else if (next >= others) {
+            park({next, path.lanes});
+            return true;
+        }
+        at = next;
+    }
+}
+
+void Warp::park(Path path) {
+    for (Path& other : m_paths) {
+        if (other.segment == path.segment && other.state == path.state) {
+            other.lanes |= path.lanes;
+            return;
+        }
+    }
+    m_paths.push_back(path);
+}
+
+std::uint32_t Warp::earliestReady() const {
+    std::uint32_t earliest = UINT32_MAX;
+    for (const Path& path : m_paths)
+        if (path.state == State::Ready)
+            earliest = std::min(earliest, path.segment);
+    return earliest;
+}
+
+std::optional<Warp::Path> Warp::takeEarliest() {
+    Path earliest{earliestReady()};
+    std::erase_if(m_paths, [&](const Path& path) {
+        const bool joins = path.segment == earliest.segment && path.state == State::Ready;
+        earliest.lanes |= joins ? path.lanes : 0;
+        return joins;
+    });
+    return earliest.lanes ? std::optional(earliest) : std::nullopt;
+}
+
+void Warp::returnToCallers(const Segment& segment, LaneMask returning) {
+    forEachLane(returning, [&](int lane) { park({m_program->labels[lanes(segment.operand)[lane]], laneBits[lane]}); });
+}
+
+void Warp::completeCollectives(Machine& machine) {
+    LaneMask waiting = 0;
+    for (const Path& path : m_paths)
+        waiting |= path.state == State::AtCollective ? path.lanes : 0;
+    const LaneMask absent = m_alive & ~waiting;
+    for (std::size_t i = 0; waiting && i < m_paths.size(); ++i) {
+        if (m_paths[i].state != State::AtCollective)
+            continue;
+        const Segment& wait = m_program->segments[m_paths[i].segment];
+        machine.active = 0;
+        forEachLane(m_paths[i].lanes,
+                    [&](int lane) { machine.active |= lanes(wait.operand)[lane] & absent ? 0 : laneBits[lane]; });
+        if (machine.active) {
+            const Segment& together = m_program->segments[wait.next];
+            runOps(together, machine);
+            m_paths[i].lanes &= ~machine.active;
+            park({together.next, machine.active});
+        }
+    }
+    std::erase_if(m_paths, [](const Path& path) { return path.lanes == 0; });
+}
+
+void Warp::passBarrier() {
+    for (Path& path : m_paths)
+        path = {m_program->segments[path.segment].next, path.lanes};
+}
+
+} // namespace leeway::emulator

@@ -1,0 +1,82 @@
+#include "gpu-backends/emulator/sampling.h"
+
+#include <random>
+
+namespace leeway::emulator {
+namespace {
+
+constexpr std::size_t maxPatterns = 8;
+constexpr std::size_t samplesOfAlikeLaunches = 2;
+
+using Launches = std::vector<std::size_t>;
+
+class Surveyor final : public StepTarget {
+public:
+    [[nodiscard]] std::uint64_t address(BufferIndex /*storage*/) const override { return 0; }
+    Result<void> copy(BufferIndex /*from*/, BufferIndex /*to*/) override { return {}; }
+    Result<void> fill(BufferIndex /*storage*/, std::span<const std::byte> /*element*/) override { return {}; }
+    Result<void> read(BufferIndex /*storage*/, std::uint64_t /*offsetBytes*/, std::span<std::byte> /*into*/) override {
+        return cancelled();
+    }
+
+    Result<void> launch(const Launch& launch) override {
+        Group& group = m_groups[{launch.where, launch.shape}];
+        group.all.push_back(m_survey.weights.size());
+        if (group.byArguments.size() <= maxPatterns)
+            group.byArguments[launch.arguments].push_back(m_survey.weights.size());
+        m_survey.weights.push_back(0);
+        m_survey.blocks += static_cast<double>(launch.shape.grid.volume());
+        return {};
+    }
+
+    Survey finish() {
+        for (const auto& [key, group] : m_groups) {
+            if (group.byArguments.size() > maxPatterns)
+                choose(group.all, maxPatterns);
+            else
+                for (const auto& [arguments, launches] : group.byArguments)
+                    choose(launches, samplesOfAlikeLaunches);
+        }
+        return std::move(m_survey);
+    }
+
+private:
+    struct Group {
+        Launches all;
+        std::map<std::vector<std::vector<std::uint8_t>>, Launches> byArguments;
+    };
+
+    /// The middle one of each of `count` equal stretches stands for it.
+    void choose(const Launches& launches, std::size_t count) {
+        count = std::min(count, launches.size());
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::size_t begin = i * launches.size() / count;
+            const std::size_t end = (i + 1) * launches.size() / count;
+            m_survey.weights[launches[(begin + end - 1) / 2]] = end - begin;
+        }
+        m_survey.chosenLaunches += count;
+    }
+
+    Survey m_survey;
+    std::map<std::pair<Location, LaunchShape>, Group> m_groups;
+};
+
+} // namespace
+
+std::optional<Survey> surveyLaunches(const Job& job) {
+    Surveyor surveyor;
+    return walkSteps(job, surveyor) ? std::optional(surveyor.finish()) : std::nullopt;
+}
+
+std::vector<std::uint64_t> spreadBlocks(std::uint64_t blocks, std::uint64_t count, std::uint64_t seed) {
+    std::mt19937_64 random(seed);
+    const auto startOf = [&](std::uint64_t stretch) {
+        return blocks / count * stretch + blocks % count * stretch / count;
+    };
+    std::vector<std::uint64_t> chosen(count);
+    for (std::uint64_t i = 0; i < count; ++i)
+        chosen[i] = startOf(i) + random() % (startOf(i + 1) - startOf(i));
+    return chosen;
+}
+
+} // namespace leeway::emulator
