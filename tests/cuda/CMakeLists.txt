@@ -1,0 +1,11 @@
+# The driver's test double, as libcuda.so.1 in a folder of its own.
+set(double_folder ${CMAKE_CURRENT_BINARY_DIR}/double)
+add_library(cuda_driver_double SHARED double/double_api.cpp double/double_device.cpp)
+target_link_libraries(cuda_driver_double PRIVATE leeway_emulator leeway_ptx Cuda::headers)
+set_target_properties(cuda_driver_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${double_folder})
+
+leeway_test(cuda
+  SOURCES cuda_backend_test.cpp driver_trouble_test.cpp
+  LIBRARIES leeway_cuda_backend Cuda::nvrtc
+  PROGRAMS leeway-cuda-runner cuda_driver_double)
+target_compile_definitions(cuda_test PRIVATE LEEWAY_DRIVER_DOUBLE_FOLDER="${double_folder}")

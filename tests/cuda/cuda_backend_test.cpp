@@ -44,7 +44,7 @@ protected:
     }
 
     [[nodiscard]] Job spin() const {
-        return jobOf({{"flag", I32, {1}}}, {at(9, launchOf("spin", 1, 1, {pointer(0)}))});
+        return jobOf({{"count", U64, {1}}}, {at(9, launchOf("spin", 1, 1, {pointer(0)}))});
     }
 
     Result<JobResult> run(const Job& job) { return backend->run({&job, 1}, {}, {}).at(0); }
@@ -191,7 +191,7 @@ TEST_F(CudaBackend, StopEndsARunAndTheNextOneWorks) {
     const auto results = backend->run(std::vector{spin(), axpy()}, {}, {.stop = stop.get_token()});
     ASSERT_EQ(results.size(), 2U);
     for (const Result<JobResult>& result : results)
-        EXPECT_EQ(result.error().kind, ErrorKind::Cancelled);
+        EXPECT_TRUE(!result && result.error().kind == ErrorKind::Cancelled) << errorOf(result);
     expectAxpy(run(axpy()));
 }
 

@@ -33,9 +33,9 @@ extern "C" __global__ void store(int* to) {
     *to = 1;
 }
 
-extern "C" __global__ void spin(volatile int* flag) {
-    while (*flag == 0) {
-    }
+extern "C" __global__ void spin(volatile unsigned long long* count) {
+    while (*count != ~0ULL)
+        *count = *count + 1;
 }
 
 extern "C" __global__ void __launch_bounds__(64) bounded() {}

@@ -125,7 +125,8 @@ CUresult Device::execute(const Kernel& kernel, const LaunchShape& shape,
     }
     job.steps.push_back({step});
 
-    const Result<JobResult> result = emulator::runJob(job, {.threads = 1, .timeout = Seconds(600)}, {});
+    const Result<JobResult> result =
+        emulator::emulate(job, {.run = {.threads = 1, .timeout = Seconds(600)}, .counts = false});
     if (!result) {
         log("fault: " + result.error().message);
         return CUDA_ERROR_ILLEGAL_ADDRESS;
