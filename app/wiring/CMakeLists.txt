@@ -1,0 +1,7 @@
+leeway_library(wiring
+  SOURCES wiring.cpp
+  PUBLIC leeway_explore
+  PRIVATE leeway_cuda_backend leeway_emulator_backend
+          leeway_merge leeway_perforate_loop leeway_precision leeway_register_cap)
+# Whatever links this starts these programs.
+add_dependencies(leeway_wiring leeway-compiler leeway-cuda-runner leeway-emulator)

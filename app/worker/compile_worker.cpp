@@ -26,6 +26,7 @@ CompileReplies compileAll(const std::vector<CompileRequest>& requests) {
 } // namespace
 
 int main() {
+    std::filesystem::current_path("/");
     return serveRequests([](std::string_view bytes, const Control&) {
         return std::visit(
             Overloaded{[](const ParseRequest& request) { return encode(parseSource(request)); },

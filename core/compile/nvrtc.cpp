@@ -33,6 +33,15 @@ std::vector<std::string> optionsOf(const CompileRequest& request) {
     return options;
 }
 
+/// NVRTC puts the working folder, here the root, before the names in `#line`.
+void restoreFileNames(std::string& ptx) {
+    for (std::size_t at = ptx.find("\n\t.file"); at != std::string::npos; at = ptx.find("\n\t.file", at)) {
+        at = ptx.find('"', at) + 1;
+        if (!std::string_view(ptx).substr(at).starts_with(LEEWAY_CUDA_ROOT))
+            ptx.erase(at, ptx.find_first_not_of('/', at) - at);
+    }
+}
+
 } // namespace
 
 Result<Compiled> compileWithNvrtc(const CompileRequest& request) {
@@ -60,6 +69,7 @@ Result<Compiled> compileWithNvrtc(const CompileRequest& request) {
                       .cubin = fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN),
                       .resources = readResources(log)};
     compiled.ptx.pop_back(); // The terminating null.
+    restoreFileNames(compiled.ptx);
     for (const auto& [name, expression] : expressions) {
         const char* lowered = "";
         nvrtcGetLoweredName(program, expression.c_str(), &lowered);

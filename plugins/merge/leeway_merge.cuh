@@ -7,7 +7,7 @@
 namespace leeway {
 
 #ifdef __CUDACC__
-static __constant__ unsigned opaque_zero; // Always 0, which no compiler can know.
+static __constant__ unsigned opaque_zero __attribute__((unused)); // Always 0, which no compiler can know.
 #endif
 
 // Half of a word.

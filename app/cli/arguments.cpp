@@ -1,0 +1,102 @@
+#include "app/cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <charconv>
+
+namespace leeway::cli {
+
+namespace {
+
+double parseBudget(const std::string& text) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const std::string unit = CLI::detail::trim_copy(end);
+    if (error != std::errc() || !std::isfinite(value) || value < 0 || !(unit.empty() || unit == "%"))
+        throw CLI::ValidationError("--max-error", "'" + text + "' is not an error budget; write 5% or 0.05");
+    if (unit.empty() && value > 1)
+        std::cerr << "note: --max-error " << text << " is " << value * 100 << "%; for " << text << "%, add the sign\n";
+    return unit.empty() ? value : value / 100;
+}
+
+void addCommonOptions(CLI::App& command, Arguments& arguments) {
+    EnvironmentRequest& environment = arguments.environment;
+    command.add_option("W", arguments.input, "A workload (.toml) or a saved exploration (.leeway)")
+        ->required()
+        ->type_name("FILE");
+    command.add_option("--apply", arguments.choices, "A choice, such as precision:acc:to=bf16; repeatable")
+        ->allow_extra_args(false)
+        ->type_name("CHOICE");
+    command.add_option("--set", arguments.settings, "Overrides a param; repeatable")
+        ->allow_extra_args(false)
+        ->type_name("NAME=VALUE");
+    command.add_option("--variant", arguments.variant, "Takes the plan of a saved variant")->type_name("NAME");
+    command.add_flag("--json", arguments.json, "Prints JSON");
+    command.add_option("--backend", environment.backend, "auto (the default), cuda or emulator")->type_name("NAME");
+    command.add_option("--device", environment.device, "The card to compile for and to model; h100-sxm without a GPU")
+        ->type_name("CARD");
+    command
+        .add_option("--threads", environment.runOptions.threads, "The emulator's threads; one for each core by default")
+        ->check(CLI::Range(1, 1024).description(""));
+    command.add_option("--seed", environment.runOptions.seed, "Governs schedules and sampling, not inputs");
+    command
+        .add_option_function<double>(
+            "--timeout", [&](double seconds) { environment.runOptions.timeout = Seconds(seconds); },
+            "The longest that one run may take; 60 by default")
+        ->check(CLI::Range(1e-3, 1e7).description(""))
+        ->type_name("SECONDS");
+    command.add_flag_callback(
+        "--no-cache", [&] { environment.useCache = false; }, "Neither reads nor writes the cache");
+}
+
+} // namespace
+
+tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const* words) {
+    Arguments arguments;
+    CLI::App app("Explores approximations of CUDA kernels.", "leeway");
+    app.set_version_flag("--version", "leeway " LEEWAY_VERSION);
+    app.require_subcommand(1);
+    app.footer("Exit status: 0 done; 1 over the error budget; 2 bad input; 3 the kernel or the backend failed.");
+    const auto addVerb = [&](const char* name, Verb verb, const char* help) -> CLI::App& {
+        CLI::App& command = *app.add_subcommand(name, help)->callback([&arguments, verb] { arguments.verb = verb; });
+        addCommonOptions(command, arguments);
+        return command;
+    };
+
+    addVerb("inspect", Verb::Inspect, "Lists the sites, the techniques on offer for each, and the kernels' resources");
+
+    CLI::App& run = addVerb("run", Verb::Run, "Runs the baseline and the variant, and compares them");
+    run.add_option("--save-outputs", arguments.outputsFolder, "Writes baseline/NAME.npy and variant/NAME.npy")
+        ->type_name("DIR");
+    CLI::Option* save =
+        run.add_option("--save", arguments.savePath, "Keeps the variant in an exploration")->type_name("X.leeway");
+    run.add_option("--name", arguments.name, "Names the saved variant")->needs(save)->type_name("NAME");
+    run.add_option_function<std::string>(
+           "--max-error", [&](const std::string& text) { arguments.maxError = parseBudget(text); },
+           "Exits with 1 if the error is larger: 5% or 0.05")
+        ->type_name("BUDGET");
+
+    CLI::App& exporting = addVerb("export", Verb::Export, "Writes the plan as a patch for git apply or patch -p1");
+    exporting.add_option("-o,--output", arguments.patchPath, "The patch to write; standard output by default")
+        ->type_name("X.patch");
+    exporting.add_option("--root", arguments.root, "The folder to apply it in; the workload's by default")
+        ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+        ->type_name("DIR");
+
+    try {
+        app.parse(count, words);
+    } catch (const CLI::RequiredError& error) {
+        if (!app.get_subcommands().empty())
+            app.exit(error);
+        else
+            std::cerr << (count > 1 ? "there is no command '" + std::string(words[1]) + "'\n\n" : "") << app.help();
+        return tl::unexpected(BadInput);
+    } catch (const CLI::ParseError& error) {
+        return tl::unexpected(app.exit(error) == 0 ? Done : BadInput);
+    }
+    return arguments;
+}
+
+} // namespace leeway::cli

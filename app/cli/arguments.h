@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/wiring/wiring.h"
+
+namespace leeway::cli {
+
+enum class Verb { Inspect, Run, Export };
+
+struct Arguments {
+    Verb verb = Verb::Run;
+    std::filesystem::path input;
+    std::vector<std::string> choices;
+    std::vector<std::string> settings;
+    std::optional<std::string> variant;
+    EnvironmentRequest environment;
+    bool json = false;
+
+    std::filesystem::path outputsFolder;
+    std::filesystem::path savePath;
+    std::string name;
+    std::optional<double> maxError; ///< As a fraction.
+
+    std::filesystem::path patchPath;
+    std::filesystem::path root;
+};
+
+enum ExitStatus { Done = 0, OverBudget = 1, BadInput = 2, RunFailed = 3 };
+
+/// The arguments, or else the status to exit with, once the help or the mistake has been printed.
+[[nodiscard]] tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const* words);
+
+} // namespace leeway::cli

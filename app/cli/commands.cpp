@@ -1,0 +1,151 @@
+#include "app/cli/commands.h"
+
+#include "app/cli/report.h"
+#include "core/support/files.h"
+#include "core/support/suggest.h"
+#include "core/workload/npy.h"
+
+#include <algorithm>
+#include <iostream>
+
+namespace leeway::cli {
+
+namespace {
+
+void note(std::span<const std::string> sentences) {
+    for (const std::string& sentence : sentences)
+        std::cerr << "note: " << sentence << '\n';
+}
+
+/// What the arguments ask for, with a saved exploration read.
+struct Task {
+    const Arguments& arguments;
+    Plan plan;
+    std::optional<Exploration> saved;
+    std::optional<Variant> savedVariant;
+    std::vector<std::string> warnings;
+    std::string device;
+
+    Result<void> read() {
+        if (isExplorationPath(arguments.input)) {
+            saved = LEEWAY_TRY(loadExploration(arguments.input));
+            saved->settings.insert(saved->settings.end(), arguments.settings.begin(), arguments.settings.end());
+            warnings = changesOnDisk(*saved);
+            note(warnings);
+        }
+        if (arguments.variant) {
+            if (!saved)
+                return badInput({arguments.input}, "--variant needs a saved exploration, and this is a workload");
+            std::vector<std::string> names;
+            std::ranges::transform(saved->variants, std::back_inserter(names), &Variant::name);
+            const auto found = std::ranges::find(saved->variants, *arguments.variant, &Variant::name);
+            if (found == saved->variants.end())
+                return badInput({arguments.input}, "there is no variant named '" + *arguments.variant + "'",
+                                suggestName(*arguments.variant, names));
+            savedVariant = *found;
+            plan = found->plan;
+        }
+        std::ranges::move(LEEWAY_TRY(parsePlan(arguments.choices)), std::back_inserter(plan));
+        return {};
+    }
+
+    Result<Explorer> openExplorer() {
+        Environment environment = LEEWAY_TRY(makeEnvironment(arguments.environment));
+        // Without a GPU or --device, a saved exploration stays with the card that it was made for.
+        if (saved && !saved->variants.empty() && arguments.environment.device.empty() && !environment.backend->gpu())
+            environment.card =
+                findCard(savedVariant.value_or(saved->variants.front()).figures.device).value_or(environment.card);
+        device = environment.card.name;
+        return saved ? Explorer::open(*saved, std::move(environment))
+                     : Explorer::open(arguments.input, arguments.settings, std::move(environment));
+    }
+};
+
+Result<ExitStatus> inspect(Task& task) {
+    Explorer explorer = LEEWAY_TRY(task.openExplorer());
+    const std::vector<KernelFigures> kernels = LEEWAY_TRY(explorer.inspectKernels(task.plan));
+    const Inspection inspection{explorer.inventory(), kernels, task.device,
+                                task.saved ? task.saved->variants : std::span<const Variant>()};
+    std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection));
+    return Done;
+}
+
+Result<void> saveOutputs(const std::filesystem::path& folder, const Variant& variant) {
+    for (const auto& [name, array] : variant.outputs)
+        LEEWAY_TRY(writeNpy(folder / (name + ".npy"), array));
+    return {};
+}
+
+Result<ExitStatus> run(Task& task) {
+    const Arguments& arguments = task.arguments;
+    if (!arguments.savePath.empty() && !isExplorationPath(arguments.savePath))
+        return badInput({arguments.savePath}, "the name of an exploration ends in .leeway");
+    Explorer explorer = LEEWAY_TRY(task.openExplorer());
+    // The variant goes first: a bad plan is then refused at once, and the baseline's time is the one taken beside it.
+    Variant variant = LEEWAY_TRY(explorer.evaluate(task.plan));
+    const Variant baseline = LEEWAY_TRY(explorer.evaluate({}));
+    const Comparison comparison{baseline, task.plan.empty() ? nullptr : &variant};
+    std::cout << (arguments.json ? asJson(comparison, task.warnings) : asText(comparison)) << std::flush;
+    if (!arguments.json)
+        for (const Variant* shown : {&baseline, comparison.variant})
+            note(shown ? shown->remarks : std::vector<std::string>());
+
+    if (!arguments.outputsFolder.empty()) {
+        LEEWAY_TRY(saveOutputs(arguments.outputsFolder / "baseline", baseline));
+        if (comparison.variant)
+            LEEWAY_TRY(saveOutputs(arguments.outputsFolder / "variant", variant));
+    }
+    if (!arguments.savePath.empty()) {
+        Exploration exploration = explorer.exploration();
+        exploration.variants = {baseline};
+        variant.name = arguments.name;
+        if (comparison.variant)
+            exploration.variants.push_back(variant);
+        LEEWAY_TRY(addToExploration(arguments.savePath, exploration));
+    }
+    const std::optional<double> error = variant.figures.error;
+    if (!arguments.maxError || (error && *error <= *arguments.maxError))
+        return Done;
+    std::cerr << "the error (" << errorText(error) << ") is over the budget of " << errorText(arguments.maxError)
+              << '\n';
+    return OverBudget;
+}
+
+Result<ExitStatus> exportPatch(Task& task) {
+    const Arguments& arguments = task.arguments;
+    ExportedPatch patch;
+    if (Result<Explorer> explorer = task.openExplorer()) {
+        task.plan = LEEWAY_TRY(explorer->resolve(task.plan));
+        patch = LEEWAY_TRY(explorer->exportPatch(task.plan, arguments.root));
+    } else if (task.savedVariant && !task.plan.empty() && arguments.choices.empty() && arguments.root.empty()) {
+        patch = {task.savedVariant->patch,
+                 {"This is the saved patch, unchecked, because of " + toString(explorer.error())}};
+    } else {
+        return Failure(explorer.error());
+    }
+
+    if (!arguments.patchPath.empty() && arguments.patchPath != "-")
+        LEEWAY_TRY(writeFile(arguments.patchPath, patch.text));
+    else if (!arguments.json)
+        std::cout << patch.text;
+    if (arguments.json)
+        std::cout << asJson(task.plan, patch, task.warnings);
+    else
+        note(patch.findings);
+    return Done;
+}
+
+} // namespace
+
+Result<ExitStatus> runCommand(const Arguments& arguments) {
+    Task task{arguments};
+    LEEWAY_TRY(task.read());
+    switch (arguments.verb) {
+    case Verb::Inspect: return inspect(task);
+    case Verb::Export: return exportPatch(task);
+    case Verb::Run: break;
+    }
+    return run(task);
+}
+
+} // namespace leeway::cli

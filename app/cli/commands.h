@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/cli/arguments.h"
+
+namespace leeway::cli {
+
+/// Carries a command out, and prints its result on standard output and its notes on standard error.
+[[nodiscard]] Result<ExitStatus> runCommand(const Arguments& arguments);
+
+} // namespace leeway::cli

@@ -1,0 +1,85 @@
+#include "app/cli/report.h"
+
+#include "core/explore/figures_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace leeway::cli {
+
+using Json = nlohmann::ordered_json;
+
+namespace {
+
+std::string document(const Json& body, std::span<const std::string> warnings) {
+    Json json{{"format", 1}};
+    json.update(body);
+    json["warnings"] = std::vector(warnings.begin(), warnings.end());
+    return toText(json, 2) + "\n";
+}
+
+Json toJson(const Variant& variant) {
+    Json json{{"plan", toStrings(variant.plan)}};
+    json.update(toJson(variant.figures));
+    json["remarks"] = variant.remarks;
+    if (!variant.printed.empty())
+        json["printed"] = variant.printed;
+    return json;
+}
+
+Json toJson(const SiteOffers& entry) {
+    const Site& site = entry.site;
+    Json json{{"id", site.id},
+              {"kind", nameOf(site.kind)},
+              {"file", site.where.file},
+              {"line", site.where.line},
+              {"type", site.type},
+              {"label", site.label},
+              {"techniques", Json::array()},
+              {"declined", Json::object()},
+              {"suggested", Json::object()}};
+    for (const Offer& offer : entry.offers) {
+        if (offer.declined)
+            json["declined"][offer.technique] = *offer.declined;
+        else
+            json["techniques"].push_back(offer.technique);
+        for (const auto& [key, value] : offer.suggested)
+            json["suggested"][offer.technique][key] = value;
+    }
+    return json;
+}
+
+} // namespace
+
+std::string asJson(const Inspection& inspection, std::span<const std::string> warnings) {
+    Json json{{"device", inspection.device}, {"sites", Json::array()}, {"kernels", Json::array()}};
+    for (const SiteOffers& site : inspection.inventory.sites)
+        json["sites"].push_back(toJson(site));
+    for (const KernelFigures& kernel : inspection.kernels)
+        json["kernels"].push_back(toJson(kernel));
+    for (const Variant& variant : inspection.savedVariants) {
+        json["variants"].push_back({{"name", variant.name}, {"notes", variant.notes}});
+        json["variants"].back().update(toJson(variant));
+    }
+    return document(json, warnings);
+}
+
+std::string asJson(const Comparison& comparison, std::span<const std::string> warnings) {
+    const Figures& baseline = comparison.baseline.figures;
+    Json json{{"backend", baseline.backend}, {"device", baseline.device}, {"baseline", toJson(comparison.baseline)}};
+    for (const char* key : {"backend", "device", "plan", "speedup", "error", "outputs"})
+        json["baseline"].erase(key);
+    if (comparison.variant) {
+        json["variant"] = toJson(*comparison.variant);
+        for (const char* key : {"backend", "device"})
+            json["variant"].erase(key);
+    }
+    return document(json, warnings);
+}
+
+std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const std::string> warnings) {
+    return document(
+        {{"plan", toStrings(plan)}, {"patch", patch.text}, {"findings", patch.findings}, {"differs", patch.differs}},
+        warnings);
+}
+
+} // namespace leeway::cli

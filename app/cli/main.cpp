@@ -1,0 +1,17 @@
+#include "app/cli/commands.h"
+
+#include <iostream>
+
+int main(int count, char** words) {
+    using namespace leeway;
+    const auto arguments = cli::parseArguments(count, words);
+    if (!arguments)
+        return arguments.error();
+    Result<cli::ExitStatus> status = cli::runCommand(*arguments);
+    if (status && !std::cout.flush())
+        status = badInput({}, "cannot write to standard output");
+    if (status)
+        return *status;
+    std::cerr << (status.error().where.file.empty() ? "leeway: " : "") << toString(status.error()) << '\n';
+    return status.error().kind == ErrorKind::BadInput ? cli::BadInput : cli::RunFailed;
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/explore/explorer.h"
+
+namespace leeway::cli {
+
+struct Inspection {
+    const Inventory& inventory;
+    const std::vector<KernelFigures>& kernels;
+    const std::string& device;
+    std::span<const Variant> savedVariants;
+};
+
+struct Comparison {
+    const Variant& baseline;
+    const Variant* variant = nullptr; ///< Null for an empty plan.
+};
+
+// What the commands print, for people and for programs.
+
+[[nodiscard]] std::string asText(const Inspection& inspection);
+[[nodiscard]] std::string asText(const Comparison& comparison);
+
+[[nodiscard]] std::string asJson(const Inspection& inspection, std::span<const std::string> warnings);
+[[nodiscard]] std::string asJson(const Comparison& comparison, std::span<const std::string> warnings);
+[[nodiscard]] std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const std::string> warnings);
+
+/// `0.41 %`, or `not finite`.
+[[nodiscard]] std::string errorText(std::optional<double> fraction);
+
+} // namespace leeway::cli

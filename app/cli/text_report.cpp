@@ -1,0 +1,157 @@
+#include "app/cli/report.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace leeway::cli {
+
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string tabulate(const std::vector<Row>& rows) {
+    std::vector<std::size_t> widths;
+    for (const Row& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t i = 0; i + 1 < row.size(); ++i)
+            widths[i] = std::max(widths[i], row[i].size());
+    }
+    std::string text;
+    for (const Row& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i)
+            text += fmt::format("{:{}}", row[i], widths[i] + 3);
+        text.erase(text.find_last_not_of(' ') + 1);
+        text += '\n';
+    }
+    return text;
+}
+
+std::string occupancyText(const KernelFigures& kernel) {
+    return fmt::format("{:.3g} % (limit: {})", kernel.occupancy.fraction * 100, nameOf(kernel.occupancy.limitedBy));
+}
+
+std::string timeText(const TimeFigure& time) {
+    return fmt::format("{:.4g}{} ms", time.ms, time.spreadMs ? fmt::format(" ± {:.2g}", *time.spreadMs / 2) : "");
+}
+
+std::string_view outputBasis(const Figures& figures) {
+    return figures.time.basis == TimeBasis::Measured ? "measured" : "emulated";
+}
+
+std::string offersText(const std::vector<Offer>& offers) {
+    std::vector<std::string> taken;
+    std::map<std::string, std::vector<std::string>> declinedBecause;
+    for (const Offer& offer : offers) {
+        (offer.declined ? declinedBecause[*offer.declined] : taken).push_back(offer.technique);
+        for (const auto& [key, value] : offer.suggested)
+            taken.back() += fmt::format(" ({}={})", key, value);
+    }
+    for (const auto& [reason, techniques] : declinedBecause)
+        taken.push_back(fmt::format("[no {}: {}]", fmt::join(techniques, " or "), reason));
+    return fmt::format("{}", fmt::join(taken, ", "));
+}
+
+std::string qualityText(const Quality& quality) {
+    std::string text;
+    for (const Metric metric : {Metric::Nrmse, Metric::MaxAbs, Metric::MeanRelative})
+        if (const auto value = quality.metrics.find(metric); value != quality.metrics.end())
+            text += fmt::format("{} {:.3g}, ", nameOf(metric), value->second);
+    if (quality.psnrDb && std::isfinite(*quality.psnrDb))
+        text += fmt::format("PSNR {:.1f} dB, ", *quality.psnrDb);
+    if (quality.ssim)
+        text += fmt::format("SSIM {:.4f}, ", *quality.ssim);
+    return text + fmt::format("{} differ, {} not finite", quality.mismatches, quality.nonFinite);
+}
+
+std::vector<Row> figureRows(const Comparison& comparison) {
+    const Figures& baseline = comparison.baseline.figures;
+    std::vector<Row> rows{{"", "baseline", comparison.variant ? "variant" : ""}};
+    const auto add = [&](const std::string& label, auto cell) {
+        rows.push_back({label, fmt::format("{}", cell(baseline))});
+        if (comparison.variant)
+            rows.back().push_back(fmt::format("{}", cell(comparison.variant->figures)));
+    };
+    for (std::size_t k = 0; k < baseline.kernels.size(); ++k) {
+        rows.push_back({"kernel " + baseline.kernels[k].name + " (compiled)"});
+        add("  registers", [k](const Figures& f) { return f.kernels[k].resources.registers; });
+        add("  spill bytes", [k](const Figures& f) { return f.kernels[k].resources.spillStoreBytes; });
+        add("  shared bytes", [k](const Figures& f) {
+            return f.kernels[k].resources.staticSharedBytes + f.kernels[k].dynamicSharedBytes;
+        });
+        add("  occupancy", [k](const Figures& f) { return occupancyText(f.kernels[k]); });
+    }
+    if (baseline.counters) {
+        rows.push_back({"counters (emulated)"});
+        add("  warp instructions", [](const Figures& f) { return f.counters->warpInstructions; });
+        add("  global sectors", [](const Figures& f) { return f.counters->globalSectors(); });
+        add("  bank conflicts", [](const Figures& f) { return f.counters->bankConflicts; });
+    }
+    add(fmt::format("time ({})", nameOf(baseline.time.basis)), [](const Figures& f) { return timeText(f.time); });
+    if (!baseline.time.bound.empty())
+        add("  bound by", [](const Figures& f) { return f.time.bound; });
+    std::vector<std::string> params;
+    params.reserve(baseline.time.params.size());
+    for (const auto& [name, value] : baseline.time.params)
+        params.push_back(fmt::format("{} = {}", name, value));
+    if (!params.empty())
+        rows.push_back({fmt::format("  at {}", fmt::join(params, ", "))});
+    if (baseline.noise)
+        rows.push_back({"noise between two runs", errorText(baseline.noise)});
+    return rows;
+}
+
+} // namespace
+
+std::string errorText(std::optional<double> fraction) {
+    return fraction ? fmt::format("{:.3g} %", *fraction * 100) : "not finite";
+}
+
+std::string asText(const Inspection& inspection) {
+    std::vector<Row> sites{{"SITE", "KIND", "WHERE", "WHAT", "TECHNIQUES"}};
+    constexpr std::size_t longestLabel = 44;
+    for (const auto& [site, offers] : inspection.inventory.sites)
+        sites.push_back(
+            {site.id, std::string(nameOf(site.kind)), fmt::format("{}:{}", site.where.file, site.where.line),
+             fmt::format("{:.{}}", site.type.empty() ? site.label : site.type, longestLabel), offersText(offers)});
+
+    std::vector<Row> kernels{
+        {"KERNEL", "REGISTERS", "SPILL BYTES", "SHARED BYTES", "OCCUPANCY ON " + inspection.device}};
+    for (const KernelFigures& kernel : inspection.kernels)
+        kernels.push_back(
+            {kernel.name, std::to_string(kernel.resources.registers), std::to_string(kernel.resources.spillStoreBytes),
+             std::to_string(kernel.resources.staticSharedBytes + kernel.dynamicSharedBytes), occupancyText(kernel)});
+
+    std::vector<Row> variants{{"VARIANT", "SPEED-UP", "ERROR", "PLAN"}};
+    for (const Variant& variant : inspection.savedVariants) {
+        const Figures& figures = variant.figures;
+        variants.push_back(
+            {variant.name, fmt::format("{:.2f}x ({}, {})", figures.speedup, nameOf(figures.time.basis), figures.device),
+             fmt::format("{} ({})", errorText(figures.error), outputBasis(figures)),
+             fmt::format("{}", fmt::join(toStrings(variant.plan), " "))});
+    }
+    return tabulate(sites) + "\n" + tabulate(kernels) + (variants.size() > 1 ? "\n" + tabulate(variants) : "");
+}
+
+std::string asText(const Comparison& comparison) {
+    const Figures& baseline = comparison.baseline.figures;
+    std::string text = fmt::format("backend {}, card {}\n", baseline.backend, baseline.device);
+    const Variant* variant = comparison.variant;
+    for (const std::string& choice : toStrings(variant ? variant->plan : Plan()))
+        text += fmt::format("  --apply {}\n", choice);
+    text += "\n" + tabulate(figureRows(comparison));
+    for (const Variant* shown : {&comparison.baseline, variant})
+        if (shown && !shown->printed.empty())
+            text += fmt::format("\nthe {} printed:\n{}\n", shown == variant ? "variant" : "baseline", shown->printed);
+    if (!variant)
+        return text;
+
+    text += "\n";
+    const Figures& figures = variant->figures;
+    for (const auto& [name, quality] : figures.outputs)
+        text += fmt::format("output {}, scored by {}: {}\n", name, nameOf(quality.metric), qualityText(quality));
+    return text + fmt::format("speed-up {:.2f}x ({}, {}), error {} ({})\n", figures.speedup, nameOf(figures.time.basis),
+                              figures.device, errorText(figures.error), outputBasis(figures));
+}
+
+} // namespace leeway::cli
