@@ -1,0 +1,100 @@
+#include "app/wiring/wiring.h"
+#include "views/window/main_window.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+
+#include <clocale>
+#include <cmath>
+#include <iostream>
+
+namespace {
+
+using namespace leeway;
+
+constexpr int badInputStatus = 2;
+
+struct Arguments {
+    std::filesystem::path file;
+    std::vector<std::string> settings;
+    Plan plan;
+    EnvironmentRequest request;
+};
+
+std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QString& flag) {
+    std::vector<std::string> values;
+    for (const QString& value : parser.values(flag))
+        values.push_back(value.toStdString());
+    return values;
+}
+
+void describeFlags(QCommandLineParser& parser) {
+    parser.setApplicationDescription("Explores approximations of CUDA kernels.");
+    parser.addPositionalArgument("FILE", "A workload (.toml) or a saved exploration (.leeway).", "[FILE]");
+    parser.addOptions({{{"h", "help"}, "Shows this text."},
+                       {"backend", "Where kernels run: auto, emulator or cuda.", "NAME", "auto"},
+                       {"device", "The card to compile for and to model.", "CARD"},
+                       {"apply", "Starts with this choice switched on. Repeatable.", "CHOICE"},
+                       {"set", "Overrides one of the workload's params. Repeatable.", "NAME=VALUE"},
+                       {"timeout", "The longest that one run may take.", "SECONDS"},
+                       {"no-cache", "Neither reads nor writes the cache."}});
+}
+
+Result<Arguments> argumentsOf(const QCommandLineParser& parser) {
+    Arguments arguments{.settings = valuesOf(parser, "set"), .plan = LEEWAY_TRY(parsePlan(valuesOf(parser, "apply")))};
+    const QStringList files = parser.positionalArguments();
+    if (files.size() > 1)
+        return badInput({}, "leeway-gui opens one file at a time");
+    if (files.isEmpty() && (parser.isSet("apply") || parser.isSet("set")))
+        return badInput({}, "--apply and --set need a file to open");
+    arguments.file = files.value(0).toStdString();
+    arguments.request.backend = parser.value("backend").toStdString();
+    arguments.request.device = parser.value("device").toStdString();
+    arguments.request.useCache = !parser.isSet("no-cache");
+    if (parser.isSet("timeout")) {
+        const double seconds = parser.value("timeout").toDouble();
+        if (!std::isfinite(seconds) || seconds <= 0)
+            return badInput({}, "--timeout takes a number of seconds above 0");
+        arguments.request.runOptions.timeout = Seconds(seconds);
+    }
+    return arguments;
+}
+
+views::WindowSetup setupOf(const EnvironmentRequest& request) {
+    const auto make = [request](const views::Target& target) {
+        EnvironmentRequest own = request;
+        own.backend = target.backend;
+        own.device = target.device;
+        return makeEnvironment(own);
+    };
+    return {make, {"emulator", "cuda"}, {request.backend, request.device}, LEEWAY_SAMPLES_DIR};
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    // Flags are read before the display is opened, so that --help and mistakes need none.
+    QCommandLineParser parser;
+    describeFlags(parser);
+    if (const QCoreApplication console(argc, argv); !parser.parse(QCoreApplication::arguments()) || parser.isSet("help")) {
+        const bool asked = parser.errorText().isEmpty();
+        (asked ? std::cout : std::cerr) << (asked ? parser.helpText() : parser.errorText() + '\n').toStdString();
+        return asked ? 0 : badInputStatus;
+    }
+    const Result<Arguments> arguments = argumentsOf(parser);
+    if (!arguments) {
+        std::cerr << toString(arguments.error()) << '\n';
+        return badInputStatus;
+    }
+
+    const QApplication application(argc, argv);
+    // Qt takes up the user's locale, in which the C library might read and write 0.5 as 0,5.
+    std::setlocale(LC_NUMERIC, "C");
+    QApplication::setApplicationVersion(LEEWAY_VERSION);
+    views::prepareApplication();
+    views::MainWindow window(setupOf(arguments->request));
+    window.show();
+    if (!arguments->file.empty())
+        window.open(arguments->file, arguments->settings, arguments->plan);
+    return QApplication::exec();
+}

@@ -1,0 +1,51 @@
+#include "views/code/block_text.h"
+
+#include "views/common/wording.h"
+
+#include <set>
+
+namespace leeway::views {
+
+namespace {
+
+constexpr int instructionsAtEachEnd = 2;
+constexpr int longestInstruction = 38;
+
+QString abridged(const std::string& instruction) {
+    const QString text = qs(instruction).simplified();
+    return text.size() > longestInstruction ? text.left(longestInstruction - 1) + "…" : text;
+}
+
+} // namespace
+
+BlockText describeBlock(const KernelAnalysis& analysis, int block) {
+    const KernelAnalysis::Block& own = analysis.blocks[block];
+    const int count = own.end - own.begin;
+    BlockText text{.title = !own.label.empty() ? qs(own.label) : block == 0 ? "entry" : QString("block %1").arg(block)};
+    if (own.loop && analysis.loops[*own.loop].header == block) {
+        const int line = analysis.loops[*own.loop].source.line;
+        text.title += line > 0 ? QString("  ↻ loop at line %1").arg(line) : "  ↻ loop";
+    }
+
+    std::set<int> lines;
+    int peak = 0;
+    for (int index = own.begin; index < own.end; ++index) {
+        const KernelAnalysis::Instruction& instruction = analysis.instructions[index];
+        peak = std::max(peak, instruction.liveRegisters);
+        if (!instruction.source.empty())
+            lines.insert(instruction.source.back().line);
+        const int fromEnd = std::min(index - own.begin, own.end - 1 - index);
+        if (fromEnd < instructionsAtEachEnd || count <= 2 * instructionsAtEachEnd + 1)
+            text.instructions << abridged(instruction.text);
+        else if (index - own.begin == instructionsAtEachEnd)
+            text.instructions << "⋮";
+    }
+    text.summary = counted(count, "instruction") + QString(" · %1 live").arg(peak);
+    if (lines.size() == 1)
+        text.summary += QString(" · line %1").arg(*lines.begin());
+    else if (!lines.empty())
+        text.summary += QString(" · lines %1–%2").arg(*lines.begin()).arg(*lines.rbegin());
+    return text;
+}
+
+} // namespace leeway::views

@@ -1,0 +1,269 @@
+#include "views/code/code_editor.h"
+
+#include "views/common/glossary.h"
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QToolTip>
+#include <Qsci/qscicommand.h>
+#include <Qsci/qscicommandset.h>
+#include <Qsci/qscilexercpp.h>
+#include <Qsci/qscilexerdiff.h>
+
+namespace leeway::views {
+
+namespace {
+
+enum Margin { LineMargin, NoteMargin, CountMargin, BarMargin, MarginCount };
+enum Marker { LitMarker, AddedMarker, RemovedMarker, ChoiceMarker, ErrorMarker, FirstBarMarker };
+enum Style { CountStyle = 200, ChoiceStyle, ErrorStyle };
+constexpr int barLevels = 20; ///< Markers from 25 up are Scintilla's own.
+constexpr int barWidth = 30;
+
+class KeywordLexer : public QsciLexerCPP {
+public:
+    KeywordLexer(QObject* parent, bool ptx) : QsciLexerCPP(parent), m_ptx(ptx) {}
+
+    [[nodiscard]] const char* keywords(int set) const override {
+        if (m_ptx && set == 1)
+            return "ld ldu st atom red add sub mul mad fma div rem abs neg min max rcp sqrt rsqrt sin cos ex2 lg2 tanh "
+                   "and or xor not shl shr shf lop3 prmt bfe bfi mov cvt cvta setp selp shfl vote";
+        if (set == 2)
+            return m_ptx ? "bra brx call ret exit bar barrier entry func"
+                         : "__global__ __device__ __host__ __shared__ __constant__ __restrict__ __forceinline__ "
+                           "__launch_bounds__ __syncthreads threadIdx blockIdx blockDim gridDim constexpr";
+        return QsciLexerCPP::keywords(set);
+    }
+
+private:
+    bool m_ptx;
+};
+
+void colourCode(QsciLexer& lexer, const Colours& c) {
+    using Cpp = QsciLexerCPP;
+    for (const int style : {Cpp::Comment, Cpp::CommentLine, Cpp::CommentDoc, Cpp::CommentLineDoc,
+                            Cpp::CommentDocKeyword, Cpp::CommentDocKeywordError, Cpp::PreProcessorComment})
+        lexer.setColor(blend(c.base, c.text, 0.55), style);
+    for (const int style : {Cpp::Number, Cpp::DoubleQuotedString, Cpp::SingleQuotedString})
+        lexer.setColor(c.number, style);
+    lexer.setColor(c.keyword, Cpp::Keyword);
+    lexer.setColor(c.loop, Cpp::KeywordSet2);
+    lexer.setColor(c.dim, Cpp::PreProcessor);
+}
+
+} // namespace
+
+CodeEditor::CodeEditor(const QString& name, Language language, Clicked clicked)
+    : m_language(language), m_clicked(std::move(clicked)) {
+    setObjectName(name);
+    setUtf8(true);
+    setReadOnly(true);
+    setFrameShape(QFrame::NoFrame);
+    setTabWidth(4);
+    setScrollWidth(1);
+    setScrollWidthTracking(true);
+    setExtraAscent(1);
+    setExtraDescent(1);
+    setAnnotationDisplay(AnnotationIndented);
+    setAcceptDrops(false);
+    if (language == Language::Diff) {
+        setLexer(new QsciLexerDiff(this));
+    } else if (language != Language::Plain) {
+        setLexer(new KeywordLexer(this, language == Language::Ptx));
+        // The lexer does not know the compiler's macros, so it cannot tell which branch of an #if is live.
+        SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
+    }
+    // Scintilla's editing keys would swallow the window's shortcuts.
+    for (QsciCommand* command : standardCommands()->commands()) {
+        const int key = command->key() & ~static_cast<int>(Qt::KeyboardModifierMask);
+        const bool moves = key >= Qt::Key_Home && key <= Qt::Key_PageDown && (command->key() & Qt::AltModifier) == 0;
+        if (!moves && command->command() != QsciCommand::SelectionCopy && command->command() != QsciCommand::SelectAll) {
+            command->setKey(0);
+            command->setAlternateKey(0);
+        }
+    }
+    setMargins(MarginCount);
+    for (int margin = 0; margin < MarginCount; ++margin) {
+        setMarginType(margin, margin == LineMargin    ? NumberMargin
+                              : margin == CountMargin ? TextMarginRightJustified
+                                                      : SymbolMargin);
+        setMarginMarkerMask(margin, 0);
+        setMarginWidth(margin, 0);
+    }
+    setMarginMarkerMask(NoteMargin, 1 << ChoiceMarker | 1 << ErrorMarker);
+    setMarginMarkerMask(BarMargin, ((1 << barLevels) - 1) << FirstBarMarker);
+    setMarginWidth(NoteMargin, 12);
+    for (const int marker : {LitMarker, AddedMarker, RemovedMarker})
+        markerDefine(Background, marker);
+    for (const int marker : {ChoiceMarker, ErrorMarker})
+        markerDefine(Circle, marker);
+    applyColours();
+}
+
+void CodeEditor::applyColours() {
+    const Colours c = colours();
+    if (QsciLexer* styles = lexer()) {
+        styles->setDefaultPaper(c.base);
+        styles->setDefaultColor(c.text);
+        styles->setDefaultFont(codeFont());
+        styles->setPaper(c.base);
+        styles->setColor(c.text);
+        styles->setFont(codeFont());
+        if (m_language == Language::Diff) {
+            styles->setColor(c.keyword, QsciLexerDiff::Header);
+            styles->setColor(c.dim, QsciLexerDiff::Position);
+        } else {
+            colourCode(*styles, c);
+        }
+    } else {
+        setFont(codeFont());
+        setPaper(c.base);
+        setColor(c.text);
+    }
+    SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, c.base);
+    setMarginsFont(codeFont());
+    setMarginsBackgroundColor(c.base);
+    setMarginsForegroundColor(blend(c.base, c.text, 0.42));
+    setCaretForegroundColor(c.text);
+    setSelectionBackgroundColor(blend(c.base, c.variant, 0.35));
+    setSelectionForegroundColor(c.text);
+    setMarkerBackgroundColor(c.selectedFill, LitMarker);
+    setMarkerBackgroundColor(blend(c.base, c.variant, 0.16), AddedMarker);
+    setMarkerBackgroundColor(blend(c.base, c.error, 0.16), RemovedMarker);
+    for (const auto& [marker, colour] : {std::pair{ChoiceMarker, c.variant}, {ErrorMarker, c.error}}) {
+        setMarkerForegroundColor(colour, marker);
+        setMarkerBackgroundColor(colour, marker);
+    }
+    for (const auto& [style, colour] : {std::pair{CountStyle, c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
+        SendScintilla(SCI_STYLESETFONT, style, codeFont().family().toUtf8().constData());
+        SendScintilla(SCI_STYLESETSIZEFRACTIONAL, style, std::lround(smallFont().pointSizeF() * 100));
+        SendScintilla(SCI_STYLESETFORE, style, colour);
+        SendScintilla(SCI_STYLESETBACK, style, blend(c.base, colour, style == CountStyle ? 0 : 0.1));
+    }
+    for (int level = 0; level < barLevels; ++level) {
+        QImage bar(barWidth, 8, QImage::Format_ARGB32);
+        bar.fill(c.grid);
+        QPainter(&bar).fillRect(0, 0, barWidth * (level + 1) / barLevels, bar.height(), c.other);
+        markerDefine(bar, FirstBarMarker + level);
+    }
+}
+
+void CodeEditor::showText(const QString& text) {
+    if (text != m_text) {
+        m_text = text;
+        clearAnnotations();
+        setText(text);
+        setScrollWidth(1);
+    }
+    markerDeleteAll();
+    clearMarginText();
+    clearAnnotations();
+    setMarginWidth(LineMargin, m_language == Language::Diff ? "" : QString::number(lines()) + '0');
+    if (m_language == Language::Diff)
+        markChangedLines();
+}
+
+void CodeEditor::markChangedLines() {
+    for (int line = 0; line < lines(); ++line) {
+        const QString content = text(line);
+        if (content.startsWith('+') && !content.startsWith("+++ "))
+            markerAdd(line, AddedMarker);
+        else if (content.startsWith('-') && !content.startsWith("--- "))
+            markerAdd(line, RemovedMarker);
+    }
+}
+
+void CodeEditor::showPressure(const std::map<int, int>& liveByLine, int full) {
+    setMarginWidth(CountMargin, QString::number(std::max(full, 10)) + ' ');
+    setMarginWidth(BarMargin, barWidth + 10);
+    for (const auto& [line, live] : liveByLine) {
+        setMarginText(line - 1, QString::number(live), CountStyle);
+        markerAdd(line - 1, FirstBarMarker + std::clamp(live * barLevels / std::max(full, 1) - 1, 0, barLevels - 1));
+    }
+}
+
+void CodeEditor::addNote(int line, Note kind, const QString& text) {
+    if (line < 1 || line > lines())
+        return;
+    markerAdd(line - 1, kind == Note::Choice ? ChoiceMarker : ErrorMarker);
+    const QString before = annotation(line - 1);
+    annotate(line - 1, before.isEmpty() ? text : before + '\n' + text, kind == Note::Choice ? ChoiceStyle : ErrorStyle);
+}
+
+void CodeEditor::clearNotes() {
+    markerDeleteAll(ChoiceMarker);
+    markerDeleteAll(ErrorMarker);
+    clearAnnotations();
+}
+
+void CodeEditor::light(const std::vector<int>& lines) {
+    markerDeleteAll(LitMarker);
+    for (const int line : lines)
+        markerAdd(line - 1, LitMarker);
+}
+
+std::vector<int> CodeEditor::litLines() const {
+    std::vector<int> lit;
+    for (int line = markerFindNext(0, 1 << LitMarker); line >= 0; line = markerFindNext(line + 1, 1 << LitMarker))
+        lit.push_back(line + 1);
+    return lit;
+}
+
+void CodeEditor::reveal(const std::vector<int>& lines) {
+    const long onScreen = SendScintilla(SCI_LINESONSCREEN);
+    const auto rowOf = [this](int line) { return SendScintilla(SCI_VISIBLEFROMDOCLINE, line - 1); };
+    const auto visible = [&](int line) {
+        return rowOf(line) >= firstVisibleLine() && rowOf(line) < firstVisibleLine() + onScreen;
+    };
+    if (!lines.empty() && std::ranges::none_of(lines, visible))
+        setFirstVisibleLine(static_cast<int>(std::max(0L, rowOf(lines.front()) - onScreen / 5)));
+}
+
+bool CodeEditor::findText(const QString& text, bool again) {
+    if (!again)
+        SendScintilla(SCI_SETEMPTYSELECTION, SendScintilla(SCI_GETSELECTIONSTART));
+    return findFirst(text, false, false, false, true);
+}
+
+void CodeEditor::changeEvent(QEvent* event) {
+    QsciScintilla::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        applyColours();
+}
+
+bool CodeEditor::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QsciScintilla::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const int x = help->pos().x() - marginWidth(LineMargin) - marginWidth(NoteMargin);
+    if (x >= 0 && x < marginWidth(CountMargin) + marginWidth(BarMargin))
+        QToolTip::showText(help->globalPos(), plainTip("The most registers live on this line.\n" + explain("live")), this);
+    return true;
+}
+
+void CodeEditor::mouseReleaseEvent(QMouseEvent* event) {
+    QsciScintilla::mouseReleaseEvent(event);
+    if (event->button() == Qt::LeftButton && !hasSelectedText())
+        reportCursor();
+}
+
+void CodeEditor::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return)
+        reportCursor();
+    else if (event->key() == Qt::Key_Tab)
+        focusNextChild();
+    else
+        QsciScintilla::keyPressEvent(event);
+}
+
+void CodeEditor::reportCursor() {
+    int line = 0;
+    int index = 0;
+    getCursorPosition(&line, &index);
+    if (m_clicked)
+        m_clicked(line + 1, wordAtLineIndex(line, index));
+}
+
+} // namespace leeway::views

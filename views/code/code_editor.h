@@ -1,0 +1,48 @@
+#pragma once
+
+#include <Qsci/qsciscintilla.h>
+
+#include <functional>
+
+namespace leeway::views {
+
+/// Read-only code in the palette's colours. Lines count from 1, as in a Location.
+class CodeEditor : public QsciScintilla {
+public:
+    enum class Language { Cuda, Ptx, Diff, Plain };
+    enum class Note { Choice, Error };
+    using Clicked = std::function<void(int line, const QString& word)>;
+
+    CodeEditor(const QString& name, Language language, Clicked clicked = {});
+
+    /// Removes all marks. The same text keeps its place.
+    void showText(const QString& text);
+    /// A bar and a number beside each of these lines. `full` is the count that fills the bar.
+    void showPressure(const std::map<int, int>& liveByLine, int full);
+    /// Puts a mark beside a line and a text below it.
+    void addNote(int line, Note kind, const QString& text);
+    void clearNotes();
+    void light(const std::vector<int>& lines);
+    [[nodiscard]] std::vector<int> litLines() const;
+    /// Scrolls to the first of the lines, unless one of them can be seen.
+    void reveal(const std::vector<int>& lines);
+    /// Finds the next match, from the start of the present one if `again` is false.
+    bool findText(const QString& text, bool again);
+
+protected:
+    void changeEvent(QEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void applyColours();
+    void markChangedLines();
+    void reportCursor();
+
+    Language m_language;
+    Clicked m_clicked;
+    QString m_text;
+};
+
+} // namespace leeway::views

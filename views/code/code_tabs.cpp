@@ -1,0 +1,110 @@
+#include "views/code/code_tabs.h"
+
+#include "views/code/cfg_panel.h"
+#include "views/code/code_editor.h"
+#include "views/code/source_panel.h"
+#include "views/code/text_panels.h"
+#include "views/common/chip.h"
+#include "views/common/glossary.h"
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+#include "views/state/workbench.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QTabBar>
+
+namespace leeway::views {
+
+CodeTabs::CodeTabs(Workbench& workbench)
+    : m_results(workbench.results()), m_kernels(new QComboBox), m_exact(new Chip("showExact", "exact", true)),
+      m_variant(new Chip("showVariant", "variant", true)), m_search(new QLineEdit(this)) {
+    setObjectName("codeTabs");
+    setDocumentMode(true);
+    auto* source = new SourcePanel(workbench);
+    addTab(source, "Source");
+    addTab(new PatchPanel(m_results), "Patch");
+    setTabToolTip(addTab(new PtxPanel(m_results, workbench.selection()), "PTX"), plainTip(explain("PTX")));
+    setTabToolTip(addTab(new CfgPanel(m_results, workbench.selection()), "CFG"), plainTip(explain("CFG")));
+    m_printedTab = addTab(new PrintedPanel(m_results), "Printed");
+
+    auto* corner = new QWidget;
+    auto* layout = new QHBoxLayout(corner);
+    layout->setContentsMargins(0, 1, 4, 2);
+    layout->setSpacing(4);
+    m_kernels->setObjectName("kernelPicker");
+    m_kernels->setToolTip("The kernel whose code, lifetimes and occupancy are shown");
+    for (QComboBox* picker : {source->filePicker(), m_kernels}) {
+        picker->setFont(smallFont());
+        picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        picker->setMaximumWidth(130);
+        layout->addWidget(picker);
+    }
+    for (QAbstractButton* side : {m_exact, m_variant}) {
+        side->setAutoExclusive(true);
+        side->setToolTip("Whose live registers, PTX, graph and lifetimes are shown (Ctrl+T)");
+        layout->addWidget(side);
+    }
+    setCornerWidget(corner);
+
+    m_search->setObjectName("search");
+    m_search->setPlaceholderText("Find; Enter for the next");
+    m_search->hide();
+    m_search->addAction(new QAction(m_search));
+    QAction* close = m_search->actions().front();
+    close->setShortcut(Qt::Key_Escape);
+    close->setShortcutContext(Qt::WidgetShortcut);
+    connect(close, &QAction::triggered, m_search, &QWidget::hide);
+    connect(m_search, &QLineEdit::textEdited, this, [this] { findText(false); });
+    connect(m_search, &QLineEdit::returnPressed, this, [this] { findText(true); });
+
+    connect(this, &QTabWidget::currentChanged, this, [this, source](int tab) {
+        source->filePicker()->setVisible(tab == 0);
+        m_search->hide();
+    });
+    connect(m_kernels, &QComboBox::textActivated, this,
+            [this](const QString& kernel) { m_results.setKernel(kernel.toStdString()); });
+    connect(m_exact, &Chip::clicked, this, [this] { m_results.setSide(Results::Side::Exact); });
+    connect(m_variant, &Chip::clicked, this, [this] { m_results.setSide(Results::Side::Variant); });
+    connect(&m_results, &Results::changed, this, &CodeTabs::showChoices);
+    showChoices();
+}
+
+void CodeTabs::showChoices() {
+    m_kernels->clear();
+    if (m_results.variant())
+        for (const KernelFigures& kernel : m_results.variant()->figures.kernels)
+            m_kernels->addItem(qs(kernel.name));
+    m_kernels->setCurrentText(qs(m_results.kernel()));
+    m_kernels->setVisible(m_kernels->count() > 1);
+    m_variant->setEnabled(m_results.hasChoices());
+    (m_results.hasChoices() && m_results.side() == Results::Side::Variant ? m_variant : m_exact)->setChecked(true);
+    setTabVisible(m_printedTab, m_results.onSide() && !m_results.onSide()->printed.empty());
+}
+
+void CodeTabs::startFinding() {
+    if (currentWidget()->findChild<QsciScintilla*>() == nullptr)
+        return;
+    m_search->show();
+    m_search->raise();
+    m_search->setFocus();
+    m_search->selectAll();
+}
+
+void CodeTabs::findText(bool again) {
+    auto* editor = dynamic_cast<CodeEditor*>(currentWidget()->findChild<QsciScintilla*>());
+    const bool found = editor->findText(m_search->text(), again) || m_search->text().isEmpty();
+    QPalette tinted;
+    if (!found)
+        tinted.setColor(QPalette::Text, colours().error);
+    m_search->setPalette(tinted);
+}
+
+void CodeTabs::resizeEvent(QResizeEvent* event) {
+    QTabWidget::resizeEvent(event);
+    m_search->setGeometry(width() - 220, tabBar()->height() + 6, 200, m_search->sizeHint().height());
+}
+
+} // namespace leeway::views

@@ -1,0 +1,149 @@
+#include "views/code/source_panel.h"
+
+#include "core/explore/plan_editing.h"
+#include "core/support/files.h"
+#include "views/code/code_editor.h"
+#include "views/common/wording.h"
+#include "views/state/workbench.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+
+namespace leeway::views {
+
+namespace {
+
+constexpr std::uintmax_t largestFileShown = 8 << 20;
+
+QString noteOf(const Choice& choice, const Site& site) {
+    QString note = qs(choice.technique);
+    if (site.kind != SiteKind::Loop && site.kind != SiteKind::Kernel)
+        note += ' ' + qs(site.label);
+    for (const Choice::Option& option : choice.options)
+        note += qs("  " + option.key + '=' + option.value);
+    return "↑ " + note + ' ';
+}
+
+} // namespace
+
+SourcePanel::SourcePanel(Workbench& workbench)
+    : Panel("Source", workbench.results()), m_workbench(workbench), m_picker(new QComboBox) {
+    neverFade();
+    m_editor = new CodeEditor("sourceEditor", CodeEditor::Language::Cuda, [this](int line, const QString& word) {
+        m_workbench.selection().select(selectedAt(m_workbench.inventory(), {shownFile(), line}, word.toStdString()));
+    });
+    m_picker->setObjectName("filePicker");
+    m_picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_picker->setToolTip("The file on show");
+    column().addWidget(m_editor, 1);
+
+    connect(m_picker, &QComboBox::activated, this, &Panel::invalidate);
+    connect(&workbench, &Workbench::opened, this, [this] {
+        m_toReveal = true;
+        listFiles();
+    });
+    connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
+    connect(&workbench, &Workbench::statusChanged, this, [this] {
+        const std::string text = m_workbench.error() ? toString(*m_workbench.error()) : "";
+        if (std::exchange(m_errorText, text) != text)
+            listFiles();
+    });
+    connect(&workbench.selection(), &Selection::changed, this, [this] {
+        const std::vector<Location>& lines = m_workbench.selection().current().lines;
+        const auto shown = [this](const Location& line) { return indexOf(line.file) == m_picker->currentIndex(); };
+        if (!lines.empty() && std::ranges::none_of(lines, shown) && indexOf(lines.front().file) >= 0)
+            m_picker->setCurrentIndex(indexOf(lines.front().file));
+        m_toReveal = true;
+        invalidate();
+    });
+}
+
+void SourcePanel::listFiles() {
+    const Exploration& exploration = m_workbench.document().exploration();
+    std::vector<SourceFile> files = exploration.sources;
+    if (!files.empty()) {
+        files.push_back({exploration.workloadPath.filename().string(), exploration.workloadText});
+    } else if (const std::optional<Error>& error = m_workbench.error(); error && error->where.line > 0) {
+        // Nothing could be opened, so show the file that is at fault. Sources are named from the workload's folder.
+        const std::filesystem::path file = error->where.file;
+        const bool isWorkload = file == exploration.workloadPath;
+        if (auto text = readFile(isWorkload ? file : exploration.workloadPath.parent_path() / file, largestFileShown)) {
+            files.push_back({isWorkload ? file.filename() : file, std::move(*text)});
+            m_workbench.selection().select({.lines = {error->where}});
+        }
+    }
+    if (files != m_files) {
+        m_files = std::move(files);
+        m_picker->clear();
+        for (const SourceFile& file : m_files)
+            m_picker->addItem(qs(file.name));
+        m_toReveal = true;
+    }
+    invalidate();
+}
+
+int SourcePanel::indexOf(const std::string& file) const {
+    const std::filesystem::path& workload = m_workbench.document().exploration().workloadPath;
+    const std::string name = file == workload ? workload.filename().string() : file;
+    const auto found = std::ranges::find(m_files, name, &SourceFile::name);
+    return found == m_files.end() ? -1 : static_cast<int>(found - m_files.begin());
+}
+
+const std::string& SourcePanel::shownFile() const {
+    return m_files[m_picker->currentIndex()].name;
+}
+
+bool SourcePanel::refresh() {
+    if (m_files.empty())
+        return false;
+    m_editor->showText(qs(m_files[m_picker->currentIndex()].text));
+    showPressure();
+    showNotes();
+    showSelection();
+    return true;
+}
+
+void SourcePanel::showPressure() {
+    std::map<int, int> liveByLine;
+    if (const auto analysis = results().analysis())
+        for (const KernelAnalysis::Instruction& instruction : analysis->instructions)
+            for (const Location& where : instruction.source)
+                if (where.file == shownFile())
+                    liveByLine[where.line] = std::max(liveByLine[where.line], instruction.liveRegisters);
+    // One scale for both sides, so that a saving shows as shorter bars.
+    int full = 0;
+    for (const auto& analysis : {results().analysisIn(results().exact()), results().analysisIn(results().variant())})
+        if (analysis)
+            for (const KernelAnalysis::Instruction& instruction : analysis->instructions)
+                full = std::max(full, instruction.liveRegisters);
+    m_editor->showPressure(liveByLine, full);
+}
+
+void SourcePanel::showNotes() {
+    for (const auto& [site, offers] : m_workbench.inventory().sites)
+        for (const Offer& offer : offers)
+            if (const Choice* choice = findChoice(m_workbench.plan(), offer.technique, site.id);
+                choice && site.where.file == shownFile())
+                m_editor->addNote(site.where.line, CodeEditor::Note::Choice, noteOf(*choice, site));
+    if (const auto& error = m_workbench.error(); error && indexOf(error->where.file) == m_picker->currentIndex())
+        m_editor->addNote(error->where.line, CodeEditor::Note::Error, "↑ " + qs(error->message).section('\n', 0, 0));
+}
+
+void SourcePanel::showSelection() {
+    const Selected& selected = m_workbench.selection().current();
+    std::vector<int> lines;
+    for (const Location& where : selected.lines)
+        if (indexOf(where.file) == m_picker->currentIndex())
+            lines.push_back(where.line);
+    m_editor->light(lines);
+    if (!std::exchange(m_toReveal, false))
+        return;
+    if (selected.lines.empty()) {
+        for (const auto& [site, offers] : m_workbench.inventory().sites)
+            if (site.kind == SiteKind::Kernel && site.where.file == shownFile())
+                return m_editor->setFirstVisibleLine(site.where.line - 1);
+    }
+    m_editor->reveal(lines);
+}
+
+} // namespace leeway::views

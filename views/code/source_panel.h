@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/source/source_file.h"
+#include "views/common/panel.h"
+
+class QComboBox;
+
+namespace leeway::views {
+
+class CodeEditor;
+class Workbench;
+
+/// The unpatched source and the workload, with live registers, the plan's choices and the error beside their lines.
+class SourcePanel : public Panel {
+public:
+    explicit SourcePanel(Workbench& workbench);
+    /// For the owner to place.
+    [[nodiscard]] QComboBox* filePicker() const { return m_picker; }
+
+protected:
+    bool refresh() override;
+
+private:
+    void listFiles();
+    [[nodiscard]] int indexOf(const std::string& file) const;
+    [[nodiscard]] const std::string& shownFile() const;
+    void showPressure();
+    void showNotes();
+    void showSelection();
+
+    Workbench& m_workbench;
+    QComboBox* m_picker;
+    CodeEditor* m_editor;
+    std::vector<SourceFile> m_files;
+    std::string m_errorText;
+    bool m_toReveal = false;
+};
+
+} // namespace leeway::views

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QAbstractButton>
+
+namespace leeway::views {
+
+/// A small rounded button that is filled while it is checked. Its text is shown as it is.
+class Chip : public QAbstractButton {
+public:
+    Chip(const QString& name, const QString& text, bool checkable);
+    [[nodiscard]] QSize sizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+} // namespace leeway::views

@@ -1,0 +1,146 @@
+#include "views/common/wording.h"
+
+#include <QLocale>
+#include <QRegularExpression>
+
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+namespace leeway::views {
+
+namespace {
+
+template <typename T>
+QString shortest(T value) {
+    std::array<char, 32> digits{};
+    return qs({digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr});
+}
+
+template <typename T>
+QString shortestAt(const Array& array, std::uint64_t index) {
+    T value{};
+    std::memcpy(&value, array.data.bytes().data() + index * sizeof value, sizeof value);
+    return shortest(value);
+}
+
+} // namespace
+
+QString qs(std::string_view text) {
+    return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+QString pathText(const std::filesystem::path& path) {
+    return qs(path.native());
+}
+
+QString escaped(const QString& text) {
+    return text.toHtmlEscaped().replace('\n', "<br>");
+}
+
+QString plainTip(const QString& text) {
+    return "<qt>" + escaped(text) + "</qt>";
+}
+
+QString withoutMnemonics(QString text) {
+    return text.replace('&', "&&");
+}
+
+QString sentence(std::string_view text) {
+    QString result = qs(text).trimmed();
+    if (result.isEmpty())
+        return result;
+    // A name keeps its case: `blur.cu has changed`.
+    static const QRegularExpression plainWord("^[a-z]+[ ,]");
+    if (plainWord.match(result).hasMatch())
+        result[0] = result[0].toUpper();
+    return QString(".?!").contains(result.back()) ? result : result + '.';
+}
+
+QString counted(std::uint64_t count, const QString& noun) {
+    return QLocale(QLocale::English).toString(qulonglong{count}) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString numberText(double value, int digits) {
+    const bool large = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e6;
+    return large ? QString::number(value, 'f', 0) : QString::number(value, 'g', digits);
+}
+
+QString rawText(const Array& array, std::uint64_t index) {
+    switch (array.type) {
+    case ScalarType::F64: return shortestAt<double>(array, index);
+    case ScalarType::I64: return shortestAt<std::int64_t>(array, index);
+    case ScalarType::U64: return shortestAt<std::uint64_t>(array, index);
+    default:
+        return isFloat(array.type) ? shortest(static_cast<float>(array.at(index)))
+                                   : shortest(static_cast<std::int64_t>(array.at(index)));
+    }
+}
+
+QString percentText(double fraction) {
+    return numberText(fraction * 100, fraction < 0.01 ? 2 : 3) + "\u00a0%";
+}
+
+QString occupancyText(const Occupancy& occupancy) {
+    return percentText(occupancy.fraction);
+}
+
+QString timeText(double ms) {
+    if (ms < 0.9995)
+        return numberText(ms * 1e3) + "\u00a0µs";
+    return ms < 999.5 ? numberText(ms) + "\u00a0ms" : numberText(ms / 1e3) + "\u00a0s";
+}
+
+QString speedupText(double speedup) {
+    return QString::number(speedup, 'f', 2) + "×";
+}
+
+QString metricText(Metric metric, double value) {
+    return metric == Metric::MeanAbs || metric == Metric::MaxAbs ? numberText(value) : percentText(value);
+}
+
+QString errorText(const Figures& figures) {
+    if (!figures.error)
+        return "not finite";
+    for (const auto& [name, quality] : figures.outputs)
+        if (quality.error == figures.error)
+            return metricText(quality.metric, *figures.error);
+    return percentText(*figures.error);
+}
+
+QString timeBasisOf(const Figures& figures) {
+    return qs(nameOf(figures.time.basis));
+}
+
+QString errorBasisOf(const Figures& figures) {
+    return figures.time.basis == TimeBasis::Measured ? "measured" : "emulated";
+}
+
+QString variantTip(const Variant& variant, bool outdone) {
+    const Figures& figures = variant.figures;
+    QStringList lines{qs(variant.name)};
+    for (const std::string& choice : toStrings(variant.plan))
+        lines << qs(choice);
+    lines << QString("%1, %2 (%3, %4)")
+                 .arg(timeText(figures.time.ms), speedupText(figures.speedup), timeBasisOf(figures), qs(figures.device))
+          << QString("Error %1 (%2)").arg(errorText(figures), errorBasisOf(figures));
+    if (outdone)
+        lines << "Outdone: another variant is no slower and no less accurate.";
+    if (!variant.notes.empty())
+        lines << qs(variant.notes);
+    return "<p style='white-space:pre'>" + escaped(lines.join('\n')) + "</p>";
+}
+
+QString applyFlags(const Plan& plan) {
+    QStringList flags;
+    for (const std::string& choice : toStrings(plan))
+        flags << "--apply " + shellWord(qs(choice));
+    return flags.join(' ');
+}
+
+QString shellWord(const QString& word) {
+    static const QRegularExpression safe(R"(^[\w@%+=:,./-]+\z)");
+    return safe.match(word).hasMatch() ? word : '\'' + QString(word).replace('\'', R"('\'')") + '\'';
+}
+
+} // namespace leeway::views

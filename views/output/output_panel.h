@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/explore/variant.h"
+#include "views/common/panel.h"
+#include "views/state/task_thread.h"
+
+class QComboBox;
+class QLabel;
+class QSpinBox;
+class QStackedWidget;
+
+namespace leeway::views {
+
+class PictureView;
+class VectorView;
+
+/// One output of the baseline and of the variant, their difference, and the metrics.
+/// Its `actions()` are for the menu bar too.
+class OutputPanel : public Panel {
+public:
+    explicit OutputPanel(Results& results);
+
+    [[nodiscard]] QSize pictureSize() const override;
+    void drawPicture(QPaintDevice& device) override;
+
+protected:
+    bool refresh() override;
+
+private:
+    void addActions(QBoxLayout& strip);
+    void listOutputs();
+    void showArrays();
+    void jumpToWorst();
+    void describe(qint64 index);
+    [[nodiscard]] const Quality* quality() const;
+
+    QComboBox* m_outputs;
+    QLabel* m_shape;
+    QSpinBox* m_slice;
+    QComboBox* m_columns;
+    QStackedWidget* m_stack;
+    PictureView* m_pictures;
+    VectorView* m_vectors;
+    QLabel* m_absent;
+    QLabel* m_readout;
+    QLabel* m_metrics;
+    QAction* m_flip = nullptr;
+    QAction* m_worst = nullptr;
+    std::optional<Array> m_exact;
+    std::optional<Array> m_variant;
+    TaskThread m_thread;
+};
+
+} // namespace leeway::views

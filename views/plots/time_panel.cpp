@@ -1,0 +1,104 @@
+#include "views/plots/plot_panels.h"
+
+#include "views/common/glossary.h"
+#include "views/common/wording.h"
+#include "views/plots/plot.h"
+#include "views/state/results.h"
+
+namespace leeway::views {
+
+namespace {
+
+constexpr std::ptrdiff_t mostBars = 8;
+
+QString countText(std::uint64_t count) {
+    const auto value = static_cast<double>(count);
+    return value >= 1e9   ? numberText(value / 1e9) + "&nbsp;G"
+           : value >= 1e6 ? numberText(value / 1e6) + "&nbsp;M"
+           : value >= 1e4 ? numberText(value / 1e3) + "&nbsp;k"
+                          : QString::number(count);
+}
+
+QString timeCaption(const Figures& exact, const Figures& variant) {
+    QStringList parts;
+    if (!variant.time.bound.empty())
+        parts << dimmed("bound&nbsp;by ") + changeText(escaped(qs(exact.time.bound)), escaped(qs(variant.time.bound)));
+    if (variant.time.spreadMs)
+        parts << dimmed("Medians; the whiskers span the interquartile range.");
+    if (exact.counters && variant.counters) {
+        const auto add = [&](const QString& name, std::uint64_t before, std::uint64_t after) {
+            if (before + after > 0)
+                parts << term(name, name + 's') + "&nbsp;" + changeText(countText(before), countText(after));
+        };
+        add("warp instruction", exact.counters->warpInstructions, variant.counters->warpInstructions);
+        add("sector", exact.counters->globalSectors(), variant.counters->globalSectors());
+        add("bank conflict", exact.counters->bankConflicts, variant.counters->bankConflicts);
+    }
+    return parts.join(" &nbsp;&nbsp;");
+}
+
+QString timeAxisLabel(const Figures& figures, const QString& unit) {
+    QString label = QString("time (%1), %2, %3").arg(unit, timeBasisOf(figures), qs(figures.device));
+    for (const auto& [name, value] : figures.time.params)
+        label += ", " + qs(name) + '=' + numberText(value, 9);
+    return label;
+}
+
+} // namespace
+
+TimePanel::TimePanel(Workbench& workbench) : VariantsPlotPanel("Time", workbench) {
+    plot().yAxis->setRangeReversed(true);
+    plot().yAxis->grid()->setVisible(false);
+}
+
+QString TimePanel::draw(const std::vector<const Variant*>& variants) {
+    const auto current = std::ranges::find_if(variants, [this](const Variant* variant) { return isCurrent(*variant); });
+    const Figures& figures = (current == variants.end() ? variants.front() : *current)->figures;
+    // Of many, the first, the current one and the newest.
+    std::vector<const Variant*> shown;
+    for (auto each = variants.begin(); each != variants.end(); ++each)
+        if (each == variants.begin() || each == current || variants.end() - each < mostBars)
+            shown.push_back(*each);
+
+    double longest = 1e-9;
+    for (const Variant* variant : shown)
+        longest = std::max(longest, variant->figures.time.ms);
+    const double perMs = longest < 1 ? 1e3 : 1;
+    const Colours c = colours();
+    const auto names = QSharedPointer<QCPAxisTickerText>::create();
+    for (int row = 0; row < std::ssize(shown); ++row) {
+        const Variant& variant = *shown[row];
+        const TimeFigure& time = variant.figures.time;
+        auto* bar = new QCPBars(plot().yAxis, plot().xAxis);
+        bar->addData(row, time.ms * perMs);
+        bar->setWidth(0.62);
+        bar->setPen(Qt::NoPen);
+        bar->setBrush(colourOf(variant));
+        const double whisker = time.spreadMs.value_or(0) / 2 * perMs;
+        if (time.spreadMs) {
+            auto* spread = new QCPErrorBars(plot().yAxis, plot().xAxis);
+            spread->setDataPlottable(bar);
+            spread->setData({whisker});
+            spread->setPen(c.text);
+        }
+        const QString speedup = variant.plan.empty() ? "" : "  " + speedupText(variant.figures.speedup);
+        plot().addLabel({time.ms * perMs + whisker, static_cast<double>(row)}, timeText(time.ms) + speedup,
+                        isCurrent(variant) ? c.text : c.dim, Qt::AlignLeft | Qt::AlignVCenter);
+        names->addTick(row, plot().fontMetrics().elidedText(qs(variant.name), Qt::ElideRight, 90));
+        mark(variant, {time.ms * perMs / 2, static_cast<double>(row)});
+    }
+    plot().yAxis->setTicker(names);
+    plot().yAxis->setRange(-0.6, std::max<double>(shown.size(), 4) - 0.4);
+    plot().xAxis->setRange(0, longest * perMs * 1.38);
+    plot().xAxis->setLabel(timeAxisLabel(figures, longest < 1 ? "µs" : "ms"));
+    QString caption = timeCaption(variants.front()->figures, figures);
+    if (shown.size() < variants.size())
+        caption += dimmed(" &nbsp; Not shown: " + counted(variants.size() - shown.size(), "older variant") + '.');
+    return caption;
+}
+
+double TimePanel::distanceOf(const QPointF& offset) const {
+    return std::abs(offset.y());
+}
+
+} // namespace leeway::views

@@ -1,0 +1,114 @@
+#include "views/sites/choice_editor.h"
+
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QSpinBox>
+#include <QWheelEvent>
+
+#include <algorithm>
+
+namespace leeway::views {
+
+namespace {
+
+/// Scrolling the list of sites must not change the plan.
+template <typename Control>
+class WithoutWheel : public Control {
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+} // namespace
+
+std::vector<Choice::Option> startingOptions(const TechniqueInfo& technique, const Offer& offer) {
+    std::vector<Choice::Option> options;
+    for (const OptionSpec& option : technique.options) {
+        std::string value =
+            option.byDefault.value_or(option.words.empty() ? std::to_string(option.most) : option.words.front());
+        for (const auto& [key, suggested] : offer.suggested)
+            if (key == option.key)
+                value = suggested;
+        options.push_back({option.key, value});
+    }
+    return options;
+}
+
+ChoiceEditor::ChoiceEditor(const TechniqueInfo& technique, Edited edited) : m_edited(std::move(edited)) {
+    setFont(smallFont());
+    for (const OptionSpec& option : technique.options)
+        addField(option);
+}
+
+void ChoiceEditor::addField(const OptionSpec& option) {
+    Field field{.key = option.key, .box = new QWidget(this)};
+    QWidget* control = nullptr;
+    if (option.words.empty()) {
+        auto* spin = new WithoutWheel<QSpinBox>;
+        spin->setRange(option.least, option.most);
+        spin->setKeyboardTracking(false);
+        spin->setMaximumWidth(fontMetrics().horizontalAdvance("0000") + 26);
+        connect(spin, &QSpinBox::valueChanged, this, &ChoiceEditor::report);
+        field.get = [spin] { return QString::number(spin->value()); };
+        field.set = [spin](const QString& value) {
+            const QSignalBlocker quiet(spin);
+            spin->setValue(value.toInt());
+        };
+        control = spin;
+    } else {
+        auto* combo = new WithoutWheel<QComboBox>;
+        for (const std::string& word : option.words)
+            combo->addItem(qs(word));
+        combo->setEnabled(combo->count() > 1);
+        connect(combo, &QComboBox::activated, this, &ChoiceEditor::report);
+        field.get = [combo] { return combo->currentText(); };
+        field.set = [combo](const QString& value) { combo->setCurrentText(value); };
+        control = combo;
+    }
+    control->setObjectName(qs(option.key));
+    control->setAccessibleName(qs(option.key));
+    control->setFocusPolicy(Qt::StrongFocus);
+    control->setFont(font());
+    auto* label = new QLabel(qs(option.key));
+    label->setForegroundRole(QPalette::PlaceholderText);
+    auto* layout = new QHBoxLayout(field.box);
+    layout->setContentsMargins({});
+    layout->setSpacing(4);
+    layout->addWidget(label);
+    layout->addWidget(control);
+    field.box->setToolTip(plainTip(sentence(option.help)));
+    m_fields.push_back(std::move(field));
+}
+
+void ChoiceEditor::setOptions(const std::vector<Choice::Option>& options) {
+    for (const Choice::Option& option : options)
+        if (const auto field = std::ranges::find(m_fields, option.key, &Field::key); field != m_fields.end())
+            field->set(qs(option.value));
+}
+
+void ChoiceEditor::resizeEvent(QResizeEvent*) {
+    QPoint next;
+    int bottom = 0;
+    for (const Field& field : m_fields) {
+        const QSize size = field.box->sizeHint();
+        if (next.x() > 0 && next.x() + size.width() > width())
+            next = {0, bottom + 3};
+        field.box->setGeometry({next, size});
+        next.rx() += size.width() + 10;
+        bottom = std::max(bottom, next.y() + size.height());
+    }
+    setFixedHeight(bottom);
+}
+
+void ChoiceEditor::report() {
+    std::vector<Choice::Option> options;
+    options.reserve(m_fields.size());
+    for (const Field& field : m_fields)
+        options.push_back({field.key, field.get().toStdString()});
+    m_edited(std::move(options));
+}
+
+} // namespace leeway::views

@@ -1,0 +1,150 @@
+#include "views/sites/site_row.h"
+
+#include "core/explore/plan_editing.h"
+#include "views/common/chip.h"
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+#include "views/sites/choice_editor.h"
+#include "views/state/workbench.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPainter>
+
+namespace leeway::views {
+
+namespace {
+
+constexpr int lineColumnWidth = 34;
+constexpr std::size_t togglesPerLine = 2;
+
+} // namespace
+
+SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction)
+    : m_workbench(workbench), m_site(site.site), m_nameSpace(new QWidget), m_details(new QVBoxLayout),
+      m_reasons(new QLabel) {
+    setObjectName(qs(m_site.id));
+    setAccessibleName(qs(m_site.id));
+    m_detail = qs(m_site.type.substr(0, m_site.kind == SiteKind::Array ? m_site.type.find('[') : std::string::npos));
+    if (namesFunction && m_site.kind != SiteKind::Kernel && !m_site.function.empty())
+        m_detail = (m_detail + " in " + qs(m_site.function)).trimmed();
+    const QString place = m_site.where.line > 0 ? qs("\n" + m_site.where.file + ":" + std::to_string(m_site.where.line)) : "";
+    m_nameSpace->setToolTip(plainTip(qs(m_site.label + "\n" + m_site.id + " " + m_site.type) + place));
+    m_nameSpace->setMinimumSize(40, fontMetrics().height() + 5);
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(lineColumnWidth, 2, 6, 2);
+    column->setSpacing(3);
+    auto* line = new QHBoxLayout;
+    line->addWidget(m_nameSpace, 1);
+    column->addLayout(line);
+    for (const Offer& offer : site.offers) {
+        if (!m_toggles.empty() && m_toggles.size() % togglesPerLine == 0) {
+            line = new QHBoxLayout;
+            line->addStretch();
+            column->addLayout(line);
+        }
+        addToggle(offer, *line);
+    }
+    m_reasons->setObjectName("reasons");
+    m_reasons->setTextFormat(Qt::PlainText);
+    m_reasons->setWordWrap(true);
+    m_reasons->setFont(smallFont());
+    m_reasons->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_reasons->hide();
+    column->addLayout(m_details);
+    column->addWidget(m_reasons);
+}
+
+void SiteRow::addToggle(const Offer& offer, QBoxLayout& line) {
+    const auto& techniques = m_workbench.inventory().techniques;
+    const auto technique = std::ranges::find(techniques, offer.technique, &TechniqueInfo::name);
+    if (technique == techniques.end())
+        return;
+    auto* chip = new Chip(qs(offer.technique), qs(offer.technique), true);
+    chip->setProperty("declined", offer.declined.has_value());
+    chip->setToolTip(plainTip(offer.declined ? "Not here: " + qs(*offer.declined) : sentence(technique->summary)));
+    if (offer.declined)
+        m_reasons->setText((m_reasons->text() + qs("\nNo " + offer.technique + ": " + *offer.declined)).trimmed());
+    m_available = m_available || !offer.declined;
+    connect(chip, &Chip::clicked, this, [this, index = m_toggles.size()](bool on) { apply(m_toggles[index], on); });
+    m_toggles.push_back({*technique, startingOptions(*technique, offer), chip});
+    line.addWidget(chip);
+}
+
+void SiteRow::apply(const Toggle& toggle, bool on) {
+    const Plan& plan = m_workbench.plan();
+    const QString what = withoutMnemonics(qs(toggle.technique.name + " on " + m_site.id));
+    if (on)
+        m_workbench.changePlan(withChoice(plan, toggle.technique, m_site.id, toggle.options), what);
+    else
+        m_workbench.changePlan(withoutChoice(plan, toggle.technique.name, m_site.id), "removing " + what);
+    m_workbench.selection().select(Selected::of(m_site));
+}
+
+void SiteRow::showPlan(const Plan& plan) {
+    for (Toggle& toggle : m_toggles) {
+        const Choice* choice = findChoice(plan, toggle.technique.name, m_site.id);
+        toggle.chip->setChecked(choice != nullptr);
+        // A declined choice that came from the command line can still be switched off.
+        toggle.chip->setEnabled(choice != nullptr || !toggle.chip->property("declined").toBool());
+        if (choice && !toggle.editor && !toggle.technique.options.empty()) {
+            toggle.editor = new ChoiceEditor(toggle.technique, [this, &toggle](std::vector<Choice::Option> options) {
+                toggle.options = std::move(options);
+                apply(toggle, true);
+            });
+            toggle.editor->setOptions(toggle.options);
+            m_details->addWidget(toggle.editor);
+        }
+        if (choice)
+            toggle.options = choice->options;
+        if (toggle.editor) {
+            toggle.editor->setOptions(toggle.options);
+            toggle.editor->setVisible(choice != nullptr);
+        }
+    }
+    update();
+}
+
+void SiteRow::setSelected(bool selected) {
+    m_selected = selected;
+    m_reasons->setVisible(selected && !m_reasons->text().isEmpty());
+    update();
+}
+
+void SiteRow::setFaulty(bool faulty) {
+    if (std::exchange(m_faulty, faulty) != faulty)
+        update();
+}
+
+void SiteRow::paintEvent(QPaintEvent*) {
+    const Colours c = colours();
+    QPainter painter(this);
+    const bool applied = std::ranges::any_of(m_toggles, [](const Toggle& toggle) { return toggle.chip->isChecked(); });
+    if (m_selected || applied)
+        painter.fillRect(rect(), m_selected ? c.selectedFill : blend(c.base, c.variant, 0.07));
+    if (applied)
+        painter.fillRect(0, 0, 3, height(), m_faulty ? c.error : c.variant);
+
+    QRect name = m_nameSpace->geometry();
+    painter.setFont(smallFont());
+    painter.setPen(c.dim);
+    if (m_site.where.line > 0)
+        painter.drawText(QRect(0, name.top(), lineColumnWidth - 8, name.height()), Qt::AlignRight | Qt::AlignVCenter,
+                         QString::number(m_site.where.line));
+    painter.setFont(codeFont());
+    painter.setPen(applied && m_faulty ? c.error : m_available ? c.text : c.dim);
+    const QString label = painter.fontMetrics().elidedText(qs(m_site.label), Qt::ElideRight, name.width());
+    painter.drawText(name, Qt::AlignVCenter, label);
+    name.setLeft(name.left() + painter.fontMetrics().horizontalAdvance(label) + 7);
+    painter.setFont(smallFont());
+    painter.setPen(c.dim);
+    if (name.width() > 20)
+        painter.drawText(name, Qt::AlignVCenter, painter.fontMetrics().elidedText(m_detail, Qt::ElideRight, name.width()));
+}
+
+void SiteRow::mousePressEvent(QMouseEvent*) {
+    m_workbench.selection().select(Selected::of(m_site));
+}
+
+} // namespace leeway::views

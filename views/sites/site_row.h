@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/explore/explorer.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+class QLabel;
+
+namespace leeway::views {
+
+class Chip;
+class ChoiceEditor;
+class Workbench;
+
+/// One site: its name, a toggle for each technique on offer, and the options of those that are on.
+class SiteRow : public QWidget {
+public:
+    SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction);
+
+    [[nodiscard]] const Site& site() const { return m_site; }
+    void showPlan(const Plan& plan);
+    /// A selected row spells out why techniques decline it.
+    void setSelected(bool selected);
+    void setFaulty(bool faulty);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    struct Toggle {
+        TechniqueInfo technique;
+        std::vector<Choice::Option> options; ///< The last ones used, so that off and on again changes nothing.
+        Chip* chip = nullptr;
+        ChoiceEditor* editor = nullptr; ///< Made when first needed.
+    };
+    void addToggle(const Offer& offer, QBoxLayout& line);
+    void apply(const Toggle& toggle, bool on);
+
+    Workbench& m_workbench;
+    Site m_site;
+    QString m_detail;
+    std::vector<Toggle> m_toggles;
+    QWidget* m_nameSpace;
+    QBoxLayout* m_details;
+    QLabel* m_reasons;
+    bool m_available = false;
+    bool m_selected = false;
+    bool m_faulty = false;
+};
+
+} // namespace leeway::views

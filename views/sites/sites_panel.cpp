@@ -1,0 +1,204 @@
+#include "views/sites/sites_panel.h"
+
+#include "views/common/chip.h"
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+#include "views/sites/site_row.h"
+#include "views/state/workbench.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QLineEdit>
+#include <QPainter>
+#include <QPlainTextEdit>
+#include <QScrollArea>
+
+#include <set>
+
+namespace leeway::views {
+
+namespace {
+
+constexpr std::pair<SiteKind, const char*> groupTitles[] = {
+    {SiteKind::Variable, "Variables"}, {SiteKind::Array, "Arrays"},     {SiteKind::Loop, "Loops"},
+    {SiteKind::Kernel, "Kernels"},     {SiteKind::Buffer, "Buffers"},   {SiteKind::Barrier, "Barriers"},
+    {SiteKind::Call, "Calls"}};
+
+/// Checked while its group is open.
+class GroupHeading : public QAbstractButton {
+public:
+    GroupHeading(const QString& title, std::size_t count, bool quiet) : m_count(count), m_quiet(quiet) {
+        setObjectName(title);
+        setText(title);
+        setCheckable(true);
+        setChecked(!quiet);
+        setFocusPolicy(Qt::TabFocus);
+        setFixedHeight(fontMetrics().height() + 8);
+        if (quiet)
+            setToolTip("No technique takes these sites.");
+    }
+
+protected:
+    void paintEvent(QPaintEvent*) override {
+        const Colours c = colours();
+        QPainter painter(this);
+        painter.fillRect(rect(), blend(c.base, c.text, hasFocus() ? 0.12 : 0.035));
+        painter.setPen(c.dim);
+        painter.drawText(QRect(4, 0, 16, height()), Qt::AlignCenter, isChecked() ? "▾" : "▸");
+        painter.setFont(smallFont());
+        painter.drawText(rect().adjusted(0, 0, -10, 0), Qt::AlignRight | Qt::AlignVCenter, QString::number(m_count));
+        painter.setPen(m_quiet ? c.dim : c.text);
+        painter.setFont(m_quiet ? font() : bold(font()));
+        painter.drawText(rect().adjusted(22, 0, 0, 0), Qt::AlignVCenter, text());
+    }
+
+private:
+    std::size_t m_count;
+    bool m_quiet;
+};
+
+} // namespace
+
+SitesPanel::SitesPanel(Workbench& workbench)
+    : Panel("Sites", workbench.results()), m_workbench(workbench), m_filter(new QLineEdit), m_scroll(new QScrollArea),
+      m_flags(new QPlainTextEdit) {
+    neverFade();
+    m_filter->setObjectName("siteFilter");
+    m_filter->setPlaceholderText("Filter sites");
+    m_filter->setClearButtonEnabled(true);
+    addStrip(column())->addWidget(m_filter);
+    m_scroll->setWidgetResizable(true);
+    m_scroll->setFrameShape(QFrame::NoFrame);
+    m_scroll->setBackgroundRole(QPalette::Base);
+    m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    column().addWidget(m_scroll, 1);
+
+    QFont flagsFont = codeFont();
+    flagsFont.setPointSizeF(smallFont().pointSizeF());
+    m_flags->setObjectName("planText");
+    m_flags->setFont(flagsFont);
+    m_flags->setReadOnly(true);
+    m_flags->setWordWrapMode(QTextOption::WrapAnywhere);
+    m_flags->setPlaceholderText("The plan is empty. Switch on a technique above.");
+    m_flags->setFixedHeight(m_flags->fontMetrics().lineSpacing() * 3 + 12);
+    auto* copy = new Chip("copyPlan", "Copy", false);
+    copy->setToolTip("Copy the plan as flags for the command line");
+    auto* clear = new Chip("clearPlan", "Clear", false);
+    clear->setToolTip("Switch every technique off");
+    m_planButtons = {copy, clear};
+    QBoxLayout* strip = addStrip(column());
+    auto* buttons = new QVBoxLayout;
+    buttons->setSpacing(2);
+    for (QAbstractButton* button : m_planButtons) {
+        button->setFixedWidth(clear->sizeHint().width());
+        buttons->addWidget(button);
+    }
+    strip->addWidget(m_flags);
+    strip->addLayout(buttons);
+
+    connect(copy, &Chip::clicked, this, [this] { QApplication::clipboard()->setText(applyFlags(m_workbench.plan())); });
+    connect(clear, &Chip::clicked, this, [this] { m_workbench.changePlan({}, "Clear Plan"); });
+    connect(m_filter, &QLineEdit::textChanged, this, &SitesPanel::applyFilter);
+    connect(&workbench, &Workbench::opened, this, &SitesPanel::rebuild);
+    connect(&workbench, &Workbench::planChanged, this, &SitesPanel::showPlan);
+    connect(&workbench, &Workbench::statusChanged, this, &SitesPanel::showError);
+    connect(&workbench.selection(), &Selection::changed, this, &SitesPanel::showSelection);
+}
+
+void SitesPanel::focusFilter() {
+    m_filter->setFocus();
+    m_filter->selectAll();
+}
+
+bool SitesPanel::refresh() {
+    if (m_rows.empty() && m_workbench.isReady())
+        return emptyBecause("There are no sites. A PTX file can be analysed and run, but not rewritten.");
+    return !m_rows.empty();
+}
+
+void SitesPanel::rebuild() {
+    m_groups.clear();
+    m_rows.clear();
+    const std::vector<SiteOffers>& sites = m_workbench.inventory().sites;
+    std::set<std::string> functions;
+    for (const SiteOffers& site : sites)
+        if (!site.offers.empty() && !site.site.function.empty())
+            functions.insert(site.site.function);
+
+    auto* list = new QWidget;
+    auto* layout = new QVBoxLayout(list);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    for (const auto& [kind, title] : groupTitles) {
+        Group group{};
+        bool quiet = true;
+        for (const SiteOffers& site : sites) {
+            if (site.site.kind == kind) {
+                group.rows.push_back(new SiteRow(m_workbench, site, functions.size() > 1));
+                quiet = quiet && site.offers.empty();
+            }
+        }
+        if (group.rows.empty())
+            continue;
+        group.heading = new GroupHeading(title, group.rows.size(), quiet);
+        connect(group.heading, &QAbstractButton::toggled, this, &SitesPanel::applyFilter);
+        layout->addWidget(group.heading);
+        for (SiteRow* row : group.rows) {
+            layout->addWidget(row);
+            m_rows.push_back(row);
+        }
+        m_groups.push_back(std::move(group));
+    }
+    layout->addStretch();
+    m_scroll->setWidget(list);
+    applyFilter();
+    showPlan();
+    showSelection();
+    invalidate();
+}
+
+void SitesPanel::showPlan() {
+    const Plan& plan = m_workbench.plan();
+    for (SiteRow* row : m_rows)
+        row->showPlan(plan);
+    m_flags->setPlainText(applyFlags(plan));
+    for (QAbstractButton* button : m_planButtons)
+        button->setEnabled(!plan.empty());
+}
+
+void SitesPanel::showSelection() {
+    const std::string& id = m_workbench.selection().current().siteId;
+    for (const Group& group : m_groups) {
+        for (SiteRow* row : group.rows) {
+            row->setSelected(row->site().id == id);
+            if (row->site().id != id)
+                continue;
+            group.heading->setChecked(true);
+            // Once the rows have been laid out again.
+            const auto reveal = [this, row] { m_scroll->ensureWidgetVisible(row, 0, 0); };
+            QMetaObject::invokeMethod(row, reveal, Qt::QueuedConnection);
+        }
+    }
+}
+
+void SitesPanel::showError() {
+    const std::optional<Error>& error = m_workbench.error();
+    for (SiteRow* row : m_rows)
+        row->setFaulty(error && Selected::of(row->site()).covers(error->where));
+}
+
+void SitesPanel::applyFilter() {
+    const QString filter = m_filter->text().trimmed();
+    for (const Group& group : m_groups) {
+        bool any = false;
+        for (SiteRow* row : group.rows) {
+            const bool matches = qs(row->site().id + ' ' + row->site().label).contains(filter, Qt::CaseInsensitive);
+            row->setVisible(matches && (group.heading->isChecked() || !filter.isEmpty()));
+            any = any || matches;
+        }
+        group.heading->setVisible(any);
+    }
+}
+
+} // namespace leeway::views

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "views/common/panel.h"
+
+class QAbstractButton;
+class QLineEdit;
+class QPlainTextEdit;
+class QScrollArea;
+
+namespace leeway::views {
+
+class SiteRow;
+class Workbench;
+
+/// The sites by kind, with their toggles, and the plan that these make.
+class SitesPanel : public Panel {
+public:
+    explicit SitesPanel(Workbench& workbench);
+    void focusFilter();
+
+protected:
+    bool refresh() override;
+
+private:
+    struct Group {
+        QAbstractButton* heading;
+        std::vector<SiteRow*> rows;
+    };
+    void rebuild();
+    void showPlan();
+    void showSelection();
+    void showError();
+    void applyFilter();
+
+    Workbench& m_workbench;
+    QLineEdit* m_filter;
+    QScrollArea* m_scroll;
+    QPlainTextEdit* m_flags;
+    std::vector<QAbstractButton*> m_planButtons;
+    std::vector<Group> m_groups;
+    std::vector<SiteRow*> m_rows;
+};
+
+} // namespace leeway::views

@@ -1,0 +1,116 @@
+#include "views/state/document.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leeway::views {
+
+bool samePlan(Plan a, Plan b) {
+    for (Plan* plan : {&a, &b}) {
+        for (Choice& choice : *plan) {
+            std::ranges::sort(choice.sites);
+            std::ranges::sort(choice.options);
+        }
+        std::ranges::sort(*plan);
+    }
+    return a == b;
+}
+
+bool comparable(const Figures& a, const Figures& b) {
+    return a.backend == b.backend && a.device == b.device;
+}
+
+const Variant* Document::find(const Plan& plan) const {
+    const auto found = std::ranges::find_if(variants(), [&](const Variant& v) { return samePlan(v.plan, plan); });
+    return found == variants().end() ? nullptr : &*found;
+}
+
+bool Document::isOutdone(const Variant& variant) const {
+    const Figures& own = variant.figures;
+    const double ownError = own.error.value_or(INFINITY);
+    return !variant.plan.empty() && std::ranges::any_of(variants(), [&](const Variant& rival) {
+        const Figures& other = rival.figures;
+        const double otherError = other.error.value_or(INFINITY);
+        return comparable(own, other) && other.speedup >= own.speedup && otherError <= ownError &&
+               (other.speedup > own.speedup || otherError < ownError);
+    });
+}
+
+void Document::reset(Exploration exploration, std::filesystem::path path) {
+    m_exploration = std::move(exploration);
+    m_path = std::move(path);
+    m_modified = false;
+    emit changed();
+}
+
+Result<void> Document::saveAs(const std::filesystem::path& path) {
+    LEEWAY_TRY(saveExploration(path, m_exploration));
+    m_path = path;
+    m_modified = false;
+    emit changed();
+    return {};
+}
+
+void Document::record(Variant variant, std::size_t position) {
+    variant.outputs.clear();
+    variant.analyses.reset();
+    variant.printed.clear();
+    std::vector<Variant>& list = m_exploration.variants;
+    if (const auto listed = locate(variant.plan); listed != list.end()) {
+        variant.name = listed->name;
+        variant.notes = listed->notes;
+        *listed = std::move(variant);
+    } else if (variant.plan.empty()) {
+        list.insert(list.begin(), std::move(variant));
+    } else {
+        if (variant.name.empty() || isTaken(variant.name))
+            variant.name = unusedVariantName(list);
+        list.insert(list.begin() + std::min(position, list.size()), std::move(variant));
+    }
+    // A workload's baseline alone is not work that anyone would miss.
+    m_modified = m_modified || list.size() > 1 || !m_path.empty();
+    emit changed();
+}
+
+void Document::remove(const Plan& plan) {
+    if (const auto listed = locate(plan); listed != m_exploration.variants.end()) {
+        m_exploration.variants.erase(listed);
+        touch();
+    }
+}
+
+Result<void> Document::rename(const Plan& plan, const std::string& name) {
+    const auto listed = locate(plan);
+    if (listed == m_exploration.variants.end() || listed->name == name)
+        return {};
+    if (name.empty())
+        return badInput({}, "a variant needs a name");
+    if (isTaken(name))
+        return badInput({}, "another variant is named '" + name + "'");
+    listed->name = name;
+    touch();
+    return {};
+}
+
+void Document::setNotes(const Plan& plan, const std::string& notes) {
+    if (const auto listed = locate(plan); listed != m_exploration.variants.end() && listed->notes != notes) {
+        listed->notes = notes;
+        touch();
+    }
+}
+
+std::vector<Variant>::iterator Document::locate(const Plan& plan) {
+    const Variant* listed = find(plan);
+    return m_exploration.variants.begin() + (listed ? listed - variants().data() : std::ssize(variants()));
+}
+
+bool Document::isTaken(const std::string& name) const {
+    return std::ranges::find(variants(), name, &Variant::name) != variants().end();
+}
+
+void Document::touch() {
+    m_modified = true;
+    emit changed();
+}
+
+} // namespace leeway::views

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/explore/exploration.h"
+
+#include <QObject>
+
+namespace leeway::views {
+
+/// Whether two plans make the same choices, in any order.
+[[nodiscard]] bool samePlan(Plan a, Plan b);
+/// Whether two sets of figures come from one backend and card, so that their times can be compared.
+[[nodiscard]] bool comparable(const Figures& a, const Figures& b);
+
+/// The open exploration: what Save writes. It lists each plan once, and holds no outputs.
+class Document : public QObject {
+    Q_OBJECT
+public:
+    [[nodiscard]] const Exploration& exploration() const { return m_exploration; }
+    [[nodiscard]] const std::vector<Variant>& variants() const { return m_exploration.variants; }
+    /// Empty until it is saved.
+    [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
+    [[nodiscard]] bool isModified() const { return m_modified; }
+    [[nodiscard]] const Variant* find(const Plan& plan) const;
+    /// Whether a comparable variant is at least as fast and as accurate, and better in one of the two.
+    [[nodiscard]] bool isOutdone(const Variant& variant) const;
+
+    void reset(Exploration exploration, std::filesystem::path path);
+    [[nodiscard]] Result<void> saveAs(const std::filesystem::path& path);
+
+    /// Lists a variant, or gives the listed one with the same plan its figures. A name that is missing or taken is
+    /// replaced with the next free one.
+    void record(Variant variant, std::size_t position = SIZE_MAX);
+    void remove(const Plan& plan);
+    [[nodiscard]] Result<void> rename(const Plan& plan, const std::string& name);
+    void setNotes(const Plan& plan, const std::string& notes);
+
+signals:
+    void changed();
+
+private:
+    [[nodiscard]] std::vector<Variant>::iterator locate(const Plan& plan);
+    [[nodiscard]] bool isTaken(const std::string& name) const;
+    void touch();
+
+    Exploration m_exploration;
+    std::filesystem::path m_path;
+    bool m_modified = false;
+};
+
+} // namespace leeway::views

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/explore/variant.h"
+
+#include <QObject>
+
+namespace leeway::views {
+
+using SharedVariant = std::shared_ptr<const Variant>;
+
+/// The two variants on show, and the kernel and the side whose code is being looked at.
+class Results : public QObject {
+    Q_OBJECT
+public:
+    enum class Side { Exact, Variant };
+
+    /// Both are null, or neither. With an empty plan they are the same. Saved ones have no outputs and no analyses.
+    [[nodiscard]] const SharedVariant& exact() const { return m_exact; }
+    [[nodiscard]] const SharedVariant& variant() const { return m_variant; }
+    [[nodiscard]] bool hasChoices() const { return m_variant && !m_variant->plan.empty(); }
+    /// The variant is not the current plan's.
+    [[nodiscard]] bool isStale() const { return m_stale; }
+    /// Why whatever is missing is missing, as a sentence.
+    [[nodiscard]] const QString& absence() const { return m_absence; }
+
+    [[nodiscard]] Side side() const { return m_side; }
+    [[nodiscard]] const SharedVariant& onSide() const { return m_side == Side::Exact ? m_exact : m_variant; }
+    [[nodiscard]] const std::string& kernel() const { return m_kernel; }
+    /// Of the chosen kernel; null where the variant has none.
+    [[nodiscard]] const KernelFigures* figuresIn(const SharedVariant& variant) const;
+    [[nodiscard]] std::shared_ptr<const KernelAnalysis> analysisIn(const SharedVariant& variant) const;
+    [[nodiscard]] std::shared_ptr<const KernelAnalysis> analysis() const { return analysisIn(onSide()); }
+
+    void show(SharedVariant exact, SharedVariant variant);
+    void setState(bool stale, const QString& absence);
+    void setSide(Side side);
+    void setKernel(const std::string& kernel);
+
+signals:
+    void changed();
+    void stateChanged();
+
+private:
+    SharedVariant m_exact;
+    SharedVariant m_variant;
+    bool m_stale = false;
+    QString m_absence;
+    Side m_side = Side::Variant;
+    std::string m_kernel;
+};
+
+} // namespace leeway::views

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/explore/explorer.h"
+
+#include <QObject>
+
+namespace leeway::views {
+
+/// What is lit up in every view: lines of the unpatched source, and what they were picked through.
+struct Selected {
+    std::vector<Location> lines; ///< The first is the one to scroll to. Columns are ignored.
+    std::string siteId;
+    std::string registerName;
+
+    [[nodiscard]] static Selected of(const Site& site);
+    [[nodiscard]] bool covers(const Location& where) const;
+    [[nodiscard]] bool covers(const KernelAnalysis::Instruction& instruction) const;
+    bool operator==(const Selected&) const = default;
+};
+
+/// The one selection that all views share, with its history.
+class Selection : public QObject {
+    Q_OBJECT
+public:
+    [[nodiscard]] const Selected& current() const { return m_history[m_position]; }
+    [[nodiscard]] bool canGoBack() const { return m_position > 0; }
+    [[nodiscard]] bool canGoForward() const { return m_position + 1 < m_history.size(); }
+
+    void select(Selected selected);
+    void goBack();
+    void goForward();
+    void reset();
+
+signals:
+    void changed();
+
+private:
+    std::vector<Selected> m_history{Selected{}};
+    std::size_t m_position = 0;
+};
+
+/// What a click on a word of a source line means: the variable of that name, a site that starts there, or the line.
+[[nodiscard]] Selected selectedAt(const Inventory& inventory, const Location& where, std::string_view word);
+
+/// For each register, the variable that the source assigns on a line that writes the register, or null.
+/// PTX has no names, so the temporaries of that assignment get the variable too.
+[[nodiscard]] std::vector<const Site*> variablesOfRegisters(const Inventory& inventory, const KernelAnalysis& analysis);
+
+} // namespace leeway::views

@@ -1,0 +1,338 @@
+#include "views/state/workbench.h"
+
+#include <algorithm>
+
+namespace leeway::views {
+
+namespace {
+
+/// Outputs of recent variants stay in memory up to this size, so that going back to one is immediate.
+constexpr std::size_t recentOutputBytes = std::size_t{256} << 20;
+
+class Step : public QUndoCommand {
+public:
+    Step(const QString& text, std::function<void()> forward, std::function<void()> back)
+        : QUndoCommand(text), m_forward(std::move(forward)), m_back(std::move(back)) {}
+    void redo() override { m_forward(); }
+    void undo() override { m_back(); }
+
+private:
+    std::function<void()> m_forward;
+    std::function<void()> m_back;
+};
+
+void dropOldest(std::deque<SharedVariant>& recent) {
+    std::size_t bytes = 0;
+    for (std::size_t index = 0; index < recent.size(); ++index) {
+        for (const auto& [name, array] : recent[index]->outputs)
+            bytes += array.data.size();
+        if (bytes > recentOutputBytes && index > 0)
+            recent.resize(index);
+    }
+}
+
+const Site* siteWithId(const Inventory& inventory, const std::string& id) {
+    const auto found = std::ranges::find_if(inventory.sites, [&](const SiteOffers& s) { return s.site.id == id; });
+    return found == inventory.sites.end() ? nullptr : &found->site;
+}
+
+bool ranOn(const Figures& figures, const Target& target) {
+    return figures.backend == target.backend && figures.device == target.device;
+}
+
+} // namespace
+
+Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
+    : m_chosenTarget(target), m_target(std::move(target)),
+      m_explorer(std::move(makeEnvironment), [this](const Progress& progress) {
+          m_progress = progress;
+          emit statusChanged();
+      }) {}
+
+std::vector<const Variant*> Workbench::variantsFromElsewhere() const {
+    std::vector<const Variant*> found;
+    for (const Variant& variant : m_document.variants())
+        if (m_ready && !ranOn(variant.figures, m_target) && !isToRefresh(variant.plan))
+            found.push_back(&variant);
+    return found;
+}
+
+Result<void> Workbench::open(const std::filesystem::path& path, std::vector<std::string> settings, Plan plan) {
+    if (!isExplorationPath(path)) {
+        m_target = m_chosenTarget;
+        startOver({.workloadPath = path, .settings = std::move(settings)}, {}, std::move(plan));
+        return {};
+    }
+    if (!settings.empty())
+        return badInput({path.string()}, "--set cannot change a saved exploration", "open its workload instead");
+    Exploration saved = LEEWAY_TRY(loadExploration(path));
+    m_target = m_chosenTarget;
+    if (!saved.variants.empty()) {
+        const Variant& last = saved.variants.back();
+        if (m_target == Target{} && last.figures.time.basis == TimeBasis::Modelled)
+            m_target = {last.figures.backend, last.figures.device};
+        if (plan.empty())
+            plan = last.plan;
+    }
+    startOver(std::move(saved), path, std::move(plan));
+    return {};
+}
+
+void Workbench::reload() {
+    Inventory before = m_beforeReload.value_or(m_inventory);
+    const Exploration& old = m_document.exploration();
+    startOver({.workloadPath = old.workloadPath, .settings = old.settings}, {}, m_plan);
+    m_beforeReload = std::move(before);
+}
+
+void Workbench::startOver(Exploration exploration, const std::filesystem::path& path, Plan plan) {
+    closeExplorer();
+    m_results.show(nullptr, nullptr);
+    m_inventory = {};
+    m_beforeReload.reset();
+    m_plan = std::move(plan);
+    m_history.clear();
+    m_document.reset(std::move(exploration), path);
+    emit opened();
+    m_selection.reset();
+    emit planChanged();
+    resume();
+}
+
+void Workbench::setTarget(const Target& target) {
+    m_chosenTarget = m_target = target;
+    closeExplorer();
+    for (const Variant& variant : m_document.variants())
+        if (variant.figures.time.basis == TimeBasis::Modelled)
+            m_toRefresh.push_back(variant.plan);
+    resume();
+}
+
+void Workbench::closeExplorer() {
+    m_explorer.stop();
+    m_activity = Activity::Idle;
+    m_ready = m_runAgain = false;
+    m_exact.reset();
+    m_recent.clear();
+    m_toRefresh.clear();
+    m_export = nullptr;
+}
+
+void Workbench::changePlan(const Plan& plan, const QString& what) {
+    if (!samePlan(plan, m_plan))
+        m_history.push(new Step(what, [this, plan] { setPlan(plan); }, [this, before = m_plan] { setPlan(before); }));
+}
+
+void Workbench::setPlan(const Plan& plan) {
+    m_plan = plan;
+    m_runAgain = false;
+    interrupt();
+    emit planChanged();
+    resume();
+}
+
+void Workbench::deleteVariants(const std::vector<Plan>& plans) {
+    m_history.beginMacro(plans.size() == 1 ? "Delete Variant" : "Delete Variants");
+    for (const Plan& plan : plans) {
+        if (plan.empty() || !m_document.find(plan))
+            continue;
+        if (samePlan(plan, m_plan))
+            changePlan({}, {});
+        const Variant* listed = m_document.find(plan);
+        const auto remove = [this, plan] {
+            std::erase_if(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
+            m_document.remove(plan);
+        };
+        const auto restore = [this, variant = *listed, position = listed - m_document.variants().data()] {
+            m_document.remove(variant.plan);
+            m_document.record(variant, position);
+        };
+        m_history.push(new Step({}, remove, restore));
+    }
+    m_history.endMacro();
+    emit statusChanged();
+}
+
+void Workbench::run() {
+    m_runAgain = m_ready;
+    interrupt();
+    resume();
+}
+
+void Workbench::refreshAll() {
+    for (const Variant* variant : variantsFromElsewhere())
+        m_toRefresh.push_back(variant->plan);
+    resume();
+}
+
+void Workbench::stop() {
+    if (!isBusy())
+        return;
+    m_explorer.stop();
+    m_activity = Activity::Idle;
+    m_stopped = true;
+    m_toRefresh.clear();
+    m_export = nullptr;
+    advance();
+}
+
+void Workbench::exportPatch(ExplorerThread::Answer<ExportedPatch> done) {
+    m_export = [this, plan = m_plan, done = std::move(done)] {
+        m_explorer.exportPatch(plan, [this, done](Result<ExportedPatch> patch) {
+            m_activity = Activity::Idle;
+            done(std::move(patch));
+            advance();
+        });
+    };
+    interrupt();
+    resume();
+}
+
+/// Opening and the baseline are needed whatever the plan, and an export has a plan of its own.
+void Workbench::interrupt() {
+    if (m_activity == Activity::RunningPlan || m_activity == Activity::Refreshing) {
+        m_explorer.stop();
+        m_activity = Activity::Idle;
+    }
+}
+
+void Workbench::resume() {
+    m_error.reset();
+    m_stopped = false;
+    advance();
+}
+
+void Workbench::advance() {
+    if (hasFile() && !isBusy() && !m_error && !m_stopped) {
+        m_progress = {};
+        if (!m_ready) {
+            startOpening();
+        } else if (!m_exact) {
+            startEvaluating(Activity::RunningExact, {});
+        } else if (m_export) {
+            m_activity = Activity::Exporting;
+            std::exchange(m_export, nullptr)();
+        } else if (m_runAgain || !evaluated(m_plan)) {
+            startEvaluating(Activity::RunningPlan, m_plan);
+        } else if (!m_toRefresh.empty()) {
+            startEvaluating(Activity::Refreshing, m_toRefresh.front());
+        }
+    }
+    present();
+    emit statusChanged();
+}
+
+void Workbench::startOpening() {
+    m_activity = Activity::Opening;
+    m_explorer.open(m_document.exploration(), m_target, [this](Result<ExplorerThread::Opened> result) {
+        m_activity = Activity::Idle;
+        if (result) {
+            m_ready = true;
+            m_target = result->target;
+            m_measures = result->measures;
+            m_inventory = std::move(result->inventory);
+            if (m_document.exploration().sources.empty())
+                m_document.reset(std::move(result->exploration), {});
+            keepSurvivingChoices();
+            emit opened();
+        } else {
+            m_error = result.error();
+        }
+        advance();
+    });
+}
+
+void Workbench::keepSurvivingChoices() {
+    if (!m_beforeReload)
+        return;
+    // After an edit, `loop@14` may well name another loop.
+    const auto survives = [&](const std::string& id) {
+        const Site* before = siteWithId(*m_beforeReload, id);
+        const Site* after = siteWithId(m_inventory, id);
+        return before && after && before->label == after->label;
+    };
+    QStringList dropped;
+    std::erase_if(m_plan, [&](const Choice& choice) {
+        const bool drop = !std::ranges::all_of(choice.sites, survives);
+        if (drop)
+            dropped << QString::fromStdString(toString(choice));
+        return drop;
+    });
+    m_beforeReload.reset();
+    emit planChanged();
+    if (!dropped.isEmpty())
+        emit choicesDropped(dropped);
+}
+
+void Workbench::startEvaluating(Activity activity, const Plan& plan) {
+    m_activity = activity;
+    const auto resolved = [this, activity](const Plan& full) {
+        if (activity == Activity::RunningPlan && std::exchange(m_plan, full) != full)
+            emit planChanged();
+    };
+    m_explorer.evaluate(plan, resolved, [this, activity, plan](Result<Variant> variant) {
+        m_activity = Activity::Idle;
+        if (variant) {
+            if (activity == Activity::RunningPlan)
+                m_plan = variant->plan;
+            accept(std::move(*variant));
+        } else {
+            m_error = variant.error();
+        }
+        std::erase_if(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
+        m_runAgain = false;
+        advance();
+    });
+}
+
+void Workbench::accept(Variant variant) {
+    const Variant* listed = m_document.find(variant.plan);
+    if (listed && (isToRefresh(variant.plan) || (m_runAgain && ranOn(listed->figures, m_target))))
+        m_document.record(variant);
+    const auto shared = std::make_shared<const Variant>(std::move(variant));
+    if (shared->plan.empty()) {
+        m_exact = shared;
+        if (!listed)
+            m_document.record(*shared);
+    } else if (samePlan(shared->plan, m_plan)) {
+        std::erase_if(m_recent, [&](const SharedVariant& other) { return samePlan(other->plan, m_plan); });
+        m_recent.push_front(shared);
+        dropOldest(m_recent);
+    }
+}
+
+void Workbench::present() {
+    const SharedVariant current = evaluated(m_plan);
+    const Variant* listed = m_document.find(m_plan);
+    const Variant* listedExact = m_document.find({});
+    const bool onShow = m_results.variant() && samePlan(m_results.variant()->plan, m_plan);
+    if (current) {
+        if (!listed)
+            m_document.record(*current);
+        m_results.show(m_exact, current);
+    } else if (listed && listedExact) {
+        if (!onShow)
+            m_results.show(std::make_shared<Variant>(*listedExact), std::make_shared<Variant>(*listed));
+    } else if (m_exact && !m_results.variant()) {
+        m_results.show(m_exact, m_exact);
+    }
+    // Outputs on show with none evaluated are those of an earlier backend or card.
+    const bool saved = listed && m_results.variant() && m_results.variant()->outputs.empty();
+    m_results.setState(!current && !saved, isBusy()    ? "Working…"
+                                           : m_error   ? "Nothing to show until the error is fixed."
+                                           : m_stopped ? "Stopped. Run (F5) goes on."
+                                                       : "There is nothing to show for this kernel.");
+}
+
+SharedVariant Workbench::evaluated(const Plan& plan) const {
+    if (plan.empty())
+        return m_exact;
+    const auto found = std::ranges::find_if(m_recent, [&](const SharedVariant& v) { return samePlan(v->plan, plan); });
+    return found == m_recent.end() ? nullptr : *found;
+}
+
+bool Workbench::isToRefresh(const Plan& plan) const {
+    return std::ranges::any_of(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
+}
+
+} // namespace leeway::views

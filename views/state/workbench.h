@@ -1,0 +1,108 @@
+#pragma once
+
+#include "views/state/document.h"
+#include "views/state/explorer_thread.h"
+#include "views/state/results.h"
+#include "views/state/selection.h"
+
+#include <QUndoStack>
+
+#include <deque>
+
+namespace leeway::views {
+
+/// Holds the current plan, and keeps the results and the document in step with it.
+///
+/// Every change of state ends in `advance`, which starts the first of these that is due: opening, the baseline, an
+/// export, the current plan, and listed variants that are to get new figures.
+class Workbench : public QObject {
+    Q_OBJECT
+public:
+    Workbench(EnvironmentFactory makeEnvironment, Target target);
+
+    [[nodiscard]] Document& document() { return m_document; }
+    [[nodiscard]] Results& results() { return m_results; }
+    [[nodiscard]] Selection& selection() { return m_selection; }
+    [[nodiscard]] QUndoStack& history() { return m_history; }
+
+    [[nodiscard]] bool hasFile() const { return !m_document.exploration().workloadPath.empty(); }
+    /// Empty until the source has been parsed.
+    [[nodiscard]] const Inventory& inventory() const { return m_inventory; }
+    [[nodiscard]] const Plan& plan() const { return m_plan; }
+    [[nodiscard]] const Target& target() const { return m_target; }
+    /// Whether plans can be run, and then whether on a real card.
+    [[nodiscard]] bool isReady() const { return m_ready; }
+    [[nodiscard]] bool measures() const { return m_ready && m_measures; }
+    [[nodiscard]] bool isBusy() const { return m_activity != Activity::Idle; }
+    [[nodiscard]] bool isStopped() const { return m_stopped; }
+    [[nodiscard]] const Progress& progress() const { return m_progress; }
+    [[nodiscard]] const std::optional<Error>& error() const { return m_error; }
+    /// The listed variants whose figures are from another backend or card, and are not about to be replaced.
+    [[nodiscard]] std::vector<const Variant*> variantsFromElsewhere() const;
+
+    /// Opens a workload or an exploration. If an exploration cannot be read, what was open stays open.
+    [[nodiscard]] Result<void> open(const std::filesystem::path& path, std::vector<std::string> settings = {},
+                                    Plan plan = {});
+    /// Starts a new exploration of the files as they are on disk, with the choices whose sites are still there.
+    void reload();
+    /// Modelled figures follow the new target. Measured ones stay until `refreshAll`.
+    void setTarget(const Target& target);
+    /// Can be undone, under the name `what`.
+    void changePlan(const Plan& plan, const QString& what);
+    /// Can be undone. The baseline is never deleted.
+    void deleteVariants(const std::vector<Plan>& plans);
+    void run();
+    void refreshAll();
+    void stop();
+    void exportPatch(ExplorerThread::Answer<ExportedPatch> done);
+
+signals:
+    /// Another exploration, or the same one with its inventory.
+    void opened();
+    void planChanged();
+    void statusChanged();
+    void choicesDropped(const QStringList& choices);
+
+private:
+    enum class Activity { Idle, Opening, RunningExact, RunningPlan, Refreshing, Exporting };
+
+    void startOver(Exploration exploration, const std::filesystem::path& path, Plan plan);
+    void setPlan(const Plan& plan);
+    void closeExplorer();
+    void interrupt();
+    void resume();
+    void advance();
+    void startOpening();
+    void startEvaluating(Activity activity, const Plan& plan);
+    void keepSurvivingChoices();
+    void accept(Variant variant);
+    void present();
+    [[nodiscard]] SharedVariant evaluated(const Plan& plan) const;
+    [[nodiscard]] bool isToRefresh(const Plan& plan) const;
+
+    Document m_document;
+    Results m_results;
+    Selection m_selection;
+    QUndoStack m_history;
+
+    Target m_chosenTarget; ///< What the user asked for. An exploration may fill in what they left open.
+    Target m_target;
+    Inventory m_inventory;
+    std::optional<Inventory> m_beforeReload;
+    Plan m_plan;
+    SharedVariant m_exact;
+    std::deque<SharedVariant> m_recent; ///< With outputs, the newest first.
+    std::vector<Plan> m_toRefresh;
+    std::function<void()> m_export;
+
+    Activity m_activity = Activity::Idle;
+    bool m_ready = false;
+    bool m_measures = false;
+    bool m_stopped = false;
+    bool m_runAgain = false;
+    Progress m_progress;
+    std::optional<Error> m_error;
+    ExplorerThread m_explorer;
+};
+
+} // namespace leeway::views

@@ -1,0 +1,148 @@
+#include "views/variants/variants_model.h"
+
+#include "views/common/glossary.h"
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+#include "views/state/document.h"
+
+#include <QRegularExpression>
+
+namespace leeway::views {
+
+namespace {
+
+/// `precision acc · perforate-loop loop@14`: without functions and options.
+QString briefly(const Plan& plan) {
+    static const QRegularExpression function("^[^.@]*\\.");
+    QStringList choices;
+    for (const Choice& choice : plan) {
+        QStringList sites;
+        for (const std::string& site : choice.sites)
+            sites << qs(site).remove(function);
+        choices << qs(choice.technique) + ' ' + sites.join(',');
+    }
+    return choices.join(" · ");
+}
+
+} // namespace
+
+VariantsModel::VariantsModel(Document& document, QObject* parent) : QAbstractTableModel(parent), m_document(document) {
+    connect(&document, &Document::changed, this, &VariantsModel::reload);
+    reload();
+}
+
+void VariantsModel::reload() {
+    const std::vector<Variant>& variants = m_document.variants();
+    const bool alike = !variants.empty() && std::ranges::all_of(variants, [&](const Variant& variant) {
+        return comparable(variant.figures, variants.front().figures);
+    });
+    m_headings = QStringList{"Name", "Speed-up", "Error", "Plan"};
+    if (alike) {
+        m_headings[Speedup] += '\n' + timeBasisOf(variants.front().figures);
+        m_headings[Error] += '\n' + errorBasisOf(variants.front().figures);
+    }
+    std::vector<Row> rows;
+    for (const Variant& variant : variants) {
+        const Figures& figures = variant.figures;
+        QStringList cells{qs(variant.name), speedupText(figures.speedup), errorText(figures), briefly(variant.plan)};
+        if (!alike) {
+            cells[Speedup] += ' ' + timeBasisOf(figures) + ", " + qs(figures.device);
+            cells[Error] += ' ' + errorBasisOf(figures);
+        }
+        const bool outdone = m_document.isOutdone(variant);
+        rows.push_back({variant.plan, cells, variantTip(variant, outdone), outdone});
+    }
+
+    // A name that is being edited survives a new variant's arrival.
+    const bool grew = rows.size() >= m_rows.size() &&
+                      std::ranges::equal(m_rows, std::span(rows).first(m_rows.size()), {}, &Row::plan, &Row::plan);
+    const int before = rowCount();
+    const int after = static_cast<int>(rows.size());
+    if (!grew)
+        beginResetModel();
+    else if (after > before)
+        beginInsertRows({}, before, after - 1);
+    m_rows = std::move(rows);
+    if (!grew)
+        endResetModel();
+    else if (after > before)
+        endInsertRows();
+    if (after > 0)
+        emit dataChanged(index(0, 0), index(after - 1, ColumnCount - 1));
+    emit headerDataChanged(Qt::Horizontal, 0, ColumnCount - 1);
+}
+
+QString VariantsModel::asText() const {
+    QString text = "name\tdevice\ttime (ms)\tspeed-up\ttime is\terror\terror is\tplan\n";
+    for (const Variant& variant : m_document.variants()) {
+        const Figures& figures = variant.figures;
+        QString name = qs(variant.name).simplified();
+        // A spreadsheet would take these for the start of a formula or of a quotation.
+        if (!name.isEmpty() && QString("=+-@\"").contains(name.front()))
+            name.prepend('\'');
+        const QStringList cells{name,
+                                qs(figures.device),
+                                QString::number(figures.time.ms),
+                                QString::number(figures.speedup),
+                                timeBasisOf(figures),
+                                figures.error ? QString::number(*figures.error) : errorText(figures),
+                                errorBasisOf(figures),
+                                applyFlags(variant.plan).remove("--apply ")};
+        text += cells.join('\t') + '\n';
+    }
+    return text;
+}
+
+int VariantsModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+}
+
+int VariantsModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant VariantsModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Row& row = m_rows[index.row()];
+    const bool figure = index.column() == Speedup || index.column() == Error;
+    switch (role) {
+    case Qt::DisplayRole:
+    case Qt::EditRole: return row.cells[index.column()];
+    case Qt::ToolTipRole: return row.tip;
+    case Qt::TextAlignmentRole: return static_cast<int>(Qt::AlignVCenter | (figure ? Qt::AlignRight : Qt::AlignLeft));
+    case Qt::ForegroundRole: return row.outdone ? colours().dim : colours().text;
+    default: return {};
+    }
+}
+
+QVariant VariantsModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
+        return {};
+    const bool figure = section == Speedup || section == Error;
+    if (role == Qt::TextAlignmentRole)
+        return static_cast<int>(Qt::AlignTop | (figure ? Qt::AlignRight : Qt::AlignLeft));
+    if (role == Qt::ToolTipRole && figure) {
+        QStringList meanings = m_headings[section].split('\n');
+        for (QString& word : meanings)
+            word += ": " + explain(word);
+        return plainTip(meanings.join('\n'));
+    }
+    return role == Qt::DisplayRole ? m_headings[section] : QVariant();
+}
+
+Qt::ItemFlags VariantsModel::flags(const QModelIndex& index) const {
+    const bool editable = index.isValid() && index.column() == Name && !planAt(index.row()).empty();
+    return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable, editable);
+}
+
+bool VariantsModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (role != Qt::EditRole || !flags(index).testFlag(Qt::ItemIsEditable))
+        return false;
+    const Result<void> renamed = m_document.rename(Plan(planAt(index.row())), value.toString().trimmed().toStdString());
+    if (!renamed)
+        emit renameRefused(sentence(renamed.error().message));
+    return renamed.has_value();
+}
+
+} // namespace leeway::views

@@ -1,0 +1,206 @@
+#include "views/window/commands.h"
+
+#include "views/code/code_tabs.h"
+#include "views/common/theme.h"
+#include "views/common/wording.h"
+#include "views/output/output_panel.h"
+#include "views/sites/sites_panel.h"
+#include "views/state/workbench.h"
+#include "views/variants/variants_panel.h"
+#include "views/window/file_commands.h"
+#include "views/window/target_pickers.h"
+#include "views/window/workspace.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
+#include <QDockWidget>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QToolBar>
+#include <QToolButton>
+
+namespace leeway::views {
+
+Commands::Commands(Parts parts, const std::vector<Sample>& samples, const std::vector<std::string>& backends)
+    : m_parts(std::move(parts)) {
+    Workbench& workbench = m_parts.workbench;
+    addFileMenu(samples);
+    addEditMenu();
+    addViewMenu();
+    addRunMenu();
+    m_parts.window.menuBar()->addMenu("V&ariants")->addActions(m_parts.workspace.variants().actions());
+    m_parts.window.menuBar()->addMenu("&Output")->addActions(m_parts.workspace.output().actions());
+    addHelpMenu();
+    addToolBar(backends);
+    connect(&workbench, &Workbench::statusChanged, this, &Commands::updateActions);
+    connect(&workbench.document(), &Document::changed, this, &Commands::updateActions);
+    connect(&workbench.selection(), &Selection::changed, this, &Commands::updateActions);
+    updateActions();
+}
+
+QAction* Commands::add(QMenu* menu, const QString& text, const QKeySequence& key, const std::function<void()>& act,
+                       std::function<bool()> enabled) {
+    QAction* action = menu->addAction(text, key, this, act);
+    action->setObjectName(QString(text).remove('&').remove("…"));
+    if (!key.isEmpty())
+        action->setToolTip(action->objectName() + " (" + key.toString(QKeySequence::NativeText) + ')');
+    if (enabled)
+        m_conditions.emplace_back(action, std::move(enabled));
+    return action;
+}
+
+void Commands::addFileMenu(const std::vector<Sample>& samples) {
+    Workbench& workbench = m_parts.workbench;
+    FileCommands& files = m_parts.files;
+    const auto hasFile = [&] { return workbench.hasFile(); };
+    const auto hasVariants = [&] { return !workbench.document().variants().empty(); };
+    QMenu* menu = m_parts.window.menuBar()->addMenu("&File");
+    add(menu, "&Open…", QKeySequence::Open, [&] { files.open({}); });
+    m_samples = menu->addMenu("Open Sa&mple");
+    m_samples->setToolTipsVisible(true);
+    for (const Sample& sample : samples)
+        add(m_samples, sample.name, {}, [&files, sample] { files.open(sample.workload); })->setToolTip(plainTip(sample.summary));
+    QMenu* recent = menu->addMenu("Open &Recent");
+    connect(menu, &QMenu::aboutToShow, this, [this, recent, &files] {
+        recent->clear();
+        for (const QString& path : recentFiles())
+            recent->addAction(withoutMnemonics(path), this, [&files, path] { files.open(path); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    add(menu, "Re&load from Disk", Qt::CTRL | Qt::Key_R, [&] { files.reload(); }, hasFile);
+    add(menu, "S&tart Page", Qt::CTRL | Qt::Key_H, m_parts.toggleStartPage, hasFile);
+    menu->addSeparator();
+    add(menu, "&Save", QKeySequence::Save, [&] { files.save(); }, hasVariants);
+    add(menu, "Save &As…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [&] { files.saveAs(); }, hasVariants);
+    menu->addSeparator();
+    add(menu, "&Export Patch…", Qt::CTRL | Qt::Key_E, [&] { files.exportPatch(); },
+        [&] { return workbench.isReady() && !workbench.plan().empty(); });
+    QMenu* pictures = menu->addMenu("Export &Picture");
+    for (Panel* panel : m_parts.workspace.picturePanels()) {
+        const auto act = [&files, panel] {
+            Workspace::reveal(*panel);
+            files.exportPicture(*panel);
+        };
+        QAction* action = add(pictures, panel->objectName() + " Picture…", {}, act, hasVariants);
+        panel->setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(panel, &QWidget::customContextMenuRequested, this, [panel, action](const QPoint& point) {
+            QMenu context;
+            context.addActions(panel->actions());
+            context.addAction("Export Picture…", action, &QAction::trigger);
+            context.exec(panel->mapToGlobal(point));
+        });
+    }
+    menu->addSeparator();
+    add(menu, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { m_parts.window.close(); });
+}
+
+void Commands::addEditMenu() {
+    Workbench& workbench = m_parts.workbench;
+    Workspace& workspace = m_parts.workspace;
+    Selection& selection = workbench.selection();
+    QMenu* menu = m_parts.window.menuBar()->addMenu("&Edit");
+    QAction* undo = workbench.history().createUndoAction(this, "&Undo");
+    undo->setObjectName("Undo");
+    undo->setShortcut(QKeySequence::Undo);
+    QAction* redo = workbench.history().createRedoAction(this, "&Redo");
+    redo->setObjectName("Redo");
+    redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
+    menu->addActions({undo, redo});
+    menu->addSeparator();
+    const auto hasPlan = [&] { return !workbench.plan().empty(); };
+    add(menu, "&Copy Plan", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
+        [&] { QApplication::clipboard()->setText(applyFlags(workbench.plan())); }, hasPlan);
+    add(menu, "C&lear Plan", Qt::CTRL | Qt::Key_L, [&] { workbench.changePlan({}, "Clear Plan"); }, hasPlan);
+    menu->addSeparator();
+    add(menu, "&Find in Code…", QKeySequence::Find, [&] { workspace.code().startFinding(); });
+    add(menu, "Filter &Sites", Qt::CTRL | Qt::Key_K, [&] {
+        Workspace::reveal(workspace.sites());
+        workspace.sites().focusFilter();
+    });
+    menu->addSeparator();
+    add(menu, "&Previous Selection", Qt::ALT | Qt::Key_Left, [&] { selection.goBack(); }, [&] { return selection.canGoBack(); });
+    add(menu, "&Next Selection", Qt::ALT | Qt::Key_Right, [&] { selection.goForward(); }, [&] { return selection.canGoForward(); });
+    add(menu, "Select N&othing", Qt::CTRL | Qt::SHIFT | Qt::Key_A, [&] { selection.select({}); });
+}
+
+void Commands::addViewMenu() {
+    Workspace& workspace = m_parts.workspace;
+    Results& results = m_parts.workbench.results();
+    QMenu* menu = m_parts.window.menuBar()->addMenu("&View");
+    int digit = Qt::Key_1;
+    for (Panel* panel : workspace.tabbedPanels())
+        add(menu, panel->objectName(), Qt::CTRL | static_cast<Qt::Key>(digit++), [panel] { Workspace::reveal(*panel); });
+    menu->addSeparator();
+    const auto otherSide = [&] {
+        results.setSide(results.side() == Results::Side::Exact ? Results::Side::Variant : Results::Side::Exact);
+    };
+    add(menu, "&Exact or Variant Code", Qt::CTRL | Qt::Key_T, otherSide, [&] { return results.hasChoices(); });
+    menu->addSeparator();
+    QMenu* panels = menu->addMenu("&Panels");
+    for (QDockWidget* dock : workspace.docks())
+        panels->addAction(dock->toggleViewAction());
+    add(menu, "&Reset Layout", {}, [&] { workspace.resetLayout(); });
+    addThemes(menu->addMenu("&Theme"));
+}
+
+void Commands::addThemes(QMenu* menu) {
+    auto* group = new QActionGroup(this);
+    for (const auto& [name, each] : {std::pair{"&System", Theme::System}, {"&Light", Theme::Light}, {"&Dark", Theme::Dark}}) {
+        QAction* action = add(menu, name, {}, [theme = each] { applyTheme(theme); });
+        action->setCheckable(true);
+        action->setChecked(each == savedTheme());
+        group->addAction(action);
+    }
+}
+
+void Commands::addRunMenu() {
+    Workbench& workbench = m_parts.workbench;
+    QMenu* menu = m_parts.window.menuBar()->addMenu("&Run");
+    add(menu, "&Run", Qt::Key_F5, [&] { workbench.run(); }, [&] { return workbench.hasFile() && !workbench.isBusy(); })
+        ->setIcon(iconOf(Glyph::Run));
+    add(menu, "&Stop", Qt::SHIFT | Qt::Key_F5, [&] { workbench.stop(); }, [&] { return workbench.isBusy(); })
+        ->setIcon(iconOf(Glyph::Stop));
+    add(menu, "Run &All Variants Here", {}, [&] { workbench.refreshAll(); },
+        [&] { return !workbench.variantsFromElsewhere().empty(); });
+}
+
+void Commands::addHelpMenu() {
+    add(m_parts.window.menuBar()->addMenu("&Help"), "&About Leeway", {}, [this] {
+        QMessageBox::about(&m_parts.window, "About Leeway",
+                           "<b>Leeway " + QApplication::applicationVersion() +
+                               "</b><p>Explores approximations of CUDA kernels. Hover over a term for its meaning; "
+                               "the manual is in the docs folder.");
+    });
+}
+
+void Commands::addToolBar(const std::vector<std::string>& backends) {
+    QToolBar* bar = m_parts.window.addToolBar("Toolbar");
+    bar->setMovable(false);
+    bar->toggleViewAction()->setVisible(false);
+    bar->setIconSize({14, 14});
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    const auto addActions = [&](std::initializer_list<const char*> names) {
+        for (const char* name : names)
+            bar->addAction(m_parts.window.menuBar()->findChild<QAction*>(name));
+    };
+    auto* samples = new QToolButton;
+    samples->setText("Samples ");
+    samples->setMenu(m_samples);
+    samples->setPopupMode(QToolButton::InstantPopup);
+    bar->addWidget(samples);
+    addActions({"Open", "Save"});
+    bar->addSeparator();
+    bar->addWidget(new TargetPickers(m_parts.workbench, backends));
+    bar->addSeparator();
+    addActions({"Run", "Stop"});
+    bar->addSeparator();
+    addActions({"Export Patch"});
+}
+
+void Commands::updateActions() {
+    for (const auto& [action, enabled] : m_conditions)
+        action->setEnabled(enabled());
+}
+
+} // namespace leeway::views

@@ -1,0 +1,160 @@
+#include "views/window/file_commands.h"
+
+#include "core/support/files.h"
+#include "views/common/picture_export.h"
+#include "views/common/wording.h"
+#include "views/state/workbench.h"
+#include "views/window/library.h"
+#include "views/window/notices.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMessageBox>
+
+namespace leeway::views {
+
+namespace {
+
+/// The notice about the last thing done with a file.
+const char* const fileTopic = "file";
+
+Notice exportNotice(const ExportedPatch& patch, const QString& path, const QString& folder) {
+    QStringList lines{"Wrote " + path + ". Apply it in " + folder + '.'};
+    for (const std::string& finding : patch.findings)
+        lines << sentence(finding);
+    const QString command = "git -C " + shellWord(folder) + " apply " + shellWord(path);
+    return {patch.differs ? Notice::Level::Warning : Notice::Level::Note,
+            lines.join('\n'),
+            {{"Copy Command", [command] { QApplication::clipboard()->setText(command); }}}};
+}
+
+} // namespace
+
+FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window)
+    : m_workbench(workbench), m_notices(notices), m_window(window) {
+    connect(&workbench, &Workbench::opened, this, &FileCommands::checkDisk);
+    connect(&workbench, &Workbench::choicesDropped, this, [this](const QStringList& choices) {
+        m_notices.post(fileTopic, {Notice::Level::Warning, "Left out, as their sites have changed: " + choices.join(", ")});
+    });
+}
+
+bool FileCommands::open(QString path, std::vector<std::string> settings, Plan plan) {
+    if (path.isEmpty())
+        path = QFileDialog::getOpenFileName(&m_window, "Open", m_lastFolder,
+                                            "Workloads and explorations (*.toml *.leeway);;All files (*)");
+    if (path.isEmpty() || !mayDiscard())
+        return false;
+    m_notices.withdrawAll();
+    const Result<void> opened = m_workbench.open(path.toStdString(), std::move(settings), std::move(plan));
+    if (!opened) {
+        m_notices.post(fileTopic, noticeOf(opened.error()));
+        return false;
+    }
+    m_lastFolder = QFileInfo(path).absolutePath();
+    addRecentFile(path);
+    return true;
+}
+
+void FileCommands::reload() {
+    if (!mayDiscard())
+        return;
+    m_notices.withdrawAll();
+    m_workbench.reload();
+}
+
+bool FileCommands::save() {
+    const std::filesystem::path& path = m_workbench.document().path();
+    return path.empty() ? saveAs() : saveTo(pathText(path));
+}
+
+bool FileCommands::saveAs() {
+    const QString path = askWhereToSave("Save Exploration", stem() + ".leeway", {"Explorations (*.leeway)"});
+    return !path.isEmpty() && saveTo(path);
+}
+
+bool FileCommands::saveTo(const QString& path) {
+    m_notices.withdraw(fileTopic);
+    const std::filesystem::path file = path.toStdString();
+    const Result<void> saved = isExplorationPath(file)
+                                   ? m_workbench.document().saveAs(file)
+                                   : badInput({file.string()}, "an exploration's name must end in .leeway");
+    if (saved)
+        addRecentFile(path);
+    else
+        m_notices.post(fileTopic, noticeOf(saved.error()));
+    return saved.has_value();
+}
+
+void FileCommands::exportPatch() {
+    const QString path = askWhereToSave("Export Patch", stem() + ".patch", {"Patches (*.patch)"});
+    if (path.isEmpty())
+        return;
+    m_notices.withdraw(fileTopic);
+    const QString folder = QFileInfo(pathText(m_workbench.document().exploration().workloadPath)).absolutePath();
+    m_workbench.exportPatch([this, path, folder](const Result<ExportedPatch>& patch) {
+        const Result<void> written = patch ? writeFile(path.toStdString(), patch->text) : Failure(patch.error());
+        m_notices.post(fileTopic, written ? exportNotice(*patch, path, folder) : noticeOf(written.error()));
+    });
+}
+
+void FileCommands::exportPicture(Panel& panel) {
+    const QString path = askWhereToSave("Export " + panel.objectName(), stem() + '-' + panel.objectName().toLower(),
+                                        {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"});
+    if (path.isEmpty())
+        return;
+    m_notices.withdraw(fileTopic);
+    const Result<void> written = panel.isEmpty() ? badInput({}, "there is no picture to export", panel.placeholder().toStdString())
+                                                 : views::exportPicture(panel, path.toStdString());
+    if (!written)
+        m_notices.post(fileTopic, noticeOf(written.error()));
+}
+
+bool FileCommands::mayDiscard() {
+    if (!m_workbench.document().isModified())
+        return true;
+    QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
+    box.setTextFormat(Qt::PlainText);
+    box.setText("Save the variants and notes of " + stem() + "?");
+    box.setDefaultButton(QMessageBox::Save);
+    const int answer = box.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileCommands::checkDisk() {
+    m_diskThread.stop();
+    if (m_workbench.document().exploration().sources.empty())
+        return;
+    m_diskThread.start([this, exploration = m_workbench.document().exploration()](const TaskThread::Context& context) {
+        context.answer([this, changes = changesOnDisk(exploration)] {
+            QStringList sentences;
+            for (const std::string& change : changes)
+                sentences << sentence(change);
+            if (!changes.empty())
+                sentences << "The variants here are of the earlier files.";
+            m_notices.post("disk", {Notice::Level::Warning, sentences.join(' '), {{"Reload from Disk", [this] { reload(); }}}});
+        });
+    });
+}
+
+QString FileCommands::askWhereToSave(const QString& title, const QString& name, const QStringList& filters) {
+    QFileDialog dialog(&m_window, title, m_lastFolder);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    const auto takeSuffix = [&](const QString& filter) { dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1)); };
+    takeSuffix(filters.front());
+    connect(&dialog, &QFileDialog::filterSelected, this, takeSuffix);
+    dialog.selectFile(name);
+    if (dialog.exec() != QDialog::Accepted)
+        return {};
+    const QString path = dialog.selectedFiles().front();
+    m_lastFolder = QFileInfo(path).absolutePath();
+    return path;
+}
+
+QString FileCommands::stem() const {
+    const Document& document = m_workbench.document();
+    return pathText((document.path().empty() ? document.exploration().workloadPath : document.path()).stem());
+}
+
+} // namespace leeway::views

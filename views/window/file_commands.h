@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/technique/plan.h"
+#include "views/state/task_thread.h"
+
+#include <QWidget>
+
+namespace leeway::views {
+
+class NoticeBar;
+class Panel;
+class Workbench;
+
+/// What the File menu does: the dialogs, the question about unsaved work, and the notices about how it went.
+class FileCommands : public QObject {
+public:
+    FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window);
+
+    /// Asks for a file if `path` is empty. Returns whether it is now open.
+    bool open(QString path, std::vector<std::string> settings = {}, Plan plan = {});
+    void reload();
+    bool save();
+    bool saveAs();
+    void exportPatch();
+    void exportPicture(Panel& panel);
+    /// Offers to save unsaved work, and returns false if the user would rather stay.
+    [[nodiscard]] bool mayDiscard();
+    /// Posts a notice if the files are no longer those that were opened or saved.
+    void checkDisk();
+
+private:
+    [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name, const QStringList& filters);
+    [[nodiscard]] QString stem() const;
+    bool saveTo(const QString& path);
+
+    Workbench& m_workbench;
+    NoticeBar& m_notices;
+    QWidget& m_window;
+    QString m_lastFolder;
+    TaskThread m_diskThread;
+};
+
+} // namespace leeway::views

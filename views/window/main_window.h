@@ -1,0 +1,56 @@
+#pragma once
+
+#include "views/state/workbench.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+
+namespace leeway::views {
+
+class Commands;
+class FileCommands;
+class NoticeBar;
+class Workspace;
+
+/// What the program gives the window.
+struct WindowSetup {
+    EnvironmentFactory makeEnvironment;
+    std::vector<std::string> backends; ///< To pick from.
+    Target target;
+    std::filesystem::path samplesFolder;
+};
+
+/// Sets the style, the theme and the icon. Call it once, before making a window.
+void prepareApplication();
+
+/// The start page or the workspace, between the menus and the status line.
+class MainWindow : public QMainWindow {
+public:
+    explicit MainWindow(const WindowSetup& setup);
+    ~MainWindow() override;
+
+    /// `settings` and `plan` are those of `--set` and `--apply`. What goes wrong is shown in the window.
+    void open(const std::filesystem::path& path, std::vector<std::string> settings = {}, Plan plan = {});
+
+    [[nodiscard]] Workbench& workbench() { return m_workbench; }
+    [[nodiscard]] NoticeBar& notices() const { return *m_notices; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    void showStartPage(bool show);
+    void showTitle();
+    void showNotices();
+
+    Workbench m_workbench;
+    QStackedWidget* m_pages;
+    NoticeBar* m_notices;
+    Workspace* m_workspace;
+    std::unique_ptr<FileCommands> m_files;
+    std::unique_ptr<Commands> m_commands;
+};
+
+} // namespace leeway::views

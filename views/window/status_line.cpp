@@ -1,0 +1,76 @@
+#include "views/window/status_line.h"
+
+#include "views/common/glossary.h"
+#include "views/common/wording.h"
+#include "views/state/workbench.h"
+
+#include <QEvent>
+#include <QProgressBar>
+
+namespace leeway::views {
+
+namespace {
+
+QString figuresSummary(const Results& results, const QString& name) {
+    const Figures& figures = results.variant()->figures;
+    const QString card = dimmed(" (") + term(timeBasisOf(figures)) + dimmed(", " + escaped(qs(figures.device)) + ')');
+    QStringList parts{"<b>" + escaped(name) + "</b>"};
+    if (results.hasChoices()) {
+        parts << term("speed-up") + " <b>" + speedupText(figures.speedup) + "</b>, " + timeText(figures.time.ms) + card;
+        parts << term("error") + " <b>" + errorText(figures) + "</b>" + dimmed(" (") + term(errorBasisOf(figures)) + dimmed(")");
+    } else {
+        parts << dimmed("time") + " <b>" + timeText(figures.time.ms) + "</b>" + card;
+    }
+    const KernelFigures* before = results.figuresIn(results.exact());
+    const KernelFigures* after = results.figuresIn(results.variant());
+    if (before && after) {
+        parts << term("registers") + ' ' + changeText(QString::number(before->resources.registers), QString::number(after->resources.registers));
+        parts << term("occupancy") + ' ' + changeText(occupancyText(before->occupancy), occupancyText(after->occupancy));
+    }
+    return "&nbsp;" + parts.join(dimmed(" &nbsp;·&nbsp; "));
+}
+
+} // namespace
+
+StatusLine::StatusLine(Workbench& workbench)
+    : m_workbench(workbench), m_summary(new TermLabel("summary")), m_stage(new QLabel), m_progress(new QProgressBar) {
+    setSizeGripEnabled(false);
+    m_summary->setWordWrap(false);
+    m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_stage->setObjectName("stage");
+    m_stage->setTextFormat(Qt::PlainText);
+    m_progress->setFixedSize(140, 10);
+    m_progress->setTextVisible(false);
+    addPermanentWidget(m_summary, 1);
+    addPermanentWidget(m_stage);
+    addPermanentWidget(m_progress);
+    connect(&workbench, &Workbench::statusChanged, this, &StatusLine::refresh);
+    connect(&workbench.results(), &Results::changed, this, &StatusLine::refresh);
+    connect(&workbench.document(), &Document::changed, this, &StatusLine::refresh);
+    refresh();
+}
+
+void StatusLine::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        refresh();
+}
+
+void StatusLine::refresh() {
+    const Results& results = m_workbench.results();
+    const Variant* listed = results.variant() ? m_workbench.document().find(results.variant()->plan) : nullptr;
+    m_summary->setText(results.variant() ? figuresSummary(results, listed ? qs(listed->name) : "variant") : "");
+    m_summary->setEnabled(!results.isStale());
+
+    const Progress& progress = m_workbench.progress();
+    const bool busy = m_workbench.isBusy();
+    const QString outdated = results.variant() && results.isStale() ? "; the results on show are earlier ones" : "";
+    m_stage->setText(busy                      ? qs(progress.stage.empty() ? "working" : progress.stage) + "…"
+                     : m_workbench.isStopped() ? "Stopped" + outdated
+                     : m_workbench.error()     ? "Failed" + outdated
+                                               : "");
+    m_progress->setVisible(busy);
+    m_progress->setRange(0, busy && !progress.fraction ? 0 : 100);
+    m_progress->setValue(qRound(progress.fraction.value_or(0) * 100));
+}
+
+} // namespace leeway::views

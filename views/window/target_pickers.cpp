@@ -1,0 +1,61 @@
+#include "views/window/target_pickers.h"
+
+#include "views/common/wording.h"
+#include "views/state/workbench.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+
+namespace leeway::views {
+
+TargetPickers::TargetPickers(Workbench& workbench, const std::vector<std::string>& backends)
+    : m_workbench(workbench), m_backend(new QComboBox), m_card(new QComboBox) {
+    m_backend->setObjectName("backendPicker");
+    m_backend->setToolTip(plainTip("Where kernels run. The emulator needs no GPU and models the time; cuda measures it "
+                                   "on this computer's GPU."));
+    m_backend->setPlaceholderText("auto");
+    for (const std::string& backend : backends)
+        m_backend->addItem(qs(backend));
+    m_card->setObjectName("cardPicker");
+    m_card->setToolTip("The card to compile for and to model");
+    m_card->setPlaceholderText("default");
+    for (const Card& card : knownCards())
+        m_card->addItem(qs(card.name));
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(6, 0, 6, 0);
+    for (const auto& [title, picker] : {std::pair{"Backend", m_backend}, {" Card", m_card}}) {
+        auto* label = new QLabel(title);
+        label->setForegroundRole(QPalette::PlaceholderText);
+        picker->setAccessibleName(title);
+        picker->setFocusPolicy(Qt::TabFocus);
+        layout->addWidget(label);
+        layout->addWidget(picker);
+    }
+    // A real card is the one that the backend has, so another backend starts from its own.
+    connect(m_backend, &QComboBox::textActivated, this, [this](const QString& backend) {
+        if (backend != qs(m_workbench.target().backend))
+            m_workbench.setTarget({.backend = backend.toStdString()});
+    });
+    connect(m_card, &QComboBox::textActivated, this, [this](const QString& card) {
+        if (card != qs(m_workbench.target().device))
+            m_workbench.setTarget({m_workbench.target().backend, card.toStdString()});
+    });
+    connect(&workbench, &Workbench::statusChanged, this, &TargetPickers::showTarget);
+    showTarget();
+}
+
+void TargetPickers::showTarget() {
+    const Target& target = m_workbench.target();
+    for (const auto& [picker, value] : {std::pair{m_backend, qs(target.backend)}, {m_card, qs(target.device)}}) {
+        // Progress must not move the highlight of a list that the user has open.
+        if (picker->currentText() == value)
+            continue;
+        picker->setPlaceholderText(value.isEmpty() ? "default" : value);
+        picker->setCurrentIndex(picker->findText(value));
+    }
+    m_card->setEnabled(!m_workbench.measures());
+}
+
+} // namespace leeway::views
