@@ -3,12 +3,9 @@ find_package(QCustomPlotQt6 REQUIRED)
 find_library(LEEWAY_QSCINTILLA qscintilla2_qt6 REQUIRED)
 find_library(LEEWAY_GVC gvc REQUIRED)
 find_library(LEEWAY_CGRAPH cgraph REQUIRED)
-find_path(LEEWAY_OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
-find_library(LEEWAY_OPENCV_CORE opencv_core REQUIRED)
-find_library(LEEWAY_OPENCV_IMGPROC opencv_imgproc REQUIRED)
 
 set(state document explorer_thread results selection task_thread workbench)
-set(common chip glossary panel picture_export theme wording)
+set(common chip colour_map glossary panel picture_export theme wording)
 set(sites choice_editor site_row sites_panel)
 set(variants variants_model variants_panel)
 set(code block_text cfg_panel code_editor code_tabs source_panel text_panels)
@@ -19,7 +16,7 @@ set(window commands file_commands library main_window notices start_page status_
 
 # Reading Qt's headers is most of the cost of a file, so each folder is compiled as one unit, and lightly optimised.
 # The files named here stand alone: they have loops over pixels, or a library's macros.
-set(sources common/colour_map.cpp code/graph_layout.cpp output/pictures.cpp)
+set(sources code/graph_layout.cpp output/pictures.cpp)
 foreach(folder state common sites variants code lifetimes output plots window)
   list(TRANSFORM ${folder} REPLACE "(.+)" "${folder}/\\1.cpp")
   set_source_files_properties(${${folder}} PROPERTIES UNITY_GROUP ${folder})
@@ -30,13 +27,10 @@ set_source_files_properties(output/pictures.cpp PROPERTIES COMPILE_OPTIONS -O2)
 leeway_library(views
   SOURCES ${sources}
   PUBLIC leeway_explore Qt6::Widgets ${LEEWAY_QSCINTILLA}
-  PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6 ${LEEWAY_GVC} ${LEEWAY_CGRAPH}
-          ${LEEWAY_OPENCV_IMGPROC} ${LEEWAY_OPENCV_CORE})
+  PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 ${LEEWAY_GVC} ${LEEWAY_CGRAPH})
 set_target_properties(leeway_views PROPERTIES AUTOMOC ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_include_directories(leeway_views SYSTEM PRIVATE ${LEEWAY_OPENCV_INCLUDE})
 target_compile_options(leeway_views PRIVATE -Og)
 
 # Never built: it gives each file its own entry in compile_commands.json, for clang-tidy and editors.
 add_library(leeway_views_by_file OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(leeway_views_by_file PRIVATE leeway_views Qt6::Svg Qt6::PrintSupport QCustomPlotQt6)
-target_include_directories(leeway_views_by_file SYSTEM PRIVATE ${LEEWAY_OPENCV_INCLUDE})
+target_link_libraries(leeway_views_by_file PRIVATE leeway_views Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)

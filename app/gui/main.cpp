@@ -76,7 +76,8 @@ int main(int argc, char** argv) {
     // Flags are read before the display is opened, so that --help and mistakes need none.
     QCommandLineParser parser;
     describeFlags(parser);
-    if (const QCoreApplication console(argc, argv); !parser.parse(QCoreApplication::arguments()) || parser.isSet("help")) {
+    if (const QCoreApplication console(argc, argv);
+        !parser.parse(QCoreApplication::arguments()) || parser.isSet("help")) {
         const bool asked = parser.errorText().isEmpty();
         (asked ? std::cout : std::cerr) << (asked ? parser.helpText() : parser.errorText() + '\n').toStdString();
         return asked ? 0 : badInputStatus;

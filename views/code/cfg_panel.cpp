@@ -137,8 +137,7 @@ private:
 };
 
 CfgPanel::CfgPanel(Results& results, Selection& selection)
-    : Panel("CFG", results), m_selection(selection),
-      m_scene(new QGraphicsScene(this)) {
+    : Panel("CFG", results), m_selection(selection), m_scene(new QGraphicsScene(this)) {
     m_view = new GraphView(m_scene, [this](QGraphicsItem* item) {
         if (const auto block = std::ranges::find(m_blocks, item); block != m_blocks.end())
             select(m_analysis->blocks[block - m_blocks.begin()]);
@@ -223,8 +222,9 @@ void CfgPanel::showSelection() {
     bool seen = false;
     for (std::size_t index = 0; index < m_blocks.size(); ++index) {
         const KernelAnalysis::Block& block = m_analysis->blocks[index];
-        const bool lit = std::ranges::any_of(std::span(m_analysis->instructions).subspan(block.begin, block.end - block.begin),
-                                             [&](const auto& instruction) { return m_selection.current().covers(instruction); });
+        const bool lit =
+            std::ranges::any_of(std::span(m_analysis->instructions).subspan(block.begin, block.end - block.begin),
+                                [&](const auto& instruction) { return m_selection.current().covers(instruction); });
         m_blocks[index]->setLit(lit);
         first = first == nullptr && lit ? m_blocks[index] : first;
         seen = seen || (lit && visible.intersects(m_blocks[index]->rect()));
@@ -246,7 +246,8 @@ void CfgPanel::select(const KernelAnalysis::Block& block) {
 void CfgPanel::fit(bool whole) {
     const QRectF scene = m_scene->sceneRect();
     const double across = (m_view->width() - 20) / scene.width();
-    const double zoom = whole ? std::min({across, m_view->height() / scene.height(), 1.0}) : std::clamp(across, 0.75, 1.0);
+    const double zoom =
+        whole ? std::min({across, m_view->height() / scene.height(), 1.0}) : std::clamp(across, 0.75, 1.0);
     m_view->setTransform(QTransform::fromScale(zoom, zoom));
     if (!m_blocks.empty())
         m_view->centerOn(m_blocks.front());

@@ -79,7 +79,8 @@ CodeEditor::CodeEditor(const QString& name, Language language, Clicked clicked)
     for (QsciCommand* command : standardCommands()->commands()) {
         const int key = command->key() & ~static_cast<int>(Qt::KeyboardModifierMask);
         const bool moves = key >= Qt::Key_Home && key <= Qt::Key_PageDown && (command->key() & Qt::AltModifier) == 0;
-        if (!moves && command->command() != QsciCommand::SelectionCopy && command->command() != QsciCommand::SelectAll) {
+        if (!moves && command->command() != QsciCommand::SelectionCopy &&
+            command->command() != QsciCommand::SelectAll) {
             command->setKey(0);
             command->setAlternateKey(0);
         }
@@ -136,7 +137,8 @@ void CodeEditor::applyColours() {
         setMarkerForegroundColor(colour, marker);
         setMarkerBackgroundColor(colour, marker);
     }
-    for (const auto& [style, colour] : {std::pair{CountStyle, c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
+    for (const auto& [style, colour] :
+         {std::pair{CountStyle, c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
         SendScintilla(SCI_STYLESETFONT, style, codeFont().family().toUtf8().constData());
         SendScintilla(SCI_STYLESETSIZEFRACTIONAL, style, std::lround(smallFont().pointSizeF() * 100));
         SendScintilla(SCI_STYLESETFORE, style, colour);
@@ -239,7 +241,8 @@ bool CodeEditor::viewportEvent(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const int x = help->pos().x() - marginWidth(LineMargin) - marginWidth(NoteMargin);
     if (x >= 0 && x < marginWidth(CountMargin) + marginWidth(BarMargin))
-        QToolTip::showText(help->globalPos(), plainTip("The most registers live on this line.\n" + explain("live")), this);
+        QToolTip::showText(help->globalPos(), plainTip("The most registers live on this line.\n" + explain("live")),
+                           this);
     return true;
 }
 

@@ -17,10 +17,12 @@ constexpr std::pair<const char*, const char*> glossary[] = {
     {"live", "A register is live from a write to the last read of that value. These are PTX's virtual registers, in "
              "32-bit units: their peak ranks variants, and ptxas' own count can be above or below it."},
     {"next step", "The most registers with which another block fits on a multiprocessor."},
-    {"spill", "A value that does not fit in the registers is stored to memory and loaded again. The figure is the bytes "
-              "of such stores in the kernel's code."},
+    {"spill",
+     "A value that does not fit in the registers is stored to memory and loaded again. The figure is the bytes "
+     "of such stores in the kernel's code."},
     {"limited by", "The resource that runs out first as blocks are placed on a multiprocessor."},
-    {"sector", "The 32-byte piece in which global memory is read and written. Scattered accesses ask for more of them."},
+    {"sector",
+     "The 32-byte piece in which global memory is read and written. Scattered accesses ask for more of them."},
     {"warp instruction", "A warp is 32 threads that run together. This counts each PTX instruction once for each warp "
                          "that ran it."},
     {"bank conflict", "Threads of a warp that want different words of one shared-memory bank take turns. This counts "

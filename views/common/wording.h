@@ -4,6 +4,8 @@
 
 #include <QString>
 
+#include <filesystem>
+
 namespace leeway::views {
 
 [[nodiscard]] QString qs(std::string_view text);

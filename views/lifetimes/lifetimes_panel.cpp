@@ -28,10 +28,12 @@ LifetimesPanel::LifetimesPanel(Workbench& workbench)
 
     Selection& selection = workbench.selection();
     connect(m_order, &QComboBox::activated, this, &Panel::invalidate);
-    connect(&selection, &Selection::changed, this, [this, &selection] { m_timeline->setSelected(selection.current()); });
+    connect(&selection, &Selection::changed, this,
+            [this, &selection] { m_timeline->setSelected(selection.current()); });
     connect(m_timeline, &Timeline::hovered, this, &LifetimesPanel::describe);
     connect(m_timeline, &Timeline::rowPicked, this, &LifetimesPanel::pickRow);
-    connect(m_timeline, &Timeline::linePicked, this, [&selection](const Location& where) { selection.select({.lines = {where}}); });
+    connect(m_timeline, &Timeline::linePicked, this,
+            [&selection](const Location& where) { selection.select({.lines = {where}}); });
 }
 
 bool LifetimesPanel::refresh() {
@@ -46,7 +48,8 @@ bool LifetimesPanel::refresh() {
     // One scale for both sides, so that a saving shows as a lower curve.
     for (const SharedVariant& side : {results().exact(), results().variant()})
         if (results().analysisIn(side) && results().figuresIn(side))
-            data.scale = std::max({data.scale, peakOf(*results().analysisIn(side)), results().figuresIn(side)->resources.registers});
+            data.scale = std::max(
+                {data.scale, peakOf(*results().analysisIn(side)), results().figuresIn(side)->resources.registers});
     m_timeline->setTimeline(std::move(data));
     m_timeline->setSelected(m_workbench.selection().current());
     describe(-1);
@@ -60,12 +63,14 @@ void LifetimesPanel::describe(int instruction) {
     if (instruction >= 0) {
         const KernelAnalysis::Instruction& own = data.analysis->instructions[instruction];
         const QString line = own.source.empty() ? "" : QString("line %1 · ").arg(own.source.front().line);
-        m_caption->setText(QString("<b>%1</b> ").arg(own.liveRegisters) + dimmed("live · " + line) + escaped(qs(own.text).simplified()));
+        m_caption->setText(QString("<b>%1</b> ").arg(own.liveRegisters) + dimmed("live · " + line) +
+                           escaped(qs(own.text).simplified()));
         return;
     }
     const auto exact = results().analysisIn(results().exact());
     const QString side = results().onSide()->plan.empty() ? "exact" : "variant";
-    m_caption->setText(escaped(qs(data.analysis->name)) + ", " + side + dimmed(" · ") + term("live", "most live PTX registers") + ' ' +
+    m_caption->setText(escaped(qs(data.analysis->name)) + ", " + side + dimmed(" · ") +
+                       term("live", "most live PTX registers") + ' ' +
                        changeText(QString::number(exact ? peakOf(*exact) : data.peak), QString::number(data.peak)) +
                        dimmed(" · ● write &nbsp;| read"));
 }

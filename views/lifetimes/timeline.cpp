@@ -47,9 +47,10 @@ void Timeline::setSelected(const Selected& selected) {
         const TimelineData::Row& row = m_data.rows[index];
         if (row.reg->name == selected.registerName)
             m_pickedRow = index;
-        m_litRows[index] = m_pickedRow == index ||
-                           (byVariable ? row.siteId == selected.siteId
-                                       : std::ranges::any_of(row.reg->writes, [&](int w) { return m_litInstructions[w]; }));
+        m_litRows[index] =
+            m_pickedRow == index ||
+            (byVariable ? row.siteId == selected.siteId
+                        : std::ranges::any_of(row.reg->writes, [&](int w) { return m_litInstructions[w]; }));
         first = first < 0 && m_litRows[index] ? index : first;
         seen = seen || (m_litRows[index] && rowAt(rowRect(index).bottom()) == index);
     }
@@ -73,7 +74,8 @@ int Timeline::labelWidth() const {
 }
 
 QRect Timeline::curveRect() const {
-    return {labelWidth(), rowHeight() + 6, viewport()->width() - labelWidth() - 6, headerHeight() - 2 * rowHeight() - 6};
+    return {labelWidth(), rowHeight() + 6, viewport()->width() - labelWidth() - 6,
+            headerHeight() - 2 * rowHeight() - 6};
 }
 
 QRect Timeline::rowRect(int row) const {
@@ -146,7 +148,8 @@ QString Timeline::tipAt(const QPoint& point) const {
     using Kind = KernelAnalysis::Register::Kind;
     const QString kind = row.reg->kind == Kind::Predicate ? "a predicate" : QString("%1 bits").arg(row.reg->bits);
     QString tip = qs(row.reg->name) + ", " + kind + ", is live over " + counted(row.length, "instruction") + ".\n" +
-                  counted(row.reg->writes.size(), "write") + " (●) and " + counted(row.reg->reads.size(), "read") + " (|).";
+                  counted(row.reg->writes.size(), "write") + " (●) and " + counted(row.reg->reads.size(), "read") +
+                  " (|).";
     if (row.written.line > 0)
         tip += "\nFirst written at " + qs(row.written.file) + ':' + QString::number(row.written.line) + '.';
     if (!row.variable.isEmpty())
@@ -185,7 +188,8 @@ void Timeline::keyPressEvent(QKeyEvent* event) {
     if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)
         zoom(key == Qt::Key_Minus ? 1 / 1.5 : 1.5, curveRect().center().x());
     else if ((key == Qt::Key_Up || key == Qt::Key_Down) && !m_data.rows.empty())
-        emit rowPicked(std::clamp(m_pickedRow + (key == Qt::Key_Up ? -1 : 1), 0, static_cast<int>(m_data.rows.size()) - 1));
+        emit rowPicked(
+            std::clamp(m_pickedRow + (key == Qt::Key_Up ? -1 : 1), 0, static_cast<int>(m_data.rows.size()) - 1));
     else
         QAbstractScrollArea::keyPressEvent(event);
 }

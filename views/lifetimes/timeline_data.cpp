@@ -24,7 +24,8 @@ int peakOf(const KernelAnalysis& analysis) {
 
 TimelineData prepareTimeline(std::shared_ptr<const KernelAnalysis> analysis, const KernelFigures& kernel,
                              const Inventory& inventory, RowOrder order) {
-    TimelineData data{.peak = peakOf(*analysis), .allocated = kernel.resources.registers, .nextStep = nextStepOf(kernel)};
+    TimelineData data{
+        .peak = peakOf(*analysis), .allocated = kernel.resources.registers, .nextStep = nextStepOf(kernel)};
     data.scale = std::max({data.peak, data.allocated, 1});
 
     const std::vector<const Site*> variables = variablesOfRegisters(inventory, *analysis);

@@ -93,7 +93,8 @@ void Timeline::paintRuler(QPainter& painter, const Colours& c) const {
         painter.setPen(c.line);
         painter.drawLine(x, 3, x, rowHeight());
         painter.setPen(c.dim);
-        if (const QString number = QString::number(tick); x + fontMetrics().horizontalAdvance(number) + 4 < viewport()->width())
+        if (const QString number = QString::number(tick);
+            x + fontMetrics().horizontalAdvance(number) + 4 < viewport()->width())
             painter.drawText(QRect(x + 4, 0, 60, rowHeight()), Qt::AlignVCenter, number);
     }
 }
@@ -114,7 +115,8 @@ void Timeline::paintCurve(QPainter& painter, const Colours& c) const {
         }
         const QPointF left(std::round(xOf(index)), std::round(yOf(live)));
         const QPointF right(std::round(xOf(end)), left.y());
-        painter.fillRect(QRectF(left, QPointF(right.x(), yOf(0))), lit ? withAlpha(c.selected, 120) : withAlpha(c.variant, 60));
+        painter.fillRect(QRectF(left, QPointF(right.x(), yOf(0))),
+                         lit ? withAlpha(c.selected, 120) : withAlpha(c.variant, 60));
         outline << left << right;
     }
     painter.setPen(c.variant);
@@ -136,7 +138,8 @@ void Timeline::paintCurveLabels(QPainter& painter, const Colours& c) const {
     };
     std::vector<Label> labels{{m_data.allocated, "ptxas gives", c.text}, {m_data.peak, "most live", c.variant}};
     if (m_data.nextStep)
-        labels.push_back({m_data.nextStep->maxRegisters, "for " + percentText(m_data.nextStep->fraction) + " need", c.error});
+        labels.push_back(
+            {m_data.nextStep->maxRegisters, "for " + percentText(m_data.nextStep->fraction) + " need", c.error});
     std::ranges::stable_sort(labels, std::greater(), &Label::registers);
     QRect box(0, 0, labelWidth() - 7, rowHeight() - 2);
     const auto write = [&](const QString& text, const QColor& colour) {
@@ -146,7 +149,8 @@ void Timeline::paintCurveLabels(QPainter& painter, const Colours& c) const {
     write("PTX instruction", c.dim);
     for (std::size_t index = 0; index < labels.size(); ++index) {
         const int lowest = headerHeight() - rowHeight() - static_cast<int>(labels.size() - index) * box.height();
-        box.moveTop(std::max(box.bottom() + 1, std::min(qRound(yOf(labels[index].registers)) - box.height() / 2, lowest)));
+        box.moveTop(
+            std::max(box.bottom() + 1, std::min(qRound(yOf(labels[index].registers)) - box.height() / 2, lowest)));
         write(labels[index].text + ' ' + QString::number(labels[index].registers), labels[index].colour);
     }
     box.moveBottom(headerHeight() - 2);

@@ -34,7 +34,8 @@ QString metricsSummary(const Quality& quality, const Figures& figures) {
         addMetric(Metric::MaxAbs);
     const QString count = QString::number(quality.nonFinite);
     add("non-finite", "NaN or inf",
-        quality.nonFinite == 0 ? count : QString("<span style='color:%1'>%2</span>").arg(colours().error.name(), count));
+        quality.nonFinite == 0 ? count
+                               : QString("<span style='color:%1'>%2</span>").arg(colours().error.name(), count));
     parts << term(errorBasisOf(figures), '(' + errorBasisOf(figures) + ')');
     return parts.join(" &nbsp;&nbsp;");
 }
@@ -43,7 +44,8 @@ QString metricsTable(const Figures& figures) {
     QString table = "output\tmetric\tvalue\tbasis\n";
     for (const auto& [output, quality] : figures.outputs) {
         const auto add = [&, name = qs(output)](std::string_view metric, double value) {
-            table += QStringList{name, qs(metric), QString::number(value, 'g', 9), errorBasisOf(figures)}.join('\t') + '\n';
+            table +=
+                QStringList{name, qs(metric), QString::number(value, 'g', 9), errorBasisOf(figures)}.join('\t') + '\n';
         };
         for (const auto& [metric, value] : quality.metrics)
             add(nameOf(metric), value);

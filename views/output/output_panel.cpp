@@ -153,7 +153,8 @@ bool OutputPanel::refresh() {
     describe(-1);
     if (!results().variant() || m_outputs->count() == 0) {
         m_pictures->setPictures(nullptr);
-        return results().variant() && results().variant()->analyses && emptyBecause("The workload marks no buffer as an output.");
+        return results().variant() && results().variant()->analyses &&
+               emptyBecause("The workload marks no buffer as an output.");
     }
     const Figures& figures = results().variant()->figures;
     QString metrics = quality() ? metricsSummary(*quality(), figures)
@@ -177,7 +178,8 @@ void OutputPanel::showArrays() {
     } else if (form.isPicture()) {
         m_thread.start([this, exact = *m_exact, variant = m_variant, slice = m_slice->value(),
                         nonFinite = colours().nonFinite.rgb()](const TaskThread::Context& context) {
-            const auto pictures = std::make_shared<Pictures>(preparePictures(exact, variant, slice, nonFinite, context.stop));
+            const auto pictures =
+                std::make_shared<Pictures>(preparePictures(exact, variant, slice, nonFinite, context.stop));
             context.answer([this, pictures] { m_pictures->setPictures(pictures); });
         });
         m_stack->setCurrentWidget(m_pictures);

@@ -63,7 +63,8 @@ QSizeF PictureView::pictureSize() const {
 }
 
 double PictureView::fittingScale() const {
-    return std::max(std::min(m_panes[0].width() / pictureSize().width(), m_panes[0].height() / pictureSize().height()), 1e-9);
+    return std::max(std::min(m_panes[0].width() / pictureSize().width(), m_panes[0].height() / pictureSize().height()),
+                    1e-9);
 }
 
 double PictureView::readableScale() const {
@@ -138,7 +139,9 @@ void PictureView::moveTo(const QPointF& centre) {
 void PictureView::point(std::optional<QPoint> pixel) {
     m_hover = pixel;
     pixel = pixel ? pixel : m_mark;
-    emit pointed(pixel && m_pictures ? static_cast<qint64>(m_pictures->form.indexOf(m_pictures->slice, pixel->y(), pixel->x())) : -1);
+    emit pointed(pixel && m_pictures
+                     ? static_cast<qint64>(m_pictures->form.indexOf(m_pictures->slice, pixel->y(), pixel->x()))
+                     : -1);
     update();
 }
 
@@ -292,7 +295,9 @@ void PictureView::paintLegend(QPainter& painter, const Colours& c) const {
     if (m_pictures->hasNonFinite) {
         const QString name = "NaN or inf";
         painter.drawText(title, Qt::AlignRight, name);
-        painter.fillRect(QRectF(title.right() - fontMetrics().horizontalAdvance(name) - 13, title.center().y() - 4, 9, 9), c.nonFinite);
+        painter.fillRect(
+            QRectF(title.right() - fontMetrics().horizontalAdvance(name) - 13, title.center().y() - 4, 9, 9),
+            c.nonFinite);
     }
     const auto& counts = m_pictures->histogram;
     const double room = ramp.top() - title.bottom() - 4;

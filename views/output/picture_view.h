@@ -55,7 +55,8 @@ private:
     void point(std::optional<QPoint> pixel);
 
     void paintPane(QPainter& painter, const Colours& c, Pane place) const;
-    void paintValues(QPainter& painter, Pane content, const QImage& image, const QRect& pixels, const QTransform& screen) const;
+    void paintValues(QPainter& painter, Pane content, const QImage& image, const QRect& pixels,
+                     const QTransform& screen) const;
     void paintLegend(QPainter& painter, const Colours& c) const;
 
     std::shared_ptr<const Pictures> m_pictures;

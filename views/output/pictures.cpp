@@ -65,7 +65,8 @@ QImage renderError(Pictures& pictures) {
     std::uint64_t index = form.indexOf(pictures.slice, 0, 0);
     for (double& error : errors) {
         for (std::uint64_t channel = 0; channel < form.channels; ++channel, ++index) {
-            const double size = std::abs(differenceOf(pictures.exactValues.at(index), pictures.variantValues->at(index)));
+            const double size =
+                std::abs(differenceOf(pictures.exactValues.at(index), pictures.variantValues->at(index)));
             error = std::max(error, std::isnan(size) ? INFINITY : size);
         }
         if (std::isfinite(error))
@@ -126,7 +127,8 @@ Pyramid largestLevels(QImage indices, QRgb nonFinite) {
 
 Pictures preparePictures(const Array& exact, const std::optional<Array>& variant, std::uint64_t slice, QRgb nonFinite,
                          const std::stop_token& stop) {
-    Pictures pictures{.exactValues = exact, .variantValues = variant, .form = ArrayForm::of(exact.shape), .slice = slice};
+    Pictures pictures{
+        .exactValues = exact, .variantValues = variant, .form = ArrayForm::of(exact.shape), .slice = slice};
     chooseRange(pictures);
     pictures.exact = averagedLevels(render(pictures, exact, nonFinite));
     if (variant && !stop.stop_requested())

@@ -32,7 +32,8 @@ QString occupancyCaption(const KernelFigures& exact, const KernelFigures& varian
         term("registers") + change([](const KernelFigures& k) { return QString::number(k.resources.registers); }),
         term("occupancy") + change([](const KernelFigures& k) { return occupancyText(k.occupancy); }),
         term("limited by") + change([](const KernelFigures& k) { return qs(nameOf(k.occupancy.limitedBy)); }),
-        term("spill") + change([](const KernelFigures& k) { return QString("%1&nbsp;B").arg(k.resources.spillStoreBytes); })}
+        term("spill") +
+            change([](const KernelFigures& k) { return QString("%1&nbsp;B").arg(k.resources.spillStoreBytes); })}
         .join(" &nbsp;&nbsp;");
 }
 
@@ -66,11 +67,15 @@ bool OccupancyPanel::refresh() {
     if (!std::ranges::equal(exact->occupancySteps, variant->occupancySteps, sameStep))
         drawSteps(plot(), *variant, QPen(c.variant, 1.4, Qt::DashLine), false);
 
-    const auto pointOf = [](const KernelFigures& k) { return QPointF(k.resources.registers, k.occupancy.fraction * 100); };
+    const auto pointOf = [](const KernelFigures& k) {
+        return QPointF(k.resources.registers, k.occupancy.fraction * 100);
+    };
     const QPointF before = pointOf(*exact);
     const QPointF after = pointOf(*variant);
     const bool variantLeft = results().hasChoices() && after.x() <= before.x();
-    const auto sideOf = [](bool left) { return left ? Qt::AlignRight | Qt::AlignTop : Qt::AlignLeft | Qt::AlignBottom; };
+    const auto sideOf = [](bool left) {
+        return left ? Qt::AlignRight | Qt::AlignTop : Qt::AlignLeft | Qt::AlignBottom;
+    };
     plot().addPoints({before.x()}, {before.y()}, ring(c.exact, 12));
     plot().addLabel(before, "exact", c.text, sideOf(results().hasChoices() && !variantLeft));
     if (results().hasChoices()) {

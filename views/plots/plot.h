@@ -6,7 +6,8 @@
 
 namespace leeway::views {
 
-/// A QCustomPlot in the palette's colours. This header is slow to compile, so only .cpp files of this folder include it.
+/// A QCustomPlot in the palette's colours. This header is slow to compile, so only .cpp files of this folder include
+/// it.
 class Plot : public QCustomPlot {
 public:
     explicit Plot(const QString& name);

@@ -66,7 +66,8 @@ double VariantsPlotPanel::distanceOf(const QPointF& offset) const {
 }
 
 void VariantsPlotPanel::mark(const Variant& variant, const QPointF& point) {
-    m_marks.push_back({variant.name, variant.plan, point, variantTip(variant, m_workbench.document().isOutdone(variant))});
+    m_marks.push_back(
+        {variant.name, variant.plan, point, variantTip(variant, m_workbench.document().isOutdone(variant))});
 }
 
 bool VariantsPlotPanel::isCurrent(const Variant& variant) const {

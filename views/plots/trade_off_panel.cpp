@@ -31,7 +31,9 @@ public:
     }
 
     [[nodiscard]] double positionOf(std::optional<double> error) const {
-        return !error || !std::isfinite(*error) ? m_highest + m_step : *error > 0 ? std::log10(*error) : m_lowest - m_step;
+        return !error || !std::isfinite(*error) ? m_highest + m_step
+               : *error > 0                     ? std::log10(*error)
+                                                : m_lowest - m_step;
     }
 
     void applyTo(QCPAxis& axis) const {

@@ -38,10 +38,11 @@ VectorView::VectorView() : m_plot(new Plot("vectorPlot")), m_errors(new QCPAxisR
     QCPAxis* rows = m_errors->axis(QCPAxis::atBottom);
     rows->setLabel("index");
     for (const auto& [from, to] : {std::pair{rows, m_plot->xAxis}, {m_plot->xAxis, rows}}) {
-        connect(from, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this, [this, axis = to](const QCPRange& range) {
-            if (m_column)
-                axis->setRange(range);
-        });
+        connect(from, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+                [this, axis = to](const QCPRange& range) {
+                    if (m_column)
+                        axis->setRange(range);
+                });
     }
     connect(m_plot, &Plot::mouseMove, this, [this](QMouseEvent* event) { point(rowAt(event->position())); });
     connect(m_plot, &Plot::mouseDoubleClick, this, &VectorView::fit);
@@ -78,7 +79,8 @@ void VectorView::fit() {
 }
 
 void VectorView::focusOn(std::uint64_t row) {
-    m_errors->axis(QCPAxis::atBottom)->setRange(static_cast<double>(row), std::min<double>(m_rows, 60), Qt::AlignCenter);
+    m_errors->axis(QCPAxis::atBottom)
+        ->setRange(static_cast<double>(row), std::min<double>(m_rows, 60), Qt::AlignCenter);
     m_mark = row;
     point({});
 }
@@ -171,7 +173,8 @@ void VectorView::drawErrors() {
     graph->setPen(QColor(magma()[160]));
     fitWithMargin(m_errors->axis(QCPAxis::atLeft));
     if (!nonFinite.isEmpty()) {
-        QCPGraph* marks = m_plot->addPoints(nonFinite, QVector<double>(nonFinite.size()), disc(colours().nonFinite, 7), m_errors);
+        QCPGraph* marks =
+            m_plot->addPoints(nonFinite, QVector<double>(nonFinite.size()), disc(colours().nonFinite, 7), m_errors);
         marks->setName("NaN or inf");
         marks->addToLegend();
     }
@@ -183,7 +186,8 @@ std::optional<std::uint64_t> VectorView::rowAt(const QPointF& pixel) const {
         return std::nullopt;
     if (m_column || rect == m_errors) {
         const double row = std::round(rect->axis(QCPAxis::atBottom)->pixelToCoord(pixel.x()));
-        return row >= 0 && row < static_cast<double>(m_rows) ? std::optional(static_cast<std::uint64_t>(row)) : std::nullopt;
+        return row >= 0 && row < static_cast<double>(m_rows) ? std::optional(static_cast<std::uint64_t>(row))
+                                                             : std::nullopt;
     }
     std::optional<std::uint64_t> nearest;
     double distance = 12;

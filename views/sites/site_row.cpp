@@ -28,7 +28,8 @@ SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunctio
     m_detail = qs(m_site.type.substr(0, m_site.kind == SiteKind::Array ? m_site.type.find('[') : std::string::npos));
     if (namesFunction && m_site.kind != SiteKind::Kernel && !m_site.function.empty())
         m_detail = (m_detail + " in " + qs(m_site.function)).trimmed();
-    const QString place = m_site.where.line > 0 ? qs("\n" + m_site.where.file + ":" + std::to_string(m_site.where.line)) : "";
+    const QString place =
+        m_site.where.line > 0 ? qs("\n" + m_site.where.file + ":" + std::to_string(m_site.where.line)) : "";
     m_nameSpace->setToolTip(plainTip(qs(m_site.label + "\n" + m_site.id + " " + m_site.type) + place));
     m_nameSpace->setMinimumSize(40, fontMetrics().height() + 5);
 
@@ -140,7 +141,8 @@ void SiteRow::paintEvent(QPaintEvent*) {
     painter.setFont(smallFont());
     painter.setPen(c.dim);
     if (name.width() > 20)
-        painter.drawText(name, Qt::AlignVCenter, painter.fontMetrics().elidedText(m_detail, Qt::ElideRight, name.width()));
+        painter.drawText(name, Qt::AlignVCenter,
+                         painter.fontMetrics().elidedText(m_detail, Qt::ElideRight, name.width()));
 }
 
 void SiteRow::mousePressEvent(QMouseEvent*) {

@@ -21,8 +21,8 @@ namespace leeway::views {
 namespace {
 
 constexpr std::pair<SiteKind, const char*> groupTitles[] = {
-    {SiteKind::Variable, "Variables"}, {SiteKind::Array, "Arrays"},     {SiteKind::Loop, "Loops"},
-    {SiteKind::Kernel, "Kernels"},     {SiteKind::Buffer, "Buffers"},   {SiteKind::Barrier, "Barriers"},
+    {SiteKind::Variable, "Variables"}, {SiteKind::Array, "Arrays"},   {SiteKind::Loop, "Loops"},
+    {SiteKind::Kernel, "Kernels"},     {SiteKind::Buffer, "Buffers"}, {SiteKind::Barrier, "Barriers"},
     {SiteKind::Call, "Calls"}};
 
 /// Checked while its group is open.

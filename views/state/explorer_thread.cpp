@@ -23,10 +23,10 @@ void ExplorerThread::open(const Exploration& exploration, const Target& target, 
         Environment environment = LEEWAY_TRY(m_makeEnvironment(target));
         const Target settled{environment.backend->name(), environment.card.name};
         const bool measures = environment.backend->gpu().has_value();
-        m_explorer = LEEWAY_TRY(
-            exploration.sources.empty()
-                ? Explorer::open(exploration.workloadPath, exploration.settings, std::move(environment), control)
-                : Explorer::open(exploration, std::move(environment), control));
+        m_explorer =
+            LEEWAY_TRY(exploration.sources.empty() ? Explorer::open(exploration.workloadPath, exploration.settings,
+                                                                    std::move(environment), control)
+                                                   : Explorer::open(exploration, std::move(environment), control));
         return Opened{m_explorer->exploration(), m_explorer->inventory(), settled, measures};
     };
     start<Opened>(work, done);

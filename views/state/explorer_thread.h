@@ -22,7 +22,7 @@ public:
     struct Opened {
         Exploration exploration;
         Inventory inventory;
-        Target target;        ///< With `auto` and the default card settled.
+        Target target;         ///< With `auto` and the default card settled.
         bool measures = false; ///< A real card runs the jobs.
     };
     template <typename T>

@@ -25,7 +25,8 @@ const Site* assignedAt(const WritesByLine& writes, const Location& where) {
     return (after == line->second.begin() ? after : std::prev(after))->second;
 }
 
-const Site* variableOf(const KernelAnalysis::Register& reg, const KernelAnalysis& analysis, const WritesByLine& writes) {
+const Site* variableOf(const KernelAnalysis::Register& reg, const KernelAnalysis& analysis,
+                       const WritesByLine& writes) {
     using Kind = KernelAnalysis::Register::Kind;
     // Variables that are sites hold floats, which fit no predicate and are not what a 64-bit integer is used for.
     if (reg.kind == Kind::Predicate || (reg.kind == Kind::Integer && reg.bits == 64))

@@ -84,7 +84,8 @@ void VariantsPanel::addActions() {
     add("&Next Variant", Qt::ALT | Qt::Key_Down, [this] { step(1); });
     m_rename = add("&Rename Variant", Qt::Key_F2,
                    [this] { m_table->edit(m_table->currentIndex().siblingAtColumn(VariantsModel::Name)); });
-    m_delete = add("&Delete Variant", QKeySequence::Delete, [this] { m_workbench.deleteVariants({m_workbench.plan()}); });
+    m_delete =
+        add("&Delete Variant", QKeySequence::Delete, [this] { m_workbench.deleteVariants({m_workbench.plan()}); });
     m_delete->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     m_deleteOutdone =
         add("Delete &Outdone Variants", {}, [this] { m_workbench.deleteVariants(disposablePlans(m_workbench)); });

@@ -60,7 +60,9 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
     m_samples = menu->addMenu("Open Sa&mple");
     m_samples->setToolTipsVisible(true);
     for (const Sample& sample : samples)
-        add(m_samples, sample.name, {}, [&files, sample] { files.open(sample.workload); })->setToolTip(plainTip(sample.summary));
+        add(m_samples, sample.name, {}, [&files, sample] {
+            files.open(sample.workload);
+        })->setToolTip(plainTip(sample.summary));
     QMenu* recent = menu->addMenu("Open &Recent");
     connect(menu, &QMenu::aboutToShow, this, [this, recent, &files] {
         recent->clear();
@@ -74,7 +76,8 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
     add(menu, "&Save", QKeySequence::Save, [&] { files.save(); }, hasVariants);
     add(menu, "Save &As…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [&] { files.saveAs(); }, hasVariants);
     menu->addSeparator();
-    add(menu, "&Export Patch…", Qt::CTRL | Qt::Key_E, [&] { files.exportPatch(); },
+    add(
+        menu, "&Export Patch…", Qt::CTRL | Qt::Key_E, [&] { files.exportPatch(); },
         [&] { return workbench.isReady() && !workbench.plan().empty(); });
     QMenu* pictures = menu->addMenu("Export &Picture");
     for (Panel* panel : m_parts.workspace.picturePanels()) {
@@ -109,7 +112,8 @@ void Commands::addEditMenu() {
     menu->addActions({undo, redo});
     menu->addSeparator();
     const auto hasPlan = [&] { return !workbench.plan().empty(); };
-    add(menu, "&Copy Plan", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
+    add(
+        menu, "&Copy Plan", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
         [&] { QApplication::clipboard()->setText(applyFlags(workbench.plan())); }, hasPlan);
     add(menu, "C&lear Plan", Qt::CTRL | Qt::Key_L, [&] { workbench.changePlan({}, "Clear Plan"); }, hasPlan);
     menu->addSeparator();
@@ -119,8 +123,12 @@ void Commands::addEditMenu() {
         workspace.sites().focusFilter();
     });
     menu->addSeparator();
-    add(menu, "&Previous Selection", Qt::ALT | Qt::Key_Left, [&] { selection.goBack(); }, [&] { return selection.canGoBack(); });
-    add(menu, "&Next Selection", Qt::ALT | Qt::Key_Right, [&] { selection.goForward(); }, [&] { return selection.canGoForward(); });
+    add(
+        menu, "&Previous Selection", Qt::ALT | Qt::Key_Left, [&] { selection.goBack(); },
+        [&] { return selection.canGoBack(); });
+    add(
+        menu, "&Next Selection", Qt::ALT | Qt::Key_Right, [&] { selection.goForward(); },
+        [&] { return selection.canGoForward(); });
     add(menu, "Select N&othing", Qt::CTRL | Qt::SHIFT | Qt::Key_A, [&] { selection.select({}); });
 }
 
@@ -130,7 +138,8 @@ void Commands::addViewMenu() {
     QMenu* menu = m_parts.window.menuBar()->addMenu("&View");
     int digit = Qt::Key_1;
     for (Panel* panel : workspace.tabbedPanels())
-        add(menu, panel->objectName(), Qt::CTRL | static_cast<Qt::Key>(digit++), [panel] { Workspace::reveal(*panel); });
+        add(menu, panel->objectName(), Qt::CTRL | static_cast<Qt::Key>(digit++),
+            [panel] { Workspace::reveal(*panel); });
     menu->addSeparator();
     const auto otherSide = [&] {
         results.setSide(results.side() == Results::Side::Exact ? Results::Side::Variant : Results::Side::Exact);
@@ -146,7 +155,8 @@ void Commands::addViewMenu() {
 
 void Commands::addThemes(QMenu* menu) {
     auto* group = new QActionGroup(this);
-    for (const auto& [name, each] : {std::pair{"&System", Theme::System}, {"&Light", Theme::Light}, {"&Dark", Theme::Dark}}) {
+    for (const auto& [name, each] :
+         {std::pair{"&System", Theme::System}, {"&Light", Theme::Light}, {"&Dark", Theme::Dark}}) {
         QAction* action = add(menu, name, {}, [theme = each] { applyTheme(theme); });
         action->setCheckable(true);
         action->setChecked(each == savedTheme());
@@ -157,11 +167,14 @@ void Commands::addThemes(QMenu* menu) {
 void Commands::addRunMenu() {
     Workbench& workbench = m_parts.workbench;
     QMenu* menu = m_parts.window.menuBar()->addMenu("&Run");
-    add(menu, "&Run", Qt::Key_F5, [&] { workbench.run(); }, [&] { return workbench.hasFile() && !workbench.isBusy(); })
+    add(
+        menu, "&Run", Qt::Key_F5, [&] { workbench.run(); }, [&] { return workbench.hasFile() && !workbench.isBusy(); })
         ->setIcon(iconOf(Glyph::Run));
-    add(menu, "&Stop", Qt::SHIFT | Qt::Key_F5, [&] { workbench.stop(); }, [&] { return workbench.isBusy(); })
+    add(
+        menu, "&Stop", Qt::SHIFT | Qt::Key_F5, [&] { workbench.stop(); }, [&] { return workbench.isBusy(); })
         ->setIcon(iconOf(Glyph::Stop));
-    add(menu, "Run &All Variants Here", {}, [&] { workbench.refreshAll(); },
+    add(
+        menu, "Run &All Variants Here", {}, [&] { workbench.refreshAll(); },
         [&] { return !workbench.variantsFromElsewhere().empty(); });
 }
 

@@ -35,7 +35,8 @@ FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& wi
     : m_workbench(workbench), m_notices(notices), m_window(window) {
     connect(&workbench, &Workbench::opened, this, &FileCommands::checkDisk);
     connect(&workbench, &Workbench::choicesDropped, this, [this](const QStringList& choices) {
-        m_notices.post(fileTopic, {Notice::Level::Warning, "Left out, as their sites have changed: " + choices.join(", ")});
+        m_notices.post(fileTopic,
+                       {Notice::Level::Warning, "Left out, as their sites have changed: " + choices.join(", ")});
     });
 }
 
@@ -104,8 +105,9 @@ void FileCommands::exportPicture(Panel& panel) {
     if (path.isEmpty())
         return;
     m_notices.withdraw(fileTopic);
-    const Result<void> written = panel.isEmpty() ? badInput({}, "there is no picture to export", panel.placeholder().toStdString())
-                                                 : views::exportPicture(panel, path.toStdString());
+    const Result<void> written = panel.isEmpty()
+                                     ? badInput({}, "there is no picture to export", panel.placeholder().toStdString())
+                                     : views::exportPicture(panel, path.toStdString());
     if (!written)
         m_notices.post(fileTopic, noticeOf(written.error()));
 }
@@ -113,7 +115,8 @@ void FileCommands::exportPicture(Panel& panel) {
 bool FileCommands::mayDiscard() {
     if (!m_workbench.document().isModified())
         return true;
-    QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
+    QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
+                    &m_window);
     box.setTextFormat(Qt::PlainText);
     box.setText("Save the variants and notes of " + stem() + "?");
     box.setDefaultButton(QMessageBox::Save);
@@ -132,7 +135,8 @@ void FileCommands::checkDisk() {
                 sentences << sentence(change);
             if (!changes.empty())
                 sentences << "The variants here are of the earlier files.";
-            m_notices.post("disk", {Notice::Level::Warning, sentences.join(' '), {{"Reload from Disk", [this] { reload(); }}}});
+            m_notices.post("disk",
+                           {Notice::Level::Warning, sentences.join(' '), {{"Reload from Disk", [this] { reload(); }}}});
         });
     });
 }

@@ -41,8 +41,8 @@ MainWindow::MainWindow(const WindowSetup& setup)
     setCentralWidget(m_pages);
     setStatusBar(new StatusLine(m_workbench));
     const auto toggleStartPage = [this] { showStartPage(m_pages->currentWidget() == m_workspace); };
-    m_commands = std::make_unique<Commands>(Commands::Parts{*this, m_workbench, *m_workspace, *m_files, toggleStartPage},
-                                            samples, setup.backends);
+    m_commands = std::make_unique<Commands>(
+        Commands::Parts{*this, m_workbench, *m_workspace, *m_files, toggleStartPage}, samples, setup.backends);
 
     connect(&m_workbench, &Workbench::opened, this, [this] { showStartPage(false); });
     connect(&m_workbench, &Workbench::statusChanged, this, &MainWindow::showNotices);

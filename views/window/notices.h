@@ -26,7 +26,8 @@ class NoticeBar : public QWidget {
 public:
     NoticeBar();
 
-    /// One with no text withdraws the topic. A notice that the user has closed stays closed until its topic has another text.
+    /// One with no text withdraws the topic. A notice that the user has closed stays closed until its topic has another
+    /// text.
     void post(const QString& topic, const Notice& notice);
     void withdraw(const QString& topic);
     void withdrawAll();

@@ -17,7 +17,8 @@ constexpr int tileColumns = 3;
 /// A button with a title and a few lines about it.
 class Tile : public QAbstractButton {
 public:
-    Tile(const QString& title, QString detail, int detailLines) : m_detail(std::move(detail)), m_wraps(detailLines > 1) {
+    Tile(const QString& title, QString detail, int detailLines)
+        : m_detail(std::move(detail)), m_wraps(detailLines > 1) {
         setObjectName("open " + title);
         setText(title);
         setAttribute(Qt::WA_Hover);

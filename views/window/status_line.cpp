@@ -17,15 +17,19 @@ QString figuresSummary(const Results& results, const QString& name) {
     QStringList parts{"<b>" + escaped(name) + "</b>"};
     if (results.hasChoices()) {
         parts << term("speed-up") + " <b>" + speedupText(figures.speedup) + "</b>, " + timeText(figures.time.ms) + card;
-        parts << term("error") + " <b>" + errorText(figures) + "</b>" + dimmed(" (") + term(errorBasisOf(figures)) + dimmed(")");
+        parts << term("error") + " <b>" + errorText(figures) + "</b>" + dimmed(" (") + term(errorBasisOf(figures)) +
+                     dimmed(")");
     } else {
         parts << dimmed("time") + " <b>" + timeText(figures.time.ms) + "</b>" + card;
     }
     const KernelFigures* before = results.figuresIn(results.exact());
     const KernelFigures* after = results.figuresIn(results.variant());
     if (before && after) {
-        parts << term("registers") + ' ' + changeText(QString::number(before->resources.registers), QString::number(after->resources.registers));
-        parts << term("occupancy") + ' ' + changeText(occupancyText(before->occupancy), occupancyText(after->occupancy));
+        parts << term("registers") + ' ' +
+                     changeText(QString::number(before->resources.registers),
+                                QString::number(after->resources.registers));
+        parts << term("occupancy") + ' ' +
+                     changeText(occupancyText(before->occupancy), occupancyText(after->occupancy));
     }
     return "&nbsp;" + parts.join(dimmed(" &nbsp;·&nbsp; "));
 }

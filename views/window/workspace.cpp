@@ -24,8 +24,8 @@ constexpr int layoutVersion = 1;
 } // namespace
 
 Workspace::Workspace(Workbench& workbench)
-    : m_code(new CodeTabs(workbench)), m_sites(new SitesPanel(workbench)),
-      m_variants(new VariantsPanel(workbench)), m_output(new OutputPanel(workbench.results())) {
+    : m_code(new CodeTabs(workbench)), m_sites(new SitesPanel(workbench)), m_variants(new VariantsPanel(workbench)),
+      m_output(new OutputPanel(workbench.results())) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -51,7 +51,8 @@ Workspace::Workspace(Workbench& workbench)
     for (const auto& [title, content] : contents) {
         auto* dock = new QDockWidget(title, this);
         dock->setObjectName(title + " dock");
-        dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetFloatable);
+        dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable |
+                          QDockWidget::DockWidgetFloatable);
         dock->setWidget(content);
         m_docks.push_back(dock);
     }
@@ -72,9 +73,10 @@ void Workspace::resetLayout() {
     }
     const int left = std::clamp(width() * 22 / 100, 290, 400);
     resizeDocks({m_docks[SitesDock], m_docks[OutputDock]}, {left, width() * 35 / 100}, Qt::Horizontal);
-    resizeDocks(QList(m_docks.begin(), m_docks.end()),
-                {height() * 68 / 100, height() * 32 / 100, height() * 42 / 100, height() * 60 / 100, height() * 40 / 100},
-                Qt::Vertical);
+    resizeDocks(
+        QList(m_docks.begin(), m_docks.end()),
+        {height() * 68 / 100, height() * 32 / 100, height() * 42 / 100, height() * 60 / 100, height() * 40 / 100},
+        Qt::Vertical);
 }
 
 void Workspace::saveLayout() const {

@@ -1,0 +1,386 @@
+#include "tests/views/window_driver.h"
+#include "views/code/cfg_panel.h"
+#include "views/code/code_editor.h"
+#include "views/lifetimes/timeline.h"
+#include "views/output/picture_view.h"
+#include "views/plots/plot_panels.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QClipboard>
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QProcess>
+#include <QTest>
+#include <QTreeView>
+
+using namespace leeway;
+using namespace leeway::testing;
+using namespace leeway::views;
+
+namespace {
+
+const char* const blurSource = "blur/blur.cu";
+
+/// Empty if the program succeeds, and otherwise what it said.
+QString complaintOf(const QString& program, const QStringList& arguments, const QString& folder) {
+    QProcess process;
+    process.setWorkingDirectory(folder);
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    process.start(program, arguments);
+    const bool succeeded = process.waitForFinished(-1) && process.exitCode() == 0;
+    return succeeded ? "" : program + " failed: " + process.readAll();
+}
+
+} // namespace
+
+/// Each test starts at the start page of a new window.
+class StoryTest : public QObject {
+    Q_OBJECT
+
+    [[nodiscard]] QString rowLoop() const { return QString("loop@%1").arg(m_ui->lineOf(blurSource, "for (int ky")); }
+    [[nodiscard]] QString planText() const { return m_ui->get<QPlainTextEdit>("planText").toPlainText(); }
+    [[nodiscard]] const Variant& shown() const { return *m_ui->workbench().results().variant(); }
+    [[nodiscard]] const Pictures* pictures() const { return m_ui->get<PictureView>("pictures").pictures(); }
+    [[nodiscard]] double largestError() const { return pictures() ? pictures()->largestError : 0; }
+
+    void apply(const QString& site, const QString& technique) {
+        m_ui->toggle(site, technique);
+        m_ui->settle();
+    }
+
+    void saveBlurWithOneVariant() {
+        m_ui->openSample("blur");
+        apply("blur.acc", "precision");
+        m_ui->willPickFile(m_ui->path("blur/mine"));
+        m_ui->trigger("Save");
+    }
+
+    void reopen() {
+        m_ui->restart();
+        m_ui->click("open mine.leeway");
+    }
+
+    QTemporaryDir m_settings;
+    std::unique_ptr<WindowDriver> m_ui;
+
+private slots:
+    void initTestCase() {
+        keepSettingsIn(m_settings);
+        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+        prepareApplication();
+    }
+    void init() { m_ui = std::make_unique<WindowDriver>(); }
+    void cleanup() { m_ui.reset(); }
+
+    void approximatesSavesReopensAndExports() {
+        const QAbstractItemModelTester tester(m_ui->get<QTreeView>("variantsTable").model());
+        m_ui->openSample("blur");
+        QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
+        QTRY_VERIFY(pictures());
+        QCOMPARE(pictures()->exact.front().size(), QSize(768, 512));
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, h100-sxm)");
+        const auto& timeline = m_ui->get<Timeline>("timeline");
+        const Figures exact = shown().figures;
+
+        // The sum stays below 13, where f16 has steps of 2^-7, and is rounded 25 times; its divisor is above 11.
+        apply("blur.acc", "precision");
+        QCOMPARE(planText(), "--apply precision:blur.acc:to=f16:math=wide");
+        QTRY_VERIFY(largestError() > 0);
+        QVERIFY(largestError() < 25.0 / 256 / 11);
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "metrics"), "(emulated)");
+        const double roundingError = largestError();
+
+        const int peakBefore = timeline.timeline().peak;
+        apply("blur.w", "merge");
+        QVERIFY(timeline.timeline().peak < peakBefore);
+
+        apply(rowLoop(), "perforate-loop");
+        QTRY_VERIFY(largestError() > roundingError);
+        const KernelFigures kernel = shown().figures.kernels.front();
+        QVERIFY(kernel.occupancy.fraction > exact.kernels.front().occupancy.fraction);
+        QCOMPARE(timeline.timeline().allocated, kernel.resources.registers);
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "OccupancyCaption"),
+                               QString("registers %1 → %2")
+                                   .arg(exact.kernels.front().resources.registers)
+                                   .arg(kernel.resources.registers));
+        QVERIFY(shown().figures.time.ms < exact.time.ms);
+        m_ui->trigger("Time");
+        const auto& times = m_ui->get<TimePanel>("Time");
+        QVERIFY(times.positionOf("C")->x() < times.positionOf("exact")->x());
+        m_ui->trigger("Patch");
+        LEEWAY_VERIFY_CONTAINS(m_ui->get<CodeEditor>("patchEditor").text(), "-        float acc = 0.0f;");
+
+        QVERIFY(m_ui->window().isWindowModified());
+        m_ui->willPickFile(m_ui->path("blur/mine"));
+        m_ui->trigger("Save");
+        QVERIFY(!m_ui->window().isWindowModified());
+        const QString plan = planText();
+        const QString summary = reading(m_ui->window(), "summary");
+
+        reopen();
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A", "B", "C"}));
+        QCOMPARE(reading(m_ui->window(), "summary"), summary);
+        m_ui->settle();
+        QCOMPARE(planText(), plan);
+        QTRY_VERIFY(largestError() > roundingError);
+        QVERIFY(!m_ui->window().isWindowModified());
+        QCOMPARE(m_ui->notice("disk"), "");
+
+        m_ui->willPickFile(m_ui->path("fast.patch"));
+        m_ui->trigger("Export Patch");
+        m_ui->settle();
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("file"), "nvcc");
+        const QString original = m_ui->read(blurSource);
+        QCOMPARE(complaintOf("git", {"apply", m_ui->path("fast.patch")}, m_ui->path("blur")), "");
+        QVERIFY(m_ui->read(blurSource) != original);
+        if (QString(LEEWAY_NVCC).isEmpty())
+            QSKIP("nvcc is not installed");
+        QCOMPARE(complaintOf(LEEWAY_NVCC, {"-arch=sm_90", "-c", "blur.cu"}, m_ui->path("blur")), "");
+    }
+
+    void reopensAfterTheSourceChangedAndReloads() {
+        saveBlurWithOneVariant();
+        apply(rowLoop(), "perforate-loop");
+        m_ui->trigger("Save");
+        const QString oldLoop = rowLoop();
+        const std::optional<double> error = shown().figures.error;
+        m_ui->replaceIn(blurSource, "constexpr int RADIUS", "// An edit.\nconstexpr int RADIUS");
+
+        reopen();
+        m_ui->settle();
+        QTRY_VERIFY(m_ui->notice("disk").contains("blur.cu"));
+        QVERIFY(!m_ui->get<CodeEditor>("sourceEditor").text().contains("An edit"));
+        QCOMPARE(shown().figures.error, error);
+
+        m_ui->click("Reload from Disk");
+        m_ui->settle();
+        LEEWAY_VERIFY_CONTAINS(m_ui->get<CodeEditor>("sourceEditor").text(), "An edit");
+        QCOMPARE(planText(), "--apply precision:blur.acc:to=f16:math=wide");
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("file"), oldLoop);
+        QVERIFY(m_ui->workbench().document().path().empty());
+    }
+
+    void showsSavedFiguresWhenNothingCanRun() {
+        saveBlurWithOneVariant();
+        const QString metrics = reading(m_ui->window(), "metrics");
+        m_ui->backend().unavailable = true;
+        reopen();
+        m_ui->settle(true);
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("error"), "the backend is switched off");
+        QCOMPARE(reading(m_ui->window(), "metrics"), metrics);
+        QVERIFY(!m_ui->get<Panel>("Occupancy").isEmpty() && !m_ui->get<Panel>("Occupancy").looksStale());
+        LEEWAY_VERIFY_CONTAINS(m_ui->get<CodeEditor>("sourceEditor").text(), "__global__ void blur");
+
+        m_ui->backend().unavailable = false;
+        m_ui->click("Try Again");
+        m_ui->settle();
+        QTRY_VERIFY(largestError() > 0);
+    }
+
+    void keepsMeasuredFiguresUntilAsked() {
+        saveBlurWithOneVariant();
+        Exploration fromGpu = m_ui->workbench().document().exploration();
+        for (Variant& variant : fromGpu.variants) {
+            variant.figures.backend = "cuda";
+            variant.figures.time = {.ms = 123, .basis = TimeBasis::Measured};
+        }
+        QVERIFY(saveExploration(m_ui->path("blur/mine.leeway").toStdString(), fromGpu));
+        reopen();
+        m_ui->settle();
+        m_ui->choose(m_ui->window(), "cardPicker", "rtx-a6000");
+        m_ui->settle();
+        const Document& document = m_ui->workbench().document();
+        QCOMPARE(document.variants().back().figures.time.ms, 123);
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("elsewhere"), "measured on h100-sxm");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, rtx-a6000)");
+
+        m_ui->click("Replace Them");
+        m_ui->settle();
+        QCOMPARE(m_ui->notice("elsewhere"), "");
+        m_ui->choose(m_ui->window(), "cardPicker", "h100-sxm");
+        m_ui->settle();
+        for (const Variant& variant : document.variants())
+            QVERIFY(variant.figures.device == "h100-sxm" && variant.figures.time.basis == TimeBasis::Modelled);
+    }
+
+    void stopsAndShowsOnlyTheNewestAnswer() {
+        BackendSwitches& backend = m_ui->backend();
+        backend.hold = true;
+        m_ui->click("open blur");
+        QTRY_COMPARE_WITH_TIMEOUT(backend.held.load(), 1, 120'000);
+        backend.hold = false;
+        m_ui->settle();
+
+        backend.hold = true;
+        m_ui->toggle("blur.acc", "precision");
+        QVERIFY(m_ui->get<Panel>("Output").looksStale());
+        QTRY_COMPARE_WITH_TIMEOUT(backend.held.load(), 2, 120'000);
+        m_ui->trigger("Stop");
+        QTRY_COMPARE(backend.stopped.load(), 1);
+        QVERIFY(m_ui->get<Panel>("Output").looksStale());
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "stage"), "Stopped");
+
+        m_ui->trigger("Run");
+        QTRY_COMPARE_WITH_TIMEOUT(backend.held.load(), 3, 120'000);
+        m_ui->choose(m_ui->get<QWidget>("blur.acc"), "to", "bf16");
+        QTRY_COMPARE(backend.stopped.load(), 2);
+        backend.hold = false;
+        m_ui->settle();
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));
+        QCOMPARE(toString(shown().plan.front()), "precision:blur.acc:to=bf16:math=wide");
+        QVERIFY(!m_ui->get<Panel>("Output").looksStale());
+    }
+
+    void linksTheSelection() {
+        m_ui->openSample("blur");
+        const int sum = m_ui->lineOf(blurSource, "acc += ");
+        auto& source = m_ui->get<CodeEditor>("sourceEditor");
+        auto& timeline = m_ui->get<Timeline>("timeline");
+        QTest::mouseClick(&m_ui->get<QWidget>("blur.acc"), Qt::LeftButton, {}, {10, 10});
+        QCOMPARE(source.litLines(),
+                 (std::vector{m_ui->lineOf(blurSource, "float acc"), sum, m_ui->lineOf(blurSource, "acc / norm")}));
+        const auto& rows = timeline.timeline().rows;
+        int lit = 0;
+        for (int row = 0; row < std::ssize(rows); ++row)
+            lit += timeline.isLit(row) && rows[row].written.line == sum ? 1 : 0;
+        QCOMPARE(lit, 25);
+
+        m_ui->trigger("PTX");
+        const auto& ptx = m_ui->get<CodeEditor>("ptxEditor");
+        QCOMPARE(std::ranges::count_if(ptx.litLines(), [&](int line) { return ptx.text(line - 1).contains("fma."); }),
+                 25);
+        m_ui->trigger("CFG");
+        QTRY_VERIFY(!m_ui->get<CfgPanel>("CFG").litBlocks().empty());
+
+        m_ui->trigger("Source");
+        const auto weight = std::ranges::find(rows, "blur.w", &TimelineData::Row::siteId);
+        QVERIFY(weight != rows.end());
+        timeline.setSelected({.registerName = weight->reg->name});
+        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {},
+                          timeline.rowRect(static_cast<int>(weight - rows.begin())).center());
+        QCOMPARE(m_ui->workbench().selection().current().siteId, "blur.w");
+        QCOMPARE(source.litLines().front(), m_ui->lineOf(blurSource, "float w["));
+
+        source.setCursorPosition(sum - 1, static_cast<int>(source.text(sum - 1).indexOf("pixel")) + 1);
+        QTest::keyClick(&source, Qt::Key_Return);
+        QCOMPARE(m_ui->workbench().selection().current().siteId, "blur.pixel");
+        m_ui->trigger("Previous Selection");
+        QCOMPARE(m_ui->workbench().selection().current().siteId, "blur.w");
+    }
+
+    void explainsAConflictInPlace() {
+        m_ui->openSample("blur");
+        apply("blur.w", "precision");
+        m_ui->toggle("blur.w", "merge");
+        m_ui->settle(true);
+        const int line = m_ui->lineOf(blurSource, "float w[");
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("error"), QString("blur.cu:%1").arg(line));
+        QVERIFY(m_ui->get<Panel>("Output").looksStale());
+        m_ui->trigger("Patch");
+        m_ui->click(QString("Line %1").arg(line));
+        const auto& source = m_ui->get<CodeEditor>("sourceEditor");
+        QVERIFY(source.isVisible());
+        QCOMPARE(source.litLines(), std::vector{line});
+
+        m_ui->click("Undo");
+        QVERIFY(!m_ui->workbench().isBusy());
+        QCOMPARE(m_ui->notice("error"), "");
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));
+    }
+
+    void showsTheLineOfAFileThatCannotBeOpened_data() {
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<QString>("good");
+        QTest::addColumn<QString>("bad");
+        QTest::newRow("workload") << "blur/blur.toml" << "output = true" << "outptu = true";
+        QTest::newRow("source") << blurSource << "acc / norm" << "acc / nrom";
+    }
+    void showsTheLineOfAFileThatCannotBeOpened() {
+        QFETCH(QString, file);
+        QFETCH(QString, good);
+        QFETCH(QString, bad);
+        m_ui->replaceIn(file, good, bad);
+        m_ui->click("open blur");
+        m_ui->settle(true);
+        const int line = m_ui->lineOf(file, bad);
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("error"), QString("%1:%2").arg(file.section('/', 1)).arg(line));
+        const auto& source = m_ui->get<CodeEditor>("sourceEditor");
+        QCOMPARE(source.litLines(), std::vector{line});
+        LEEWAY_VERIFY_CONTAINS(source.text(line - 1), bad);
+
+        m_ui->replaceIn(file, bad, good);
+        m_ui->click("Try Again");
+        m_ui->settle();
+        QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
+    }
+
+    void managesVariants() {
+        auto& table = m_ui->get<QTreeView>("variantsTable");
+        const QAbstractItemModelTester tester(table.model());
+        m_ui->openSample("blur");
+        apply("blur.acc", "precision");
+        const QString first = planText();
+        apply(rowLoop(), "perforate-loop");
+        apply(rowLoop(), "perforate-loop");
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A", "B"}));
+
+        QTest::keyClick(&table, Qt::Key_F2);
+        QTest::keyClicks(table.findChild<QLineEdit*>(), "<b>half\r");
+        QTRY_COMPARE(m_ui->variantNames(), (QStringList{"exact", "<b>half", "B"}));
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "<b>half");
+        QTest::keyClicks(&m_ui->get<QWidget>("notes"), "good for 0 fewer");
+
+        m_ui->trigger("Trade-off");
+        QTest::mouseClick(&m_ui->get<QWidget>("Trade-offPlot"), Qt::LeftButton, {},
+                          *m_ui->get<TradeOffPanel>("Trade-off").positionOf("B"));
+        LEEWAY_VERIFY_CONTAINS(planText(), "perforate-loop");
+        QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, table.visualRect(table.model()->index(1, 1)).center());
+        m_ui->click("copyPlan");
+        QCOMPARE(QApplication::clipboard()->text(), first);
+
+        table.setFocus();
+        QTest::keyClick(&table, Qt::Key_Delete);
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "B"}));
+        QCOMPARE(planText(), "");
+        m_ui->trigger("Undo");
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "<b>half", "B"}));
+        QCOMPARE(planText(), first);
+        QCOMPARE(m_ui->get<QPlainTextEdit>("notes").toPlainText(), "good for 0 fewer");
+
+        m_ui->willAnswer(QMessageBox::Cancel);
+        QVERIFY(!m_ui->window().close());
+        m_ui->willAnswer(QMessageBox::Save);
+        m_ui->willPickFile(m_ui->path("kept.leeway"));
+        QVERIFY(m_ui->window().close());
+        QCOMPARE(loadExploration(m_ui->path("kept.leeway").toStdString()).value().variants[1].notes,
+                 "good for 0 fewer");
+    }
+
+    void refusesADamagedExplorationAndKeepsWhatIsOpen() {
+        m_ui->openSample("blur");
+        QVERIFY(QFile::copy(m_ui->path(blurSource), m_ui->path("damaged.leeway")));
+        m_ui->willPickFile(m_ui->path("damaged.leeway"));
+        m_ui->trigger("Open");
+        LEEWAY_VERIFY_CONTAINS(m_ui->notice("file"), "damaged.leeway");
+        QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
+    }
+
+    void fitsALaptopAndRestoresItsLayout() {
+        m_ui->openSample("blur");
+        QCOMPARE(m_ui->window().size(), QSize(1366, 768));
+        QVERIFY(m_ui->window().minimumSizeHint().width() <= 1366 && m_ui->window().minimumSizeHint().height() <= 680);
+        m_ui->get<QDockWidget>("Variants dock").close();
+        QVERIFY(m_ui->window().close());
+        m_ui->restart();
+        m_ui->click("open blur");
+        QVERIFY(!m_ui->get<QDockWidget>("Variants dock").isVisible());
+        m_ui->trigger("Reset Layout");
+        QVERIFY(m_ui->get<QDockWidget>("Variants dock").isVisible());
+    }
+};
+
+QTEST_MAIN(StoryTest)
+#include "story_test.moc"
