@@ -5,7 +5,7 @@ find_library(LEEWAY_GVC gvc REQUIRED)
 find_library(LEEWAY_CGRAPH cgraph REQUIRED)
 
 set(state document explorer_thread results selection task_thread workbench)
-set(common chip colour_map glossary panel picture_export theme wording)
+set(common chip colour_map flat_style glossary panel picture_export theme wording)
 set(sites choice_editor site_row sites_panel)
 set(variants variants_model variants_panel)
 set(code block_text cfg_panel code_editor code_tabs source_panel text_panels)

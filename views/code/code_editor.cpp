@@ -138,7 +138,7 @@ void CodeEditor::applyColours() {
         setMarkerBackgroundColor(colour, marker);
     }
     for (const auto& [style, colour] :
-         {std::pair{CountStyle, c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
+         {std::pair{CountStyle, m_pressureStale ? c.line : c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
         SendScintilla(SCI_STYLESETFONT, style, codeFont().family().toUtf8().constData());
         SendScintilla(SCI_STYLESETSIZEFRACTIONAL, style, std::lround(smallFont().pointSizeF() * 100));
         SendScintilla(SCI_STYLESETFORE, style, colour);
@@ -147,7 +147,8 @@ void CodeEditor::applyColours() {
     for (int level = 0; level < barLevels; ++level) {
         QImage bar(barWidth, 8, QImage::Format_ARGB32);
         bar.fill(c.grid);
-        QPainter(&bar).fillRect(0, 0, barWidth * (level + 1) / barLevels, bar.height(), c.other);
+        QPainter(&bar).fillRect(0, 0, barWidth * (level + 1) / barLevels, bar.height(),
+                                m_pressureStale ? c.line : c.other);
         markerDefine(bar, FirstBarMarker + level);
     }
 }
@@ -186,18 +187,17 @@ void CodeEditor::showPressure(const std::map<int, int>& liveByLine, int full) {
     }
 }
 
+void CodeEditor::setPressureStale(bool stale) {
+    if (std::exchange(m_pressureStale, stale) != stale)
+        applyColours();
+}
+
 void CodeEditor::addNote(int line, Note kind, const QString& text) {
     if (line < 1 || line > lines())
         return;
     markerAdd(line - 1, kind == Note::Choice ? ChoiceMarker : ErrorMarker);
     const QString before = annotation(line - 1);
     annotate(line - 1, before.isEmpty() ? text : before + '\n' + text, kind == Note::Choice ? ChoiceStyle : ErrorStyle);
-}
-
-void CodeEditor::clearNotes() {
-    markerDeleteAll(ChoiceMarker);
-    markerDeleteAll(ErrorMarker);
-    clearAnnotations();
 }
 
 void CodeEditor::light(const std::vector<int>& lines) {

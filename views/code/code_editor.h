@@ -19,9 +19,11 @@ public:
     void showText(const QString& text);
     /// A bar and a number beside each of these lines. `full` is the count that fills the bar.
     void showPressure(const std::map<int, int>& liveByLine, int full);
+    /// Greys the bars and numbers, while they are those of an earlier plan.
+    void setPressureStale(bool stale);
     /// Puts a mark beside a line and a text below it.
     void addNote(int line, Note kind, const QString& text);
-    void clearNotes();
+
     void light(const std::vector<int>& lines);
     [[nodiscard]] std::vector<int> litLines() const;
     /// Scrolls to the first of the lines, unless one of them can be seen.
@@ -43,6 +45,7 @@ private:
     Language m_language;
     Clicked m_clicked;
     QString m_text;
+    bool m_pressureStale = false;
 };
 
 } // namespace leeway::views

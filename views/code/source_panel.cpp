@@ -43,6 +43,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
         listFiles();
     });
     connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
+    connect(&results(), &Results::stateChanged, this, [this] { m_editor->setPressureStale(results().isStale()); });
     connect(&workbench, &Workbench::statusChanged, this, [this] {
         const std::string text = m_workbench.error() ? toString(*m_workbench.error()) : "";
         if (std::exchange(m_errorText, text) != text)

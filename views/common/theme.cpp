@@ -20,7 +20,7 @@ QPalette paletteOf(const QColor& window, const QColor& base, const QColor& text,
     palette.setColor(QPalette::Base, base);
     palette.setColor(QPalette::AlternateBase, blend(base, text, 0.03));
     palette.setColor(QPalette::ToolTipBase, base);
-    palette.setColor(QPalette::PlaceholderText, blend(base, text, 0.5));
+    palette.setColor(QPalette::PlaceholderText, blend(base, text, 0.6));
     palette.setColor(QPalette::Highlight, accent);
     palette.setColor(QPalette::HighlightedText, Qt::white);
     palette.setColor(QPalette::Link, blend(accent, text, 0.25));

@@ -70,7 +70,7 @@ int Timeline::headerHeight() const {
 }
 
 int Timeline::labelWidth() const {
-    return fontMetrics().horizontalAdvance('0') * 22;
+    return fontMetrics().horizontalAdvance('0') * 23;
 }
 
 QRect Timeline::curveRect() const {

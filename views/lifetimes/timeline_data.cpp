@@ -7,6 +7,20 @@
 
 namespace leeway::views {
 
+namespace {
+
+/// A variable's rows stay together, in order, and count as one.
+void putLongestFirst(std::vector<TimelineData::Row>& rows) {
+    std::map<std::string, int> totals;
+    for (const TimelineData::Row& row : rows)
+        totals[row.siteId] += row.length;
+    std::ranges::stable_sort(rows, std::greater(), [&](const TimelineData::Row& row) {
+        return std::pair<int, std::string_view>(row.siteId.empty() ? row.length : totals[row.siteId], row.siteId);
+    });
+}
+
+} // namespace
+
 std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel) {
     std::optional<OccupancyStep> next;
     for (const OccupancyStep& step : kernel.occupancySteps)
@@ -43,7 +57,7 @@ TimelineData prepareTimeline(std::shared_ptr<const KernelAnalysis> analysis, con
         data.rows.push_back(std::move(row));
     }
     if (order == RowOrder::Longest)
-        std::ranges::stable_sort(data.rows, std::greater(), &TimelineData::Row::length);
+        putLongestFirst(data.rows);
 
     for (const KernelAnalysis::Loop& loop : analysis->loops) {
         std::vector<int> blocks = loop.blocks;

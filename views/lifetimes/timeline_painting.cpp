@@ -139,7 +139,7 @@ void Timeline::paintCurveLabels(QPainter& painter, const Colours& c) const {
     std::vector<Label> labels{{m_data.allocated, "ptxas gives", c.text}, {m_data.peak, "most live", c.variant}};
     if (m_data.nextStep)
         labels.push_back(
-            {m_data.nextStep->maxRegisters, "for " + percentText(m_data.nextStep->fraction) + " need", c.error});
+            {m_data.nextStep->maxRegisters, percentText(m_data.nextStep->fraction) + " occupancy at", c.error});
     std::ranges::stable_sort(labels, std::greater(), &Label::registers);
     QRect box(0, 0, labelWidth() - 7, rowHeight() - 2);
     const auto write = [&](const QString& text, const QColor& colour) {
@@ -162,10 +162,11 @@ void Timeline::paintCurveLabels(QPainter& painter, const Colours& c) const {
 void Timeline::paintRowLabel(QPainter& painter, const Colours& c, int row) const {
     const TimelineData::Row& own = m_data.rows[row];
     const QRect rect = rowRect(row);
-    if (m_litRows[row])
-        painter.fillRect(rect, blend(c.selectedFill, c.selected, row == m_pickedRow ? 0.3 : 0));
-    else if (row == m_hoverRow || row % 2 == 1)
-        painter.fillRect(rect, blend(c.base, c.text, row == m_hoverRow ? 0.09 : 0.025));
+    painter.fillRect(rect, blend(c.base, c.text, row == m_hoverRow ? 0.09 : row % 2 * 0.025));
+    if (row == m_pickedRow)
+        painter.fillRect(rect, blend(c.selectedFill, c.selected, 0.2));
+    else if (m_litRows[row])
+        painter.fillRect(0, rect.top(), labelWidth(), rect.height(), c.selectedFill);
     const int digit = fontMetrics().horizontalAdvance('0');
     const auto write = [&](int x, int width, const QString& text, Qt::Alignment side) {
         painter.drawText(QRect(x, rect.top(), width, rect.height()), side | Qt::AlignVCenter,

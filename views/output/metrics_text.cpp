@@ -37,7 +37,7 @@ QString metricsSummary(const Quality& quality, const Figures& figures) {
         quality.nonFinite == 0 ? count
                                : QString("<span style='color:%1'>%2</span>").arg(colours().error.name(), count));
     parts << term(errorBasisOf(figures), '(' + errorBasisOf(figures) + ')');
-    return parts.join(" &nbsp;&nbsp;");
+    return parts.join("&nbsp;&nbsp; ");
 }
 
 QString metricsTable(const Figures& figures) {

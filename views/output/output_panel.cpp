@@ -157,10 +157,12 @@ bool OutputPanel::refresh() {
                emptyBecause("The workload marks no buffer as an output.");
     }
     const Figures& figures = results().variant()->figures;
-    QString metrics = quality() ? metricsSummary(*quality(), figures)
-                                : dimmed("The exact kernel's output (") + term(errorBasisOf(figures)) + dimmed(").");
+    QString metrics = quality()
+                          ? metricsSummary(*quality(), figures)
+                          : dimmed("The exact kernel's output (") + term(errorBasisOf(figures)) +
+                                dimmed("). Switch on a technique in Sites to see the error that it makes, and where.");
     if (const auto& noise = results().exact()->figures.noise)
-        metrics += " &nbsp;&nbsp;" + term("noise") + "&nbsp;<b>" + percentText(*noise) + "</b>";
+        metrics += "&nbsp;&nbsp; " + term("noise") + "&nbsp;<b>" + percentText(*noise) + "</b>";
     m_metrics->setText(metrics);
     showArrays();
     return true;

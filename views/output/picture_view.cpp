@@ -14,6 +14,7 @@ namespace leeway::views {
 namespace {
 
 constexpr int paneGap = 6;
+constexpr int tallestLegend = 140;
 constexpr double largestScale = 200;
 
 QRect pixelsOf(const QImage& image, const QRectF& area) {
@@ -32,10 +33,17 @@ PictureView::PictureView() {
 
 void PictureView::setPictures(std::shared_ptr<const Pictures> pictures) {
     const QSizeF before = pictureSize();
+    const double scaleBefore = scale();
+    const QPointF centre = m_centre;
     m_pictures = std::move(pictures);
     arrange();
-    if (pictureSize() != before)
+    if (pictureSize() != before) {
+        m_hover.reset();
         fit();
+    } else if (m_zoom > 1) {
+        m_zoom = std::max(scaleBefore / fittingScale(), 1.0);
+        moveTo(centre);
+    }
     point(m_hover);
 }
 
@@ -90,6 +98,13 @@ const QRect* PictureView::paneAt(const QPointF& point) const {
 void PictureView::arrange() {
     const int caption = fontMetrics().height() + 3;
     const QRect area = rect().adjusted(8, 0, -8, -2);
+    if (m_pictures && !m_pictures->variantValues) {
+        m_panes = {area.adjusted(0, caption, 0, 0), {}, {}};
+        const int width = std::max(pictureSize().scaled(m_panes[0].size(), Qt::KeepAspectRatio).toSize().width(), 200);
+        const int spare = std::max(area.width() - width, 0) / 2;
+        m_panes[0].adjust(spare, 0, -spare, 0);
+        return moveTo(m_centre);
+    }
     double best = -1;
     for (const int columns : {3, 2, 1}) {
         const int rows = 4 - columns;
@@ -103,7 +118,9 @@ void PictureView::arrange() {
         best = merit;
         pane = pane.boundedTo(shown.expandedTo({110, 80})).expandedTo({1, 1});
         const QSize step = pane + QSize(paneGap, caption);
-        const QPoint corner(area.left() + (area.width() + paneGap - columns * step.width()) / 2, area.top() + caption);
+        const int spare = std::max(area.height() - rows * step.height() - (columns == 2 ? 0 : tallestLegend), 0);
+        const QPoint corner(area.left() + (area.width() + paneGap - columns * step.width()) / 2,
+                            area.top() + caption + spare / 2);
         const auto cell = [&](int index) {
             return QRect(corner + QPoint(index % columns * step.width(), index / columns * step.height()), pane);
         };
@@ -112,7 +129,7 @@ void PictureView::arrange() {
         if (columns != 2) {
             m_legend.setRight(m_panes.back().right());
             m_legend.setTop(m_legend.top() + 4);
-            m_legend.setBottom(std::min(area.bottom(), m_legend.top() + 140));
+            m_legend.setBottom(std::min(area.bottom(), m_legend.top() + tallestLegend));
         }
     }
     moveTo(m_centre);
@@ -201,6 +218,8 @@ void PictureView::paintEvent(QPaintEvent*) {
     const Colours c = colours();
     QPainter painter(this);
     for (const Pane pane : {ExactPane, VariantPane, ErrorPane}) {
+        if (m_panes[pane].isEmpty())
+            continue;
         painter.save();
         paintPane(painter, c, pane);
         painter.restore();
@@ -226,14 +245,6 @@ void PictureView::paintPane(QPainter& painter, const Colours& c, Pane place) con
     painter.setPen(content == VariantPane ? c.variant : c.text);
     painter.drawText(caption, Qt::AlignLeft, std::array{"exact", "variant", "error"}[content]);
     painter.setFont(font());
-    painter.fillRect(pane, c.grid);
-    if (levels.empty()) {
-        painter.setPen(c.dim);
-        painter.drawText(pane.adjusted(10, 0, -10, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                         content == VariantPane ? "Switch on a technique in Sites" : "to see where its error lands");
-        return;
-    }
-
     painter.setClipRect(pane);
     const QTransform screen = toScreen(pane);
     const double devicePixels = scale() * devicePixelRatioF();
@@ -303,12 +314,14 @@ void PictureView::paintLegend(QPainter& painter, const Colours& c) const {
     const double room = ramp.top() - title.bottom() - 4;
     if (room < 12)
         return;
-    painter.drawText(title, Qt::AlignLeft, "elements (log)");
+    painter.drawText(title, Qt::AlignLeft,
+                     m_pictures->hasNonFinite || title.width() < 190 ? "count (log)" : "elements by error (log scale)");
     const double tallest = std::log1p(std::max<double>(*std::ranges::max_element(counts), 1));
     const double width = ramp.width() / counts.size();
     for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+        const QColor colour = blend(magma()[bin * 4 + 2], c.dim, 0.2);
         const double height = room * std::log1p(counts[bin]) / tallest;
-        painter.fillRect(QRectF(ramp.left() + bin * width, ramp.top() - 1 - height, width, height), c.line);
+        painter.fillRect(QRectF(ramp.left() + bin * width, ramp.top() - 1 - height, width, height), colour);
     }
 }
 

@@ -8,7 +8,7 @@ namespace leeway::views {
 
 struct Colours;
 
-/// Exact, variant and error, which zoom and pan together, with the error's legend.
+/// Exact, variant and error, which zoom and pan together, with the error's legend. With no variant, exact alone.
 class PictureView : public QWidget {
     Q_OBJECT
 public:

@@ -32,9 +32,9 @@ QString occupancyCaption(const KernelFigures& exact, const KernelFigures& varian
         term("registers") + change([](const KernelFigures& k) { return QString::number(k.resources.registers); }),
         term("occupancy") + change([](const KernelFigures& k) { return occupancyText(k.occupancy); }),
         term("limited by") + change([](const KernelFigures& k) { return qs(nameOf(k.occupancy.limitedBy)); }),
-        term("spill") +
-            change([](const KernelFigures& k) { return QString("%1&nbsp;B").arg(k.resources.spillStoreBytes); })}
-        .join(" &nbsp;&nbsp;");
+        term("spill") + change([](const KernelFigures& k) { return QString::number(k.resources.spillStoreBytes); }) +
+            "<b>&nbsp;B</b>"}
+        .join("&nbsp;&nbsp; ");
 }
 
 } // namespace

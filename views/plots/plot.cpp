@@ -64,7 +64,7 @@ void Plot::drawPicture(QPaintDevice& device) {
 }
 
 QCPScatterStyle disc(const QColor& colour, double size) {
-    return {QCPScatterStyle::ssCircle, QPen(Qt::NoPen), colour, size};
+    return {QCPScatterStyle::ssCircle, QPen(colour), colour, size - 1};
 }
 
 QCPScatterStyle ring(const QColor& colour, double size) {

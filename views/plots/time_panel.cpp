@@ -34,7 +34,7 @@ QString timeCaption(const Figures& exact, const Figures& variant) {
         add("sector", exact.counters->globalSectors(), variant.counters->globalSectors());
         add("bank conflict", exact.counters->bankConflicts, variant.counters->bankConflicts);
     }
-    return parts.join(" &nbsp;&nbsp;");
+    return parts.join("&nbsp;&nbsp; ");
 }
 
 QString timeAxisLabel(const Figures& figures, const QString& unit) {

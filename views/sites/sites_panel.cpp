@@ -73,6 +73,11 @@ SitesPanel::SitesPanel(Workbench& workbench)
     m_scroll->setBackgroundRole(QPalette::Base);
     m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     column().addWidget(m_scroll, 1);
+    auto* gap = new QWidget;
+    gap->setFixedHeight(3);
+    gap->setBackgroundRole(QPalette::Window);
+    gap->setAutoFillBackground(true);
+    column().addWidget(gap);
 
     QFont flagsFont = codeFont();
     flagsFont.setPointSizeF(smallFont().pointSizeF());
@@ -81,7 +86,7 @@ SitesPanel::SitesPanel(Workbench& workbench)
     m_flags->setReadOnly(true);
     m_flags->setWordWrapMode(QTextOption::WrapAnywhere);
     m_flags->setPlaceholderText("The plan is empty. Switch on a technique above.");
-    m_flags->setFixedHeight(m_flags->fontMetrics().lineSpacing() * 3 + 12);
+    m_flags->setFixedHeight(m_flags->fontMetrics().lineSpacing() * 3 + 11);
     auto* copy = new Chip("copyPlan", "Copy", false);
     copy->setToolTip("Copy the plan as flags for the command line");
     auto* clear = new Chip("clearPlan", "Clear", false);

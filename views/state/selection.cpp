@@ -1,5 +1,7 @@
 #include "views/state/selection.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace leeway::views {
@@ -28,13 +30,19 @@ const Site* assignedAt(const WritesByLine& writes, const Location& where) {
 const Site* variableOf(const KernelAnalysis::Register& reg, const KernelAnalysis& analysis,
                        const WritesByLine& writes) {
     using Kind = KernelAnalysis::Register::Kind;
-    // Variables that are sites hold floats, which fit no predicate and are not what a 64-bit integer is used for.
+    // Variables that are sites hold floats, so a line's tests, indices and addresses are not theirs.
+    static const QRegularExpression integerArithmetic(
+        R"(^(@\S+\s+)?((add|sub|mul|mad|min|max|div|rem)\S*\.[su]\d+|shl\S*)\s)");
     if (reg.kind == Kind::Predicate || (reg.kind == Kind::Integer && reg.bits == 64))
         return nullptr;
-    for (const int write : reg.writes)
-        for (const Location& where : analysis.instructions[write].source)
+    for (const int write : reg.writes) {
+        const KernelAnalysis::Instruction& instruction = analysis.instructions[write];
+        if (integerArithmetic.match(QString::fromStdString(instruction.text)).hasMatch())
+            return nullptr;
+        for (const Location& where : instruction.source)
             if (const Site* site = assignedAt(writes, where))
                 return site;
+    }
     return nullptr;
 }
 

@@ -11,15 +11,19 @@ namespace leeway::views {
 
 namespace {
 
-/// `precision acc · perforate-loop loop@14`: without functions and options.
-QString briefly(const Plan& plan) {
+/// `acc precision f16 wide`. What the variant above lacks comes first, since a narrow column shows only the start.
+QString briefly(Plan plan, const Plan& above) {
     static const QRegularExpression function("^[^.@]*\\.");
+    std::ranges::stable_partition(plan, [&](const Choice& choice) { return std::ranges::count(above, choice) == 0; });
     QStringList choices;
     for (const Choice& choice : plan) {
-        QStringList sites;
+        QStringList words;
         for (const std::string& site : choice.sites)
-            sites << qs(site).remove(function);
-        choices << qs(choice.technique) + ' ' + sites.join(',');
+            words << qs(site).remove(function);
+        words = QStringList{words.join(','), qs(choice.technique)};
+        for (const Choice::Option& option : choice.options)
+            words << qs(option.value);
+        choices << words.join(' ');
     }
     return choices.join(" · ");
 }
@@ -44,7 +48,8 @@ void VariantsModel::reload() {
     std::vector<Row> rows;
     for (const Variant& variant : variants) {
         const Figures& figures = variant.figures;
-        QStringList cells{qs(variant.name), speedupText(figures.speedup), errorText(figures), briefly(variant.plan)};
+        QStringList cells{qs(variant.name), speedupText(figures.speedup), errorText(figures),
+                          briefly(variant.plan, rows.empty() ? Plan{} : rows.back().plan)};
         if (!alike) {
             cells[Speedup] += ' ' + timeBasisOf(figures) + ", " + qs(figures.device);
             cells[Error] += ' ' + errorBasisOf(figures);
@@ -105,12 +110,11 @@ QVariant VariantsModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const Row& row = m_rows[index.row()];
-    const bool figure = index.column() == Speedup || index.column() == Error;
+
     switch (role) {
     case Qt::DisplayRole:
     case Qt::EditRole: return row.cells[index.column()];
     case Qt::ToolTipRole: return row.tip;
-    case Qt::TextAlignmentRole: return static_cast<int>(Qt::AlignVCenter | (figure ? Qt::AlignRight : Qt::AlignLeft));
     case Qt::ForegroundRole: return row.outdone ? colours().dim : colours().text;
     default: return {};
     }
@@ -121,7 +125,7 @@ QVariant VariantsModel::headerData(int section, Qt::Orientation orientation, int
         return {};
     const bool figure = section == Speedup || section == Error;
     if (role == Qt::TextAlignmentRole)
-        return static_cast<int>(Qt::AlignTop | (figure ? Qt::AlignRight : Qt::AlignLeft));
+        return static_cast<int>(Qt::AlignTop | Qt::AlignLeft);
     if (role == Qt::ToolTipRole && figure) {
         QStringList meanings = m_headings[section].split('\n');
         for (QString& word : meanings)

@@ -113,6 +113,7 @@ void VariantsPanel::showCurrent() {
         m_notes->setPlainText(notes);
     m_notes->setEnabled(current != nullptr);
     m_notes->setPlaceholderText(current ? "Notes on " + qs(current->name) : "Notes");
+    m_notes->viewport()->update();
     m_rename->setEnabled(current && !current->plan.empty());
     m_delete->setEnabled(m_rename->isEnabled());
     m_deleteOutdone->setEnabled(!disposablePlans(m_workbench).empty());

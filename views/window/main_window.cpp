@@ -1,6 +1,7 @@
 #include "views/window/main_window.h"
 
 #include "views/code/code_tabs.h"
+#include "views/common/flat_style.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/window/commands.h"
@@ -23,7 +24,7 @@ namespace leeway::views {
 void prepareApplication() {
     QApplication::setOrganizationName("leeway");
     QApplication::setApplicationName("leeway");
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new FlatStyle);
     QApplication::setWindowIcon(iconOf(Glyph::Logo));
     applyTheme(savedTheme());
 }

@@ -89,8 +89,10 @@ void StartPage::showEvent(QShowEvent*) {
         layout->addSpacing(12);
         layout->addWidget(headingOf(name, 1.15));
         grid = new QGridLayout;
-        for (int column = 0; column < tileColumns; ++column)
+        for (int column = 0; column < tileColumns; ++column) {
             grid->setColumnStretch(column, 1);
+            grid->setColumnMinimumWidth(column, 150);
+        }
         layout->addLayout(grid);
     };
     const auto addTile = [&](Tile* tile, const QString& path) {

@@ -11,6 +11,7 @@
 
 #include <QBoxLayout>
 #include <QDockWidget>
+#include <QResizeEvent>
 #include <QSettings>
 
 namespace leeway::views {
@@ -26,6 +27,7 @@ constexpr int layoutVersion = 1;
 Workspace::Workspace(Workbench& workbench)
     : m_code(new CodeTabs(workbench)), m_sites(new SitesPanel(workbench)), m_variants(new VariantsPanel(workbench)),
       m_output(new OutputPanel(workbench.results())) {
+    m_shares = {{SitesDock, Qt::Horizontal}, {OutputDock, Qt::Horizontal}, {LifetimesDock, Qt::Vertical}};
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -88,6 +90,24 @@ void Workspace::showEvent(QShowEvent*) {
     // Only now is there a size to share out.
     if (!std::exchange(m_laidOut, true) && !restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
         resetLayout();
+}
+
+/// Qt would give all new room to the code. The outer docks keep their share of it instead.
+void Workspace::resizeEvent(QResizeEvent* event) {
+    if (!m_laidOut || event->oldSize().isEmpty())
+        return;
+    for (Share& share : m_shares) {
+        const auto extent = [&](const QSize& size) {
+            return share.along == Qt::Horizontal ? size.width() : size.height();
+        };
+        QDockWidget* dock = m_docks[share.dock];
+        if (!dock->isVisible() || dock->isFloating())
+            continue;
+        if (extent(dock->size()) != share.pixels)
+            share.fraction = static_cast<double>(extent(dock->size())) / extent(event->oldSize());
+        share.pixels = qRound(share.fraction * extent(size()));
+        resizeDocks({dock}, {share.pixels}, share.along);
+    }
 }
 
 void Workspace::reveal(QWidget& panel) {

@@ -32,6 +32,7 @@ public:
 
 protected:
     void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     CodeTabs* m_code;
@@ -39,6 +40,13 @@ private:
     VariantsPanel* m_variants;
     OutputPanel* m_output;
     std::vector<QDockWidget*> m_docks;
+    struct Share {
+        int dock = 0;
+        Qt::Orientation along = Qt::Horizontal;
+        double fraction = 0;
+        int pixels = 0; ///< As last set. Any other size is the user's doing.
+    };
+    std::vector<Share> m_shares;
     bool m_laidOut = false;
 };
 
