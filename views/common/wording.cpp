@@ -14,7 +14,7 @@ namespace {
 template <typename T>
 QString shortest(T value) {
     std::array<char, 32> digits{};
-    return qs({digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr});
+    return QString::fromLatin1(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
 }
 
 template <typename T>
@@ -27,7 +27,7 @@ QString shortestAt(const Array& array, std::uint64_t index) {
 } // namespace
 
 QString qs(std::string_view text) {
-    return QString::fromUtf8(text.data(), std::ssize(text));
+    return QString::fromUtf8(QByteArrayView(text));
 }
 
 QString pathText(const std::filesystem::path& path) {
