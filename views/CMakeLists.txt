@@ -34,3 +34,5 @@ target_compile_options(leeway_views PRIVATE -Og)
 # Never built: it gives each file its own entry in compile_commands.json, for clang-tidy and editors.
 add_library(leeway_views_by_file OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(leeway_views_by_file PRIVATE leeway_views Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+# Clang reports the insides of libstdc++ 12's std::stable_sort as deprecated.
+target_compile_options(leeway_views_by_file PRIVATE -Wno-deprecated-declarations)
