@@ -7,7 +7,7 @@ function(leeway_window_test name)
   target_link_libraries(${name}_test PRIVATE leeway_views leeway_testing Qt6::Test)
   target_compile_options(${name}_test PRIVATE -O0)
   add_test(NAME views.${name} COMMAND ${name}_test)
-  set_tests_properties(views.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${LEEWAY_TEST_CACHE};QT_QPA_PLATFORM=offscreen")
+  set_tests_properties(views.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${LEEWAY_TEST_CACHE};QT_QPA_PLATFORM=offscreen;QTEST_DISABLE_STACK_DUMP=1")
 endfunction()
 
 leeway_window_test(panels panels_test.cpp)

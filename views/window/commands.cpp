@@ -103,10 +103,10 @@ void Commands::addEditMenu() {
     Workspace& workspace = m_parts.workspace;
     Selection& selection = workbench.selection();
     QMenu* menu = m_parts.window.menuBar()->addMenu("&Edit");
-    QAction* undo = workbench.history().createUndoAction(this, "&Undo");
+    QAction* undo = workbench.history().createUndoAction(menu, "&Undo");
     undo->setObjectName("Undo");
     undo->setShortcut(QKeySequence::Undo);
-    QAction* redo = workbench.history().createRedoAction(this, "&Redo");
+    QAction* redo = workbench.history().createRedoAction(menu, "&Redo");
     redo->setObjectName("Redo");
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
     menu->addActions({undo, redo});
