@@ -53,14 +53,17 @@ int addSectors(const Access& access, SectorSet& set) {
         set.add(first / 64 + 1, bits >> 1 >> (63 - first % 64));
         return std::popcount(bits);
     };
-    const std::uint32_t first = access.offsets.front() / sectorBytes;
-    if (access.pattern != Access::Pattern::Scattered)
-        return addNear(first, (std::uint64_t{2} << (access.offsets.back() / sectorBytes - first)) - 1);
+    const Footprint& footprint = *access.footprint;
+    if (footprint.stride >= 0 && footprint.stride <= static_cast<int>(sectorBytes)) {
+        const std::uint32_t first = access.firstOffset / sectorBytes;
+        return addNear(first,
+                       (std::uint64_t{2} << ((access.firstOffset + footprint.highest) / sectorBytes - first)) - 1);
+    }
 
     // Takes the lowest sector that is left, with all that are within 32 of it, until none is left.
     alignas(64) Offsets left;
     for (int lane = 0; lane < warpSize; ++lane)
-        left[lane] = access.offsets[lane] / sectorBytes;
+        left[lane] = access.offset(lane) / sectorBytes;
     for (int count = 0;;) {
         std::uint32_t lowest = UINT32_MAX;
         for (const std::uint32_t sector : left)
@@ -86,7 +89,7 @@ int passesFor(const Access& access, LaneMask lanes) {
     std::array<Offsets, 32> seen; // NOLINT(*-member-init): `depths` says how much is filled
     int passes = 0;
     forEachLane(lanes, [&](int lane) {
-        const std::uint32_t unit = access.offsets[lane] >> shift;
+        const std::uint32_t unit = access.offset(lane) >> shift;
         Offsets& units = seen[unit & (banks - 1)];
         std::uint8_t& depth = depths[unit & (banks - 1)];
         if (std::find(units.begin(), units.begin() + depth, unit) == units.begin() + depth) {
@@ -100,8 +103,7 @@ int passesFor(const Access& access, LaneMask lanes) {
 bool sharesWithNeighbour(const Access& access, int distance) {
     bool shares = true;
     forEachLane(access.lanes, [&](int lane) {
-        shares &=
-            !(access.lanes & laneBits[lane ^ distance]) || access.offsets[lane] == access.offsets[lane ^ distance];
+        shares &= !(access.lanes & laneBits[lane ^ distance]) || access.offset(lane) == access.offset(lane ^ distance);
     });
     return shares;
 }
@@ -109,19 +111,17 @@ bool sharesWithNeighbour(const Access& access, int distance) {
 /// A pass moves 128 bytes, so 8-byte accesses are served by half-warps and 16-byte ones by quarters. Twice as many
 /// lanes are served together if they read in pairs.
 void countSharedPasses(const Access& access, Counters& counters) {
-    std::uint32_t lowest = UINT32_MAX;
-    std::uint32_t highest = 0;
-    if (access.pattern == Access::Pattern::Scattered) {
-        for (const std::uint32_t offset : access.offsets) {
-            lowest = std::min(lowest, offset);
-            highest = std::max(highest, offset);
-        }
+    const Footprint& footprint = *access.footprint;
+    const bool isNarrow =
+        (access.firstOffset + footprint.highest) / 4 - (access.firstOffset + footprint.lowest) / 4 < 32;
+    if (isNarrow && access.sizeBytes <= 4) {
+        ++counters.sharedPasses;
+        return;
     }
-    const bool cannotConflict = access.pattern != Access::Pattern::Scattered || highest / 4 - lowest / 4 < 32;
+    const bool cannotConflict = isNarrow || std::cmp_equal(footprint.stride, access.sizeBytes);
     int together = 128 / static_cast<int>(std::max(access.sizeBytes, 4U));
-    if (together < warpSize && access.kind == Access::Kind::Load && access.pattern != Access::Pattern::Consecutive &&
-        (access.pattern == Access::Pattern::Uniform || sharesWithNeighbour(access, 1) ||
-         sharesWithNeighbour(access, 2)))
+    if (together < warpSize && access.kind == Access::Kind::Load && footprint.stride <= 0 &&
+        (footprint.stride == 0 || sharesWithNeighbour(access, 1) || sharesWithNeighbour(access, 2)))
         together *= 2;
     for (int first = 0; first < warpSize; first += together) {
         if (const LaneMask lanes = access.lanes & (allLanes >> (warpSize - together) << first)) {

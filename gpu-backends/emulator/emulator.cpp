@@ -9,8 +9,10 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 namespace leeway::emulator {
 namespace {
@@ -140,7 +142,10 @@ private:
         const std::uint64_t share = m_task.settings.sampleBudget / m_task.survey->chosenLaunches;
         const std::uint64_t affordable = share / (tally.counters.warpInstructions / pilotBlocks + 1);
         if (affordable >= 2 * pilotBlocks) {
-            sample = choose(std::min({affordable, blocks, maxSampledBlocks}));
+            // A block that ran twice could overrun a buffer that its atomics hand out places in.
+            const std::vector<std::uint64_t> pilot = std::exchange(sample, {});
+            std::ranges::set_difference(choose(std::min({affordable, blocks, maxSampledBlocks})), pilot,
+                                        std::back_inserter(sample));
             context.sample = sample;
             tally = LEEWAY_TRY(runBlocks(context));
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu-backends/emulator/footprint.h"
 #include "gpu-backends/emulator/memory.h"
 #include "gpu-backends/emulator/program.h"
 
@@ -31,6 +32,7 @@ struct Machine {
     std::uint64_t effects = 0; ///< Grows when something outside the block's own state may have changed.
     std::uint64_t clock = 0;
     alignas(64) std::array<std::uint64_t, warpSize> scratch{};
+    std::array<Footprint, footprintCount> footprints{};
 
     /// Whether a result for these lanes may overwrite a whole slot.
     [[nodiscard]] bool covers(LaneMask lanes) const { return lanes == alive; }
@@ -41,14 +43,6 @@ template <typename Word>
 [[nodiscard]] Word* lanesAt(std::byte* registers, std::uint32_t offset) {
     return static_cast<Word*>(__builtin_assume_aligned(registers + offset, 64));
 }
-
-/// A table, because a shift by the lane's number vectorises only on some processors.
-alignas(64) inline constexpr std::array<LaneMask, warpSize> laneBits = [] {
-    std::array<LaneMask, warpSize> bits{};
-    for (int lane = 0; lane < warpSize; ++lane)
-        bits[lane] = LaneMask{1} << lane;
-    return bits;
-}();
 
 [[nodiscard]] inline LaneMask lanesWhere(const std::uint32_t* predicate) {
     LaneMask lanes = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu-backends/emulator/footprint.h"
 #include "gpu-backends/emulator/memory.h"
 #include "gpu-backends/emulator/program.h"
 
@@ -8,19 +9,16 @@ namespace leeway::emulator {
 /// What some lanes of a warp ask of one region in one instruction. It has been checked.
 struct Access {
     enum class Kind : std::uint8_t { Load, Store, Atomic };
-    enum class Pattern : std::uint8_t {
-        Scattered,
-        Uniform,     ///< One address.
-        Consecutive, ///< All 32 lanes, each starting where the one before it ends.
-    };
-    /// Into the region. A lane that takes no part has the offset of the first one that does.
-    alignas(64) std::array<std::uint32_t, warpSize> offsets;
     const Region* region;
+    const Footprint* footprint;
+    std::uint32_t firstOffset; ///< Into the region.
     LaneMask lanes;
     std::uint32_t sizeBytes; ///< For each lane.
     std::uint32_t instruction;
     Kind kind;
-    Pattern pattern;
+
+    /// A lane that takes no part has the offset of the first one that does.
+    [[nodiscard]] std::uint32_t offset(int lane) const { return firstOffset + footprint->distances[lane]; }
 };
 
 struct SegmentCount {

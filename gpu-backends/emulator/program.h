@@ -2,6 +2,7 @@
 
 #include "core/ptx/module.h"
 
+#include <bit>
 #include <cstddef>
 
 namespace leeway::emulator {
@@ -9,6 +10,17 @@ namespace leeway::emulator {
 inline constexpr int warpSize = 32;
 using LaneMask = std::uint32_t;
 inline constexpr LaneMask allLanes = ~LaneMask{0};
+
+/// A table, because a shift by the lane's number vectorises only on some processors.
+alignas(64) inline constexpr std::array<LaneMask, warpSize> laneBits = [] {
+    std::array<LaneMask, warpSize> bits{};
+    for (int lane = 0; lane < warpSize; ++lane)
+        bits[lane] = LaneMask{1} << lane;
+    return bits;
+}();
+
+/// How many address registers the ops of a segment can remember the footprints of.
+inline constexpr std::size_t footprintCount = 8;
 
 /// A place in a warp's registers: 32 values of 32 bits, or of 64 if it is wide. A narrower value leaves the upper
 /// bits undefined, and a predicate is all zeros or all ones.
@@ -31,8 +43,10 @@ struct Op {
     std::uint32_t instruction = 0;        ///< In Program::instructions.
     std::uint64_t immediate = 0;          ///< An access adds it to the address.
     ptx::Space space = ptx::Space::Generic;
-    std::uint8_t count = 1; ///< The elements of a vector access.
-    bool ordered = false;   ///< An access through which blocks may talk to each other, so their order matters.
+    std::uint8_t count = 1;     ///< The elements of a vector access.
+    std::uint8_t footprint = 0; ///< Which of the machine's an access uses.
+    bool isMeasured = false;    ///< An earlier access has left it there.
+    bool ordered = false;       ///< An access through which blocks may talk to each other, so their order matters.
 };
 
 enum class BarrierKind : std::uint8_t { Sync, Arrive, Count, All, Any };

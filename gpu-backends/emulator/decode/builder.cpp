@@ -44,6 +44,7 @@ Slot Builder::allocate(bool wide) {
 Slot Builder::temporary(bool wide) {
     if (m_temporariesUsed[wide] == m_temporaries[wide].size())
         m_temporaries[wide].push_back(allocate(wide));
+    forgetFootprint(m_temporaries[wide][m_temporariesUsed[wide]]);
     return m_temporaries[wide][m_temporariesUsed[wide]++];
 }
 
@@ -87,6 +88,17 @@ Op& Builder::emit(Handler handler, std::initializer_list<Slot> slots) {
     return op;
 }
 
+void Builder::assignFootprint(Op& access, Slot base) {
+    const auto* found = std::ranges::find(m_measured, base);
+    access.isMeasured = found != m_measured.end();
+    access.footprint = access.isMeasured ? found - m_measured.begin() : 1 + m_measurements++ % (footprintCount - 1);
+    m_measured[access.footprint] = base;
+}
+
+void Builder::forgetFootprint(Slot base) {
+    std::ranges::replace(m_measured, std::optional(base), std::optional<Slot>());
+}
+
 Slot Builder::compute(Handler handler, bool wide, std::span<const bool> sourceIsWide,
                       std::initializer_list<Slot> sources) {
     if (!std::ranges::equal(sources, sourceIsWide, {}, &Slot::wide))
@@ -102,6 +114,7 @@ void Builder::move(Slot to, Slot from) {
     if (m_lastComputed != from)
         from = to.wide ? apply<&identity<U64>>(from) : apply<&identity<U32>>(from);
     m_program.ops.back().slots[0] = to.offset;
+    forgetFootprint(to);
     m_lastComputed.reset();
 }
 
@@ -163,6 +176,7 @@ void Builder::endSegment(Segment::End end, Slot operand) {
 
 void Builder::close(Segment::End end, Label next) {
     m_lastComputed.reset();
+    m_measured = {};
     m_open.end = end;
     m_open.next = static_cast<U32>(next);
     m_open.endOp = static_cast<U32>(m_program.ops.size());

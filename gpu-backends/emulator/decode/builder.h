@@ -40,6 +40,11 @@ public:
         return Compiled<Function>::forUnit(m_unit);
     }
 
+    /// Gives an access a footprint for its address register, which an earlier one may have measured.
+    void assignFootprint(Op& access, Slot base);
+    /// For a slot that has been written by other means than `move`.
+    void forgetFootprint(Slot base);
+
     /// Computes a meaning (see Lanewise) into a temporary.
     template <auto Meaning>
     [[nodiscard]] Slot apply(std::same_as<Slot> auto... sources) {
@@ -90,6 +95,8 @@ private:
     Slot m_carry;
     Slot m_wideExchange;
     std::optional<Slot> m_lastComputed;
+    std::array<std::optional<Slot>, footprintCount> m_measured; ///< The first is kept for ops that remember none.
+    std::size_t m_measurements = 0;
     std::array<std::vector<Slot>, 2> m_temporaries; ///< Narrow, then wide.
     std::array<std::size_t, 2> m_temporariesUsed{};
     std::map<std::pair<U64, bool>, Slot> m_constants;

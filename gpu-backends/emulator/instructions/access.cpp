@@ -63,7 +63,8 @@ std::string describeProblem(const Request& request, const Region* region) {
 
 void locateByLane(const Op& op, const std::byte* addresses, bool wide, Machine& machine, Access& access) {
     const LaneMask wanted = std::exchange(access.lanes, 0);
-    access.pattern = Access::Pattern::Scattered;
+    Footprint& footprint = machine.footprints.front() = Footprint::unknown();
+    access.footprint = &footprint;
     forEachLane(wanted, [&](int lane) {
         const U64 address = wide ? reinterpret_cast<const U64*>(addresses)[lane] + op.immediate
                                  : static_cast<U32>(reinterpret_cast<const U32*>(addresses)[lane] + op.immediate);
@@ -77,13 +78,20 @@ void locateByLane(const Op& op, const std::byte* addresses, bool wide, Machine& 
         const auto offset = static_cast<U32>(region ? address - originOf(*region, op.space) : 0);
         if (access.lanes == 0) {
             access.region = region;
-            access.offsets.fill(offset);
+            access.firstOffset = offset;
         }
         if (region == access.region) {
             access.lanes |= laneBits[lane];
-            access.offsets[lane] = offset;
+            footprint.distances[lane] = static_cast<S32>(offset - access.firstOffset);
         }
     });
+}
+
+void spreadOverLanes(Machine& machine, Access& access) {
+    Footprint spread = Footprint::unknown();
+    for (U32 lane = 0; lane < warpSize; ++lane)
+        spread.distances[lane] = static_cast<S32>(access.footprint->distances[lane] + lane * access.region->laneStride);
+    access.footprint = &(machine.footprints.front() = spread);
 }
 
 std::byte* locateOne(const Op& op, Machine& machine, int lane, Space space, U64 address, U64 sizeBytes, U32 alignBytes,
@@ -104,6 +112,7 @@ Op& emitAccess(Builder& ops, Handler handler, const Address& address, std::span<
     std::ranges::transform(values, op.slots.begin() + 1, &Slot::offset);
     op.immediate = address.offset;
     op.space = address.space;
+    ops.assignFootprint(op, address.base);
     op.count = static_cast<std::uint8_t>(values.size());
     return op;
 }

@@ -30,50 +30,36 @@ void locateByLane(const Op& op, const std::byte* addresses, bool wide, Machine& 
 
 /// The quick way, which works if all the lanes are inside one region.
 template <typename Pointer>
-[[nodiscard]] bool locateTogether(const Op& op, const Pointer* addresses, const Machine& machine, Access& access) {
-    const Pointer first = addresses[std::countr_zero(access.lanes)];
-    const Region* region = access.region = regionAt(machine, op.space, static_cast<Pointer>(first + op.immediate));
-    const U32 size = access.sizeBytes;
-    if (!region || region->sizeBytes < size || (access.kind != Access::Kind::Load && region->space >= Space::Const))
+[[nodiscard]] bool locateTogether(const Op& op, const Machine& machine, Access& access) {
+    const Footprint& footprint = *access.footprint;
+    const U64 first = static_cast<Pointer>(footprint.first + op.immediate);
+    const Region* region = access.region = regionAt(machine, op.space, first);
+    if (!region || !footprint.isCompact || (access.kind != Access::Kind::Load && region->space >= Space::Const))
         return false;
-    alignas(64) std::array<Pointer, warpSize> filled;
-    if (access.lanes != allLanes) {
-        filled.fill(first);
-        copyLanes(filled.data(), addresses, access.lanes);
-        addresses = filled.data();
-    }
-    const auto origin = static_cast<Pointer>(originOf(*region, op.space) - op.immediate);
-    const auto firstOffset = static_cast<U32>(first - origin);
-    Pointer allBits = 0;
-    U32 highest = 0;
-    U32 offUniform = 0;
-    U32 offConsecutive = 0;
-    for (U32 lane = 0; lane < warpSize; ++lane) {
-        const Pointer offset = addresses[lane] - origin;
-        const auto narrow = access.offsets[lane] = static_cast<U32>(offset);
-        allBits |= offset;
-        highest = narrow > highest ? narrow : highest;
-        offUniform |= narrow ^ firstOffset;
-        offConsecutive |= narrow ^ (firstOffset + lane * size);
-    }
-    access.pattern = offUniform == 0       ? Access::Pattern::Uniform
-                     : offConsecutive == 0 ? Access::Pattern::Consecutive
-                                           : Access::Pattern::Scattered;
-    return U64{allBits} >> 32 == 0 && (allBits & (size - 1)) == 0 && highest <= region->sizeBytes - size;
+    const auto offset = static_cast<S64>(first - originOf(*region, op.space));
+    access.firstOffset = static_cast<U32>(offset);
+    return offset + footprint.lowest >= 0 &&
+           offset + footprint.highest + access.sizeBytes <= static_cast<S64>(region->sizeBytes) &&
+           ((offset | footprint.anyBits) & (access.sizeBytes - 1)) == 0;
 }
+
+/// Points an access to local memory at each lane's own copy.
+void spreadOverLanes(Machine& machine, Access& access);
 
 /// Checks the active lanes' addresses, which are in the op's first slot, and calls `perform` for each region they use.
 template <typename Pointer, typename Perform>
 void forEachAccess(const Op& op, std::byte* registers, Machine& machine, Access::Kind kind, U32 sizeBytes,
                    Perform perform) {
-    const Pointer* addresses = lanesAt<Pointer>(registers, op.slots[0]);
-    Access access;
-    access.sizeBytes = sizeBytes;
-    access.instruction = op.instruction;
-    access.kind = kind;
-    for (LaneMask left = machine.active; left; left &= ~access.lanes) {
-        access.lanes = left;
-        if (!locateTogether(op, addresses, machine, access)) [[unlikely]] {
+    LaneMask left = machine.active;
+    Footprint& footprint = machine.footprints[op.footprint];
+    if (!op.isMeasured)
+        footprint.measure(lanesAt<Pointer>(registers, op.slots[0]), left);
+    Access access{
+        .footprint = &footprint, .lanes = left, .sizeBytes = sizeBytes, .instruction = op.instruction, .kind = kind};
+    const bool isTogether = locateTogether<Pointer>(op, machine, access);
+    do {
+        if (!isTogether) [[unlikely]] {
+            access.lanes = left;
             locateByLane(op, registers + op.slots[0], sizeof(Pointer) == 8, machine, access);
             if (!access.region)
                 continue;
@@ -86,13 +72,10 @@ void forEachAccess(const Op& op, std::byte* registers, Machine& machine, Access:
         }
         if (machine.observer && region.space <= Space::Shared)
             machine.observer->accessed(access);
-        if (region.laneStride) {
-            for (U32 lane = 0; lane < warpSize; ++lane)
-                access.offsets[lane] += lane * region.laneStride;
-            access.pattern = Access::Pattern::Scattered;
-        }
+        if (region.laneStride)
+            spreadOverLanes(machine, access);
         perform(access);
-    }
+    } while (left &= ~access.lanes);
 }
 
 /// One lane's bytes, checked, for instructions that are too rare to need speed. No observer hears of it.

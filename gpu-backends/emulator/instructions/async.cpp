@@ -24,7 +24,7 @@ template <Action What>
 void actOnBarrier(const Op& op, std::byte* registers, Machine& machine) {
     forEachAccess<U64>(op, registers, machine, Access::Kind::Atomic, sizeof(MemoryBarrier), [&](const Access& access) {
         forEachLane(access.lanes, [&](int lane) {
-            std::byte* at = access.region->data + access.offsets[lane];
+            std::byte* at = access.region->data + access.offset(lane);
             MemoryBarrier barrier;
             std::memcpy(&barrier, at, sizeof barrier);
             const auto operand = static_cast<S64>(lanesAt<U64>(registers, op.slots[2])[lane]);
@@ -101,16 +101,17 @@ void copyToShared(const Op& op, std::byte* registers, Machine& machine) {
                         readBytes[lane]);
     });
     const LaneMask active = std::exchange(machine.active, whole);
-    forEachAccess<U64>(op, registers, machine, Access::Kind::Load, op.count, [&](const Access& access) {
-        forEachLane(access.lanes, [&](int lane) {
-            std::memcpy(staged[lane].data(), access.region->data + access.offsets[lane], op.count);
+    if (whole)
+        forEachAccess<U64>(op, registers, machine, Access::Kind::Load, op.count, [&](const Access& access) {
+            forEachLane(access.lanes, [&](int lane) {
+                std::memcpy(staged[lane].data(), access.region->data + access.offset(lane), op.count);
+            });
         });
-    });
     machine.active = active;
     const Op store{.slots = {op.slots[1]}, .instruction = op.instruction, .space = Space::Shared};
     forEachAccess<U32>(store, registers, machine, Access::Kind::Store, op.count, [&](const Access& access) {
         forEachLane(access.lanes, [&](int lane) {
-            std::memcpy(access.region->data + access.offsets[lane], staged[lane].data(), op.count);
+            std::memcpy(access.region->data + access.offset(lane), staged[lane].data(), op.count);
         });
     });
 }
@@ -124,14 +125,14 @@ void copyBulk(const Op& op, std::byte* registers, Machine& machine) {
             const U64 address = lanesAt<U64>(registers, op.slots[slot])[lane];
             std::byte* data = locateOne(op, machine, lane, Space::Generic, address, size, unit, kind);
             // An observer hears of it as of a warp that moves a unit in each lane.
-            Access access{.region = regionAt(machine, Space::Generic, address),
-                          .sizeBytes = unit,
-                          .instruction = op.instruction,
-                          .kind = kind};
+            Footprint footprint = Footprint::unknown();
+            Access access{regionAt(machine, Space::Generic, address), &footprint, 0, 0, unit, op.instruction, kind};
             for (U32 done = 0; machine.observer && done < size; done += warpSize * unit) {
-                access.offsets.fill(static_cast<U32>(data - access.region->data) + done);
-                access.lanes = allLanes >> (warpSize - std::min<U32>(warpSize, (size - done + unit - 1) / unit));
-                forEachLane(access.lanes, [&](int part) { access.offsets[part] += part * unit; });
+                access.firstOffset = static_cast<U32>(data - access.region->data) + done;
+                const U32 units = (size - done + unit - 1) / unit;
+                access.lanes = units < warpSize ? laneBits[units] - 1 : allLanes;
+                for (U32 part = 0; part < warpSize; ++part)
+                    footprint.distances[part] = static_cast<S32>(part < units ? part * unit : 0);
                 machine.observer->accessed(access);
             }
             return data;

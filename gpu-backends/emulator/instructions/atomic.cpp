@@ -29,7 +29,7 @@ void performAtomic(const Op& op, std::byte* registers, Machine& machine, U32 siz
         const Region& region = *access.region;
         const bool isGlobal = region.space == Space::Global;
         forEachLane(access.lanes, [&](int lane) {
-            std::byte* at = region.data + access.offsets[lane];
+            std::byte* at = region.data + access.offset(lane);
             if (isGlobal && !op.ordered) {
                 ++machine.effects;
                 return machine.turn->defer(region, {global, at, operand(2, lane)});

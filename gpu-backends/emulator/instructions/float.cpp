@@ -45,7 +45,17 @@ void multiply(Decoding& d) {
         d, [&]<typename T>(T, Slot a, Slot b) { return d.ops.apply([](T x, T y) { return canonical(x * y); }, a, b); });
 }
 
+/// Every expf has one of these, and to switch the host's rounding would take longer than all the rest of it.
+/// It is the negative of the negative rounded up, which gets the sign of a zero right.
+float fmaRoundedDown(float a, float b, float c) {
+    const auto [nearest, excess] = fmaWithExcess(-a, b, -c);
+    const U32 upward = static_cast<S32>(bitsOf(nearest)) >> 31 | 1;
+    return canonical(-std::bit_cast<float>(bitsOf(nearest) + (excess > 0 ? upward : 0)));
+}
+
 void multiplyAdd(Decoding& d) {
+    if (d.nextType() == Type::F32 && d.take("rm"))
+        return arithmetic<3>(d, [&](auto, Slot a, Slot b, Slot c) { return d.ops.apply<&fmaRoundedDown>(a, b, c); });
     arithmetic<3>(d, [&]<typename T>(T, Slot a, Slot b, Slot c) {
         return d.ops.apply([](T x, T y, T z) { return canonical(std::fma(x, y, z)); }, a, b, c);
     });

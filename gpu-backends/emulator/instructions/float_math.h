@@ -4,6 +4,7 @@
 
 #include "gpu-backends/emulator/decode/decoding.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -75,16 +76,27 @@ template <typename T, bool IsMax>
 
 /// 2^x to within a unit in the last place: the Taylor series about the nearest integer.
 [[nodiscard]] inline float powerOfTwo(float x) {
-    const float above = x > -160 ? x : -160;
-    const float bounded = above < 130 ? above : 130;
+    const float bounded = std::copysign(std::bit_cast<float>(std::min(bitsOf(std::abs(x)), bitsOf(160.0F))), x);
     const float whole = std::rint(bounded);
-    float sum = 1.5252733804e-5F;
-    for (const float term :
-         {1.5403530393e-4F, 1.3333558146e-3F, 9.6181291076e-3F, 5.5504108665e-2F, 0.24022650696F, 0.69314718056F, 1.0F})
-        sum = std::fma(sum, bounded - whole, term);
+    const float part = bounded - whole;
+    float sum = std::fma(1.5252733804e-5F, part, 1.5403530393e-4F);
+    sum = std::fma(std::fma(sum, part, 1.3333558146e-3F), part, 9.6181291076e-3F);
+    sum = std::fma(std::fma(sum, part, 5.5504108665e-2F), part, 0.24022650696F);
+    sum = std::fma(std::fma(sum, part, 0.69314718056F), part, 1.0F);
     const auto exponent = static_cast<S32>(whole);
     const auto scale = [](S32 power) { return std::bit_cast<float>((power + 127) << 23); };
-    return canonical(std::isnan(x) ? x : sum * scale(exponent >> 1) * scale(exponent - (exponent >> 1)));
+    const float result = sum * scale(exponent >> 1) * scale(exponent - (exponent >> 1));
+    return canonical(std::bit_cast<float>(bitsOf(result) | truth(std::isnan(x))));
+}
+
+/// a × b + c to within a unit in the last place, and a number with the sign of what the exact value has beyond that.
+[[nodiscard]] inline std::pair<float, double> fmaWithExcess(float a, float b, float c) {
+    const double product = double{a} * b;
+    const double sum = product + c;
+    const double addend = sum - product;
+    const double lost = (product - (sum - addend)) + (c - addend);
+    const auto nearest = static_cast<float>(sum);
+    return {nearest, (sum - nearest) + lost};
 }
 
 /// Makes the host round the ops that are emitted during its life in another direction than to nearest.

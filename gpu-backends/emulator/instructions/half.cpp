@@ -8,15 +8,9 @@ namespace leeway::emulator {
 namespace {
 
 /// a × b + c, rounded to odd, so that rounding it again to fewer bits is the same as rounding the exact value.
-/// The sources must have at most 26 significant bits.
 float fmaRoundedToOdd(float a, float b, float c) {
-    const double product = double{a} * b;
-    const double sum = product + c;
-    const double addend = sum - product;
-    const double lost = (product - (sum - addend)) + (c - addend);
-    const auto nearest = static_cast<float>(sum);
-    const double excess = (sum - nearest) + lost;
-    const double outward = sum < 0 ? -excess : excess;
+    const auto [nearest, excess] = fmaWithExcess(a, b, c);
+    const double outward = excess * std::copysign(1.0F, nearest);
     const U32 truncated = bitsOf(nearest) - (outward < 0 ? 1 : 0);
     return std::bit_cast<float>(truncated | (std::abs(excess) > 0 ? 1 : 0));
 }

@@ -111,6 +111,12 @@ void subtract(Decoding& d) {
 
 enum class Part { Low, High, Wide };
 
+template <int Shift>
+Slot widenedAndShifted(Builder& ops, Type type, Slot value) {
+    return ptx::isSigned(type) ? ops.apply([](S32 x) { return static_cast<U64>(S64{x}) << Shift; }, value)
+                               : ops.apply([](U32 x) { return U64{x} << Shift; }, value);
+}
+
 Slot product(Decoding& d, Type type, Part part) {
     const Slot a = d.readExtended(1, type);
     const Slot b = d.readExtended(2, type);
@@ -121,17 +127,10 @@ Slot product(Decoding& d, Type type, Part part) {
     }
     if (part == Part::High)
         return withInteger(type, [&]<typename T>(T) { return d.ops.apply<&highProduct<T>>(a, b); });
-    // Most of these scale an index by a power of two, and a shift is far cheaper in vectors.
+    // Most of these scale an index by 4 or 8, and a shift is far cheaper in vectors.
     const ptx::Operand& factor = d.operand(2);
-    if (factor.kind == ptx::Operand::Kind::Integer && std::has_single_bit(factor.value) && factor.value <= 8) {
-        const auto scaled = [&]<int Shift>(std::integral_constant<int, Shift>) {
-            return ptx::isSigned(type) ? d.ops.apply([](S32 x) { return static_cast<U64>(S64{x}) << Shift; }, a)
-                                       : d.ops.apply([](U32 x) { return U64{x} << Shift; }, a);
-        };
-        if (factor.value >= 4)
-            return factor.value == 4 ? scaled(std::integral_constant<int, 2>{})
-                                     : scaled(std::integral_constant<int, 3>{});
-    }
+    if (factor.kind == ptx::Operand::Kind::Integer && (factor.value == 4 || factor.value == 8))
+        return factor.value == 4 ? widenedAndShifted<2>(d.ops, type, a) : widenedAndShifted<3>(d.ops, type, a);
     return ptx::isSigned(type) ? d.ops.apply([](S32 x, S32 y) { return S64{x} * y; }, a, b)
                                : d.ops.apply([](U32 x, U32 y) { return U64{x} * y; }, a, b);
 }

@@ -15,17 +15,27 @@ T loaded(const std::byte* from) {
     return value;
 }
 
+/// Loads a run of lanes whose addresses are all one, or follow each other.
+template <typename T, int Lanes>
+void loadRun(WordOf<T>* __restrict to, const std::byte* __restrict from, bool isUniform) {
+    if (isUniform)
+        std::fill_n(to, Lanes, loaded<T>(from));
+    else
+        for (int lane = 0; lane < Lanes; ++lane)
+            to[lane] = loaded<T>(from + lane * sizeof(T));
+}
+
 template <typename T>
 void gather(WordOf<T>* __restrict to, const std::byte* __restrict data, const Access& access) {
-    if (access.pattern == Access::Pattern::Uniform) {
-        std::fill_n(to, warpSize, loaded<T>(data + access.offsets[0]));
-    } else if (access.pattern == Access::Pattern::Consecutive && access.sizeBytes == sizeof(T)) {
-        data += access.offsets[0];
-        for (int lane = 0; lane < warpSize; ++lane)
-            to[lane] = loaded<T>(data + lane * sizeof(T));
+    const Footprint& footprint = *access.footprint;
+    if (footprint.stride == 0 || footprint.stride == sizeof(T)) {
+        loadRun<T, warpSize>(to, data + access.firstOffset, footprint.stride == 0);
+    } else if (footprint.groupStride == 0 || footprint.groupStride == sizeof(T)) {
+        for (int lane = 0; lane < warpSize; lane += Footprint::groupLanes)
+            loadRun<T, Footprint::groupLanes>(to + lane, data + access.offset(lane), footprint.groupStride == 0);
     } else {
         for (int lane = 0; lane < warpSize; ++lane)
-            to[lane] = loaded<T>(data + access.offsets[lane]);
+            to[lane] = loaded<T>(data + access.offset(lane));
     }
 }
 
@@ -50,11 +60,11 @@ void store(const Op& op, std::byte* registers, Machine& machine) {
             for (int element = 0; element < op.count; ++element) {
                 const auto* from = lanesAt<WordOf<T>>(registers, op.slots[element + 1]);
                 std::byte* data = access.region->data + element * sizeof(T);
-                if (access.pattern == Access::Pattern::Consecutive && access.sizeBytes == sizeof *from && op.count == 1)
-                    std::memcpy(data + access.offsets[0], from, warpSize * sizeof *from);
+                if (access.footprint->stride == sizeof(T) && sizeof(T) == sizeof *from)
+                    std::memcpy(data + access.offset(0), from, warpSize * sizeof *from);
                 else
                     forEachLane(access.lanes,
-                                [&](int lane) { std::memcpy(data + access.offsets[lane], from + lane, sizeof(T)); });
+                                [&](int lane) { std::memcpy(data + access.offset(lane), from + lane, sizeof(T)); });
             }
         });
 }
@@ -84,7 +94,10 @@ Op& emitTransfer(Builder& ops, bool isLoad, int bits, const Address& address, st
                             : bits == 32 ? handlerFor<U32>(ops, isLoad, wide)
                             : bits == 16 ? handlerFor<std::uint16_t>(ops, isLoad, wide)
                                          : handlerFor<std::uint8_t>(ops, isLoad, wide);
-    return emitAccess(ops, handler, address, values);
+    Op& op = emitAccess(ops, handler, address, values);
+    for (const Slot value : isLoad ? values : values.first(0))
+        ops.forgetFootprint(value);
+    return op;
 }
 
 std::span<const ptx::Operand> takeElements(Decoding& d, std::size_t index) {
@@ -107,6 +120,7 @@ bool loadNamedParameter(Decoding& d, const Address& address, Type type) {
     const Slot value = direct ? *direct : d.ops.temporary(isWide(type));
     d.ops.emit(value.wide ? d.ops.vectorised<&loadParameter<U64>>() : d.ops.vectorised<&loadParameter<U32>>(), {value})
         .immediate = address.offset;
+    d.ops.forgetFootprint(value);
     if (!direct)
         d.write(d.elements(0).front(), value, ptx::isSigned(type));
     return true;

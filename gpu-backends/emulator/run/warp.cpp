@@ -28,9 +28,8 @@ Warp::Looping Warp::run(Machine& machine, SegmentCount* counts) {
     Looping looping;
     machine.alive = m_alive;
     m_polls = 0;
-    while (const auto path = takeEarliest())
-        if (!follow(*path, machine, counts, looping))
-            break;
+    while (canRun() && follow(takeEarliest(), machine, counts, looping)) {
+    }
     for (Path& path : m_paths)
         if (path.state == State::GaveWay)
             path.state = State::Ready;
@@ -122,14 +121,19 @@ std::uint32_t Warp::earliestReady() const {
     return earliest;
 }
 
-std::optional<Warp::Path> Warp::takeEarliest() {
+Warp::Path Warp::takeEarliest() {
+    if (m_paths.size() == 1 && m_paths.front().state == State::Ready) {
+        const Path only = m_paths.front();
+        m_paths.clear();
+        return only;
+    }
     Path earliest{earliestReady()};
     std::erase_if(m_paths, [&](const Path& path) {
         const bool joins = path.segment == earliest.segment && path.state == State::Ready;
         earliest.lanes |= joins ? path.lanes : 0;
         return joins;
     });
-    return earliest.lanes ? std::optional(earliest) : std::nullopt;
+    return earliest;
 }
 
 void Warp::returnToCallers(const Segment& segment, LaneMask returning) {

@@ -41,7 +41,7 @@ private:
     void runOps(const Segment& segment, Machine& machine) const;
     bool follow(Path path, Machine& machine, SegmentCount* counts, Looping& looping);
     void park(Path path);
-    std::optional<Path> takeEarliest();
+    Path takeEarliest();
     [[nodiscard]] std::uint32_t earliestReady() const;
     void returnToCallers(const Segment& segment, LaneMask lanes);
     void completeCollectives(Machine& machine);
