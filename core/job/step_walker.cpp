@@ -48,8 +48,8 @@ public:
 
     Result<void> walk(const std::vector<Step>& steps) {
         for (const Step& step : steps) {
-            if (!std::holds_alternative<RepeatStep>(step.action) && ++m_executed > maxExecutedSteps)
-                return tooManySteps(step.where);
+            if (!std::holds_alternative<RepeatStep>(step.action))
+                LEEWAY_TRY(countStep(step.where));
             Result<void> done = std::visit([&](const auto& action) { return run(action, step.where); }, step.action);
             if (!done) {
                 if (done.error().where == Location{} && done.error().kind != ErrorKind::Cancelled)
@@ -63,6 +63,10 @@ public:
     [[nodiscard]] const std::vector<BufferIndex>& storage() const { return m_storage; }
 
 private:
+    Result<void> countStep(const Location& where) {
+        return ++m_executed > maxExecutedSteps ? tooManySteps(where) : Result<void>();
+    }
+
     Result<void> run(const LaunchStep& step, const Location& where) {
         Launch launch{
             .shape = {.kernel = step.kernel}, .loweredName = m_job.code.loweredNames.at(step.kernel), .where = where};
@@ -85,8 +89,8 @@ private:
                 m_variables[*step.indexVariable] = static_cast<double>(index);
             const std::uint64_t before = m_executed;
             LEEWAY_TRY(walk(step.steps));
-            if (m_executed == before && ++m_executed > maxExecutedSteps)
-                return tooManySteps(where);
+            if (m_executed == before)
+                LEEWAY_TRY(countStep(where));
         }
         return {};
     }

@@ -41,7 +41,7 @@ Result<void> RunnerClient::runBatch(RunnerRequest request, const Control& contro
     while (!jobs.empty()) {
         std::optional<std::string> inHand;
         const Control watch{control.stop, [&](const Progress& progress) { inHand = progress.stage; }};
-        if (const Result<void> done = call(request, watch); !done) {
+        if (Result<void> done = call(request, watch); !done) {
             if (!inHand || done.error().kind == ErrorKind::Cancelled)
                 return done;
             LEEWAY_TRY(writeResult(folder, *inHand, Failure(done.error())));
