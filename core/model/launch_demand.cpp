@@ -13,6 +13,25 @@ double registersLoaded(const Opcode& opcode) {
     return opcode.has("f64 b64 s64 u64") ? 2 * elements : elements;
 }
 
+/// The compiler leaves `a * b - c` as two PTX instructions with no rounding modifier, and ptxas makes them one.
+/// Subtractions that come straight after multiplications are taken to be such pairs.
+class FusionFinder {
+public:
+    /// Takes each instruction in order, and says whether it joins an earlier one.
+    bool fuses(const Opcode& opcode) {
+        const bool isPlainFloat = opcode.has("f32 f64") && !opcode.has("rn rz rm rp");
+        const bool fused = isPlainFloat && opcode.is("sub") && m_products > 0;
+        if (fused)
+            --m_products;
+        else
+            m_products = isPlainFloat && opcode.is("mul") ? m_products + 1 : 0;
+        return fused;
+    }
+
+private:
+    int m_products = 0;
+};
+
 /// Counts waits on one kind of memory. ptxas starts the loads of straight code together, as far as there are
 /// registers to take them.
 class WaitCounter {
@@ -68,11 +87,13 @@ LaunchDemand demandOf(const LaunchProfile& profile, const KernelResources& resou
     LaunchDemand demand;
     double globalAccesses = 0;
     bool stored = false;
+    FusionFinder fusion;
     for (const LaunchProfile::InstructionCount& instruction : profile.instructions) {
         const Opcode opcode(instruction.opcode);
         const auto warps = static_cast<double>(instruction.warps);
         const InstructionCost cost = costOf(opcode, gpu.computeMajor * 10 + gpu.computeMinor);
-        demand.instructions.add(cost, warps);
+        if (!fusion.fuses(opcode))
+            demand.instructions.add(cost, warps);
         if (opcode.is("bra brx call ret bar barrier membar fence")) {
             global.fence();
             shared.fence();

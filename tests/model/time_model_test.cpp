@@ -96,6 +96,17 @@ TEST(TimeModel, TimeFollowsTheInstructionsThatSurvivePtxas) {
     EXPECT_GT(with("div.rn.f32"), with("div.approx.ftz.f32"));
 }
 
+TEST(TimeModel, AMultiplyAndASubtractionAreOneInstructionUnlessTheyMustRound) {
+    const auto ms = [](const char* first, const char* second) {
+        return arithmetic(first).runs(second, 10000).on("h100-sxm").ms;
+    };
+    EXPECT_EQ(ms("mul.f32", "sub.f32"), arithmetic("fma.rn.f32").on("h100-sxm").ms);
+    EXPECT_EQ(
+        arithmetic("mul.f32").runs("mul.f32", 10000).runs("sub.f32", 10000).runs("sub.f32", 10000).on("h100-sxm").ms,
+        ms("fma.rn.f32", "fma.rn.f32"));
+    EXPECT_EQ(ms("mul.rn.f32", "sub.f32"), ms("fma.rn.f32", "fma.rn.f32"));
+}
+
 TEST(TimeModel, SpillsCostTime) {
     const Kernel kernel = arithmetic("fma.rn.f32");
     const ModelledTime spilling = kernel.on("h100-sxm", {.registers = 32, .spillLoadBytes = 4, .stackBytes = 4});
