@@ -5,6 +5,9 @@ include(GoogleTest)
 leeway_library(testing PUBLIC leeway_support GTest::gmock)
 target_compile_definitions(leeway_testing INTERFACE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+leeway_library(trial SOURCES trial.cpp PUBLIC leeway_testing leeway_wiring)
+target_compile_definitions(leeway_trial PUBLIC LEEWAY_NVCC="${LEEWAY_NVCC}" LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}")
+
 # Tests keep their own cache, and property tests a fixed seed.
 set(LEEWAY_TEST_CACHE "LEEWAY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
 

@@ -53,7 +53,7 @@ std::string offersText(const std::vector<Offer>& offers) {
 }
 
 std::string qualityText(const Quality& quality) {
-    std::string text;
+    std::string text = quality.nonFinite > 0 ? "over the finite elements, " : "";
     for (const Metric metric : {Metric::Nrmse, Metric::MaxAbs, Metric::MeanRelative})
         if (const auto value = quality.metrics.find(metric); value != quality.metrics.end())
             text += fmt::format("{} {:.3g}, ", nameOf(metric), value->second);

@@ -82,8 +82,8 @@ LEEWAY_FIELDS(Loop, function, where, lastLine, header, obstacle, statement, body
 LEEWAY_FIELDS(Operation, kind, function, where, name)
 LEEWAY_FIELDS(Inclusion::Directive, line, inclusion, toolkitHeaders)
 LEEWAY_FIELDS(Inclusion, file, directives)
-LEEWAY_FIELDS(SourceModel, folder, files, deviceTexts, inclusions, kernels, functions, declarations, variables, loops,
-              operations, missingHeaders)
+LEEWAY_FIELDS(SourceModel, folder, files, deviceTexts, inclusions, kernels, symbols, functions, declarations, variables,
+              loops, operations, missingHeaders)
 
 template <typename Message>
 std::string encode(const Message& message) {

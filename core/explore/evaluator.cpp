@@ -3,6 +3,8 @@
 #include "core/explore/kernel_figures.h"
 #include "core/model/time_model.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -32,6 +34,21 @@ Counters totalOf(const JobResult& result) {
     return total;
 }
 
+/// Bytes and the sign of an integer are the user's business; any other difference would be read as noise.
+Result<void> checkSymbols(const Job& job, std::span<const Parameter> symbols) {
+    for (const JobBuffer& buffer : job.buffers) {
+        const auto symbol = std::ranges::find(symbols, buffer.symbol, &Parameter::name);
+        if (symbol == symbols.end() || !symbol->type || *symbol->type == buffer.type || sizeOf(*symbol->type) == 1 ||
+            (!isFloat(buffer.type) && !isFloat(*symbol->type) && sizeOf(buffer.type) == sizeOf(*symbol->type)))
+            continue;
+        return badInput(buffer.where,
+                        fmt::format("buffer '{}' holds {}, but the symbol '{}' is '{}'", buffer.name,
+                                    nameOf(buffer.type), symbol->name, symbol->typeName),
+                        fmt::format("write type = \"{}\"", nameOf(*symbol->type)));
+    }
+    return {};
+}
+
 } // namespace
 
 Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& environment)
@@ -42,7 +59,7 @@ Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& env
 Result<Evaluator> Evaluator::open(const Workload& workload, Builder& builder, const Environment& environment) {
     Evaluator evaluator(workload, builder, environment);
     evaluator.m_job = LEEWAY_TRY(makeJob(workload, Size::Quality, builder.source().kernels));
-    evaluator.m_scorings = LEEWAY_TRY(scoringsOf(workload, evaluator.m_job));
+    LEEWAY_TRY(checkSymbols(evaluator.m_job, builder.source().symbols));
     if (workload.hasTiming)
         evaluator.m_timingJob = LEEWAY_TRY(makeJob(workload, Size::Timing, builder.source().kernels));
     return evaluator;
@@ -143,6 +160,7 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
 Result<Variant> Evaluator::baseline(const Control& control) {
     if (m_baseline)
         return *m_baseline;
+    m_scorings = LEEWAY_TRY(scoringsOf(m_workload, m_job));
     Variant variant = LEEWAY_TRY(run(m_builder->baseline(), control));
     variant.name = baselineName;
     variant.figures.compileWallMs += m_builder->baseline().wallMs;

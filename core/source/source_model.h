@@ -198,6 +198,7 @@ struct SourceModel {
     std::vector<std::string> deviceTexts;
     std::vector<Inclusion> inclusions;
     std::vector<KernelSignature> kernels;
+    std::vector<Parameter> symbols; ///< The workload's, in its order, each described as a pointer to it would be.
     std::vector<Function> functions;
     std::vector<Declaration> declarations;
     std::vector<Variable> variables;

@@ -1,0 +1,1 @@
+leeway_test(compile SOURCES compile_test.cpp LIBRARIES leeway_compile)

@@ -78,6 +78,13 @@ public:
     bool VisitClassTemplateSpecializationDecl(const clang::ClassTemplateSpecializationDecl* instance) override {
         return need(instance->getSpecializedTemplate());
     }
+    bool VisitVarTemplateSpecializationDecl(const clang::VarTemplateSpecializationDecl* instance) override {
+        return need(instance->getSpecializedTemplate());
+    }
+    bool VisitClassTemplateDecl(const clang::ClassTemplateDecl* primary) override {
+        return needSpecialisations(*primary);
+    }
+    bool VisitVarTemplateDecl(const clang::VarTemplateDecl* primary) override { return needSpecialisations(*primary); }
     bool VisitFunctionDecl(const clang::FunctionDecl* function) override {
         return need(function->getPrimaryTemplate());
     }
@@ -88,6 +95,22 @@ private:
         const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(declaration.getAsFunction());
         return method && !method->isImplicit() && !method->isVirtual() && !method->getParent()->isLambda() &&
                isHostOnly(*method);
+    }
+
+    /// Without a specialisation the code would still compile, and mean something else. So all that the file uses are
+    /// kept, but for those made for the host's library types.
+    template <typename Template>
+    bool needSpecialisations(const Template& primary) {
+        const auto isHostType = [](const clang::TemplateArgument& argument) {
+            const auto* record =
+                argument.getKind() == clang::TemplateArgument::Type ? argument.getAsType()->getAsRecordDecl() : nullptr;
+            return record && record->isInStdNamespace();
+        };
+        for (const auto* instance : primary.specializations())
+            if (llvm::none_of(instance->getTemplateArgs().asArray(), isHostType))
+                need(instance->isExplicitSpecialization() ? static_cast<const clang::Decl*>(instance)
+                                                          : instance->getTemplateInstantiationPattern());
+        return true;
     }
 
     /// Returns true, for the traversal to go on.

@@ -3,6 +3,7 @@
 #include "core/source/clang/closure.h"
 #include "core/source/clang/functions.h"
 #include "core/source/clang/inclusions.h"
+#include "core/source/clang/signature.h"
 #include "core/support/suggest.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -99,6 +100,7 @@ public:
 private:
     Result<SourceModel> build(clang::ASTContext& context) {
         const TopLevel level = splitTopLevel(context, m_text);
+        SourceModel model{.folder = m_request.folder, .files = m_text.files()};
         std::vector<const clang::Decl*> roots;
         std::vector<const clang::FunctionDecl*> kernels;
         for (std::size_t i = 0; i < m_names.size(); ++i) {
@@ -111,11 +113,12 @@ private:
                 return explainUnknown(m_names[i], isKernel, level);
             if (isKernel)
                 kernels.push_back(function->getDefinition());
+            else
+                model.symbols.push_back(symbolOf(*found, m_names[i].name));
             roots.push_back(found);
         }
 
         const Closure closure = findClosure(roots, level, m_text);
-        SourceModel model{.folder = m_request.folder, .files = m_text.files()};
         m_inclusions.describe(closure.systemFiles, model);
         for (const Diagnostic& error : m_errors) {
             // An error inside a system template belongs to the line that made the instance.

@@ -84,6 +84,12 @@ Parameter describe(std::string name, clang::QualType type, std::uint32_t offsetB
 
 } // namespace
 
+Parameter symbolOf(const clang::ValueDecl& variable, std::string name) {
+    const clang::ASTContext& context = variable.getASTContext();
+    return {std::move(name), variable.getType().getAsString(context.getPrintingPolicy()), Parameter::Kind::Pointer,
+            elementTypeOf(variable.getType(), context)};
+}
+
 KernelSignature signatureOf(const clang::FunctionDecl& kernel, std::string name) {
     KernelSignature signature{std::move(name)};
     for (const clang::ParmVarDecl* parameter : kernel.parameters())

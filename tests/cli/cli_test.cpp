@@ -1,0 +1,112 @@
+#include "core/workload/npy.h"
+#include "tests/trial.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace leeway::testing {
+namespace {
+
+using Json = nlohmann::json;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class CommandLine : public ::testing::Test {
+protected:
+    /// Runs above the workload's folder, as paths in messages have to work from there.
+    [[nodiscard]] ProcessResult leeway(Command words) const {
+        words.insert(words.begin(), programFolder() / "leeway");
+        words.insert(words.end(), {"--backend", "emulator"});
+        return must(runProcess(words, trial.folder().parent_path()));
+    }
+    [[nodiscard]] Json json(Command words) const {
+        words.emplace_back("--json");
+        const ProcessResult result = leeway(words);
+        EXPECT_EQ(result.status, 0) << result.errorOutput;
+        return Json::parse(result.output);
+    }
+
+    Trial trial{R"(__global__ void k(const float* in, float* out, int n) {
+    float x = in[threadIdx.x];
+    while (n == 1) out[0] += x;
+    out[threadIdx.x * (n == 2 ? 1000 : 1)] = x;
+})"};
+    std::string workload = "my kernels/k.toml";
+};
+
+TEST_F(CommandLine, InspectListsSitesAndKernels) {
+    const Json result = json({"inspect", workload});
+    const Json& variable = result["sites"][1];
+    EXPECT_EQ(variable["id"], "k.x");
+    EXPECT_EQ(variable["kind"], "variable");
+    EXPECT_EQ(variable["line"], 2);
+    EXPECT_EQ(variable["type"], "f32");
+    EXPECT_EQ(variable["techniques"], Json::array({"precision", "merge"}));
+    EXPECT_THAT(result["sites"][2]["declined"]["perforate-loop"].get<std::string>(), HasSubstr("might never end"));
+    EXPECT_EQ(result["kernels"][0]["occupancy"], 0.5); // 32 blocks of one warp, of 64 warps.
+    EXPECT_EQ(result["kernels"][0]["limited_by"], "blocks");
+}
+
+TEST_F(CommandLine, RunComparesAndSavesOutputs) {
+    const Json result =
+        json({"run", "--apply", "precision:x", workload, "--save-outputs", "results", "--device", "a40"});
+    EXPECT_EQ(result["format"], 1);
+    EXPECT_EQ(result["backend"], "emulator");
+    EXPECT_EQ(result["device"], "a40");
+    EXPECT_EQ(result["baseline"]["time"]["basis"], "modelled");
+    EXPECT_EQ(result["baseline"]["counters"]["global_sectors"], 8); // 128 bytes in, and 128 out.
+    EXPECT_EQ(result["variant"]["plan"], Json::array({"precision:k.x:to=f16:math=wide"}));
+
+    double errors = 0;
+    double values = 0;
+    for (int i = 0; i < Trial::threads; ++i) {
+        errors += std::pow(double{toF16(Trial::input(i))} - Trial::input(i), 2);
+        values += std::pow(Trial::input(i), 2);
+    }
+    EXPECT_NEAR(result["variant"]["error"].get<double>(), std::sqrt(errors / values), 1e-12);
+    EXPECT_EQ(result["variant"]["outputs"]["out"]["nrmse"], result["variant"]["error"]);
+    EXPECT_EQ(must(readNpy(trial.folder() / "../results/baseline/out.npy")).at(1), Trial::input(1));
+    EXPECT_EQ(must(readNpy(trial.folder() / "../results/variant/out.npy")).at(1), toF16(Trial::input(1)));
+    EXPECT_FALSE(json({"run", workload}).contains("variant"));
+}
+
+TEST_F(CommandLine, ExitStatusTellsTheKindOfFailure) {
+    const auto expect = [&](const Command& words, int status, const auto& message) {
+        const ProcessResult result = leeway(words);
+        EXPECT_EQ(result.status, status) << result.errorOutput;
+        EXPECT_THAT(result.errorOutput, message);
+    };
+    expect({"run", workload, "--apply", "precision:x", "--max-error", "1%"}, 0, "");
+    expect({"run", workload, "--apply", "precision:x", "--max-error", "1e-5"}, 1,
+           HasSubstr("over the budget of 0.001 %"));
+    expect({"run", workload, "--max-error", "small"}, 2, HasSubstr("write 5% or 0.05"));
+    expect({"run", "missing.toml"}, 2, StartsWith("missing.toml: cannot read"));
+    expect({"run", workload, "--device", "h100-smx"}, 2, HasSubstr("h100-sxm"));
+    expect({"rnu"}, 2, HasSubstr("there is no command 'rnu'"));
+    expect({"run", workload, "--set", "n=2"}, 3, AllOf(StartsWith("my kernels/k.cu:4:"), HasSubstr("'out'")));
+    expect({"run", workload, "--set", "n=1", "--timeout", "0.5"}, 3, StartsWith("my kernels/k.cu:3:"));
+}
+
+TEST_F(CommandLine, SavedVariantsAddUpAndOutliveTheirSource) {
+    const Json first = json({"run", workload, "--apply", "precision:x", "--save", "x.leeway", "--name", "half"});
+    const Json second = json({"run", workload, "--apply", "precision:x:to=bf16", "--save", "x.leeway"});
+    const std::string source = trial.read("k.cu");
+    trial.write("k.cu", "edited");
+
+    const Json listed = json({"inspect", "x.leeway"});
+    EXPECT_THAT(listed["warnings"][0].get<std::string>(), HasSubstr("k.cu has changed"));
+    EXPECT_EQ(listed["variants"][2]["name"], "A");
+    EXPECT_EQ(listed["variants"][2]["error"], second["variant"]["error"]);
+    EXPECT_EQ(json({"run", "x.leeway", "--variant", "half"})["variant"]["error"], first["variant"]["error"]);
+    EXPECT_THAT(leeway({"run", "x.leeway", "--variant", "hafl"}).errorOutput, HasSubstr("did you mean 'half'?"));
+
+    EXPECT_EQ(json({"export", "x.leeway", "--variant", "half", "-o", "x.patch"})["differs"], false);
+    trial.write("k.cu", source);
+    succeed({"git", "apply", "../x.patch"}, trial.folder());
+    EXPECT_THAT(trial.read("k.cu"), HasSubstr("leeway::as_f16<float> x"));
+}
+
+} // namespace
+} // namespace leeway::testing
