@@ -5,18 +5,17 @@
 #include <cuda.h>
 
 // Every driver function that the runner calls. cuda.h maps some names to versioned ones, here and at each use alike.
-#define LEEWAY_DRIVER_FUNCTIONS(X)                                                                                     \
-    X(cuInit)                                                                                                          \
-    X(cuGetErrorName)                                                                                                  \
-    X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain)          \
-        X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamBeginCapture)           \
-            X(cuStreamEndCapture) X(cuEventCreate) X(cuEventRecordWithFlags) X(cuEventElapsedTime)                     \
-                X(cuGraphInstantiate) X(cuGraphUpload) X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)        \
-                    X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal)                \
-                        X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuFuncGetParamInfo)                              \
-                            X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel) X(cuMemAlloc)             \
-                                X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync)            \
-                                    X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D32Async)
+// clang-format off
+#define LEEWAY_DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
+    X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamQuery) X(cuStreamSynchronize) \
+    X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuEventCreate) X(cuEventRecordWithFlags) X(cuEventElapsedTime) \
+    X(cuGraphInstantiate) X(cuGraphUpload) X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy) \
+    X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) \
+    X(cuFuncSetAttribute) X(cuFuncGetParamInfo) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel) \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
+    X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D32Async)
+// clang-format on
 
 namespace leeway::cuda {
 
