@@ -65,11 +65,9 @@ void SourcePanel::listFiles() {
     if (!files.empty()) {
         files.push_back({exploration.workloadPath.filename().string(), exploration.workloadText});
     } else if (const std::optional<Error>& error = m_workbench.error(); error && error->where.line > 0) {
-        // Nothing could be opened, so show the file that is at fault. Sources are named from the workload's folder.
-        const std::filesystem::path file = error->where.file;
-        const bool isWorkload = file == exploration.workloadPath;
-        if (auto text = readFile(isWorkload ? file : exploration.workloadPath.parent_path() / file, largestFileShown)) {
-            files.push_back({isWorkload ? file.filename() : file, std::move(*text)});
+        // Nothing could be opened, so show the file that is at fault.
+        if (auto text = readFile(exploration.workloadPath.parent_path() / error->where.file, largestFileShown)) {
+            files.push_back({error->where.file, std::move(*text)});
             m_workbench.selection().select({.lines = {error->where}});
         }
     }
@@ -84,9 +82,7 @@ void SourcePanel::listFiles() {
 }
 
 int SourcePanel::indexOf(const std::string& file) const {
-    const std::filesystem::path& workload = m_workbench.document().exploration().workloadPath;
-    const std::string name = file == workload ? workload.filename().string() : file;
-    const auto found = std::ranges::find(m_files, name, &SourceFile::name);
+    const auto found = std::ranges::find(m_files, file, &SourceFile::name);
     return found == m_files.end() ? -1 : static_cast<int>(found - m_files.begin());
 }
 

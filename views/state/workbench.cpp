@@ -236,7 +236,7 @@ void Workbench::startOpening() {
             keepSurvivingChoices();
             emit opened();
         } else {
-            m_error = result.error();
+            fail(result.error());
         }
         advance();
     });
@@ -277,12 +277,23 @@ void Workbench::startEvaluating(Activity activity, const Plan& plan) {
                 m_plan = variant->plan;
             accept(std::move(*variant));
         } else {
-            m_error = variant.error();
+            fail(variant.error());
         }
         std::erase_if(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
         m_runAgain = false;
         advance();
     });
+}
+
+void Workbench::fail(Error error) {
+    const std::filesystem::path& workload = m_document.exploration().workloadPath;
+    const std::filesystem::path file = error.where.file;
+    const auto listed = std::ranges::find(m_inventory.sources, error.where.file, &SourceFile::name);
+    // An explorer names the files that exist by their paths from the working folder.
+    if (std::error_code ignored; file == workload || (listed == m_inventory.sources.end() && exists(file, ignored)))
+        error.where.file =
+            absolute(file).lexically_normal().lexically_proximate(absolute(workload).lexically_normal().parent_path());
+    m_error = std::move(error);
 }
 
 void Workbench::accept(Variant variant) {

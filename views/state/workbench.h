@@ -36,6 +36,7 @@ public:
     [[nodiscard]] bool isBusy() const { return m_activity != Activity::Idle; }
     [[nodiscard]] bool isStopped() const { return m_stopped; }
     [[nodiscard]] const Progress& progress() const { return m_progress; }
+    /// Its file is named from the workload's folder, as those of sites are.
     [[nodiscard]] const std::optional<Error>& error() const { return m_error; }
     /// The listed variants whose figures are from another backend or card, and are not about to be replaced.
     [[nodiscard]] std::vector<const Variant*> variantsFromElsewhere() const;
@@ -75,6 +76,7 @@ private:
     void startOpening();
     void startEvaluating(Activity activity, const Plan& plan);
     void keepSurvivingChoices();
+    void fail(Error error);
     void accept(Variant variant);
     void present();
     [[nodiscard]] SharedVariant evaluated(const Plan& plan) const;
