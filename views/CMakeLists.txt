@@ -9,7 +9,7 @@ set(common chip colour_map flat_style glossary panel picture_export theme wordin
 set(sites choice_editor site_row sites_panel)
 set(variants variants_model variants_panel)
 set(code block_text cfg_panel code_editor code_tabs source_panel text_panels)
-set(lifetimes lifetimes_panel timeline timeline_data timeline_painting)
+set(lifetimes lifetimes_panel register_origins timeline timeline_data timeline_painting)
 set(output array_form metrics_text output_panel picture_view)
 set(plots occupancy_panel plot plot_panels time_panel trade_off_panel vector_view)
 set(window commands file_commands library main_window notices start_page status_line target_pickers workspace)

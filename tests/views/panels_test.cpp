@@ -3,6 +3,7 @@
 #include "views/common/picture_export.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/lifetimes/register_origins.h"
 #include "views/lifetimes/timeline.h"
 #include "views/output/output_panel.h"
 #include "views/output/picture_view.h"
@@ -242,6 +243,23 @@ private slots:
         QVERIFY(timeline.viewport()->rect().contains(timeline.rowRect(9'000)));
         QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {}, timeline.rowRect(9'002).center());
         QCOMPARE(picks.at(0).at(0), 9'002);
+    }
+
+    void namesRegistersAfterTheAssignmentThatFillsThem() {
+        const Inventory inventory{
+            .sites = {{{.id = "p", .writes = {{"k.cu", 1}}}, {}}, {{.id = "sum", .writes = {{"k.cu", 2}}}, {}}}};
+        using Kind = KernelAnalysis::Register::Kind;
+        const KernelAnalysis analysis{.instructions = {{1, "mov.f32 %f1, 0f00000000;", {{"k.cu", 1}}},
+                                                       {2, "add.s32 %r1, %r1, 1;", {{"k.cu", 2}}},
+                                                       {3, "add.f32 %f2, %f1, %f1;", {{"k.cu", 2}}},
+                                                       {4, "mov.f32 %f1, %f2;", {{"k.cu", 1}}}},
+                                      .registers = {{"%f1", Kind::Float, 32, {}, {0, 3}, {2}},
+                                                    {"%r1", Kind::Integer, 32, {}, {1}, {1}},
+                                                    {"%f2", Kind::Float, 32, {}, {2}, {3}}}};
+        QStringList labels;
+        for (const RegisterOrigin& origin : originsOfRegisters(inventory, analysis))
+            labels << QString::number(origin.where.line) + (origin.variable ? qs(origin.variable->id) : "");
+        QCOMPARE(labels, (QStringList{"2sum", "2", "2sum"}));
     }
 
     void laysOutABigGraphInTheBackground() {

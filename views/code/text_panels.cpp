@@ -50,7 +50,7 @@ bool PtxPanel::refresh() {
         if (selected.covers(instruction))
             lit.push_back(instruction.ptxLine);
     }
-    const auto reg = std::ranges::find(analysis->registers, selected.registerName, &KernelAnalysis::Register::name);
+    const auto reg = std::ranges::find_if(analysis->registers, [&](const auto& each) { return selected.is(each); });
     if (reg != analysis->registers.end()) {
         lit.clear();
         for (const auto* uses : {&reg->writes, &reg->reads})

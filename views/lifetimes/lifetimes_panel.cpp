@@ -84,6 +84,7 @@ void LifetimesPanel::pickRow(int row) {
         if (site.id == own.siteId)
             selected = Selected::of(site);
     selected.registerName = own.reg->name;
+    selected.registerWrites = own.reg->writes;
     m_workbench.selection().select(std::move(selected));
 }
 

@@ -45,7 +45,7 @@ void Timeline::setSelected(const Selected& selected) {
     bool seen = false;
     for (int index = 0; index < std::ssize(m_data.rows); ++index) {
         const TimelineData::Row& row = m_data.rows[index];
-        if (row.reg->name == selected.registerName)
+        if (selected.is(*row.reg))
             m_pickedRow = index;
         m_litRows[index] =
             m_pickedRow == index ||
@@ -151,9 +151,9 @@ QString Timeline::tipAt(const QPoint& point) const {
                   counted(row.reg->writes.size(), "write") + " (●) and " + counted(row.reg->reads.size(), "read") +
                   " (|).";
     if (row.written.line > 0)
-        tip += "\nFirst written at " + qs(row.written.file) + ':' + QString::number(row.written.line) + '.';
+        tip += "\nIts value comes from " + qs(row.written.file) + ':' + QString::number(row.written.line) + '.';
     if (!row.variable.isEmpty())
-        tip += "\nIt is written where the source assigns " + row.variable + '.';
+        tip += "\nThere the source assigns " + row.variable + '.';
     return tip;
 }
 

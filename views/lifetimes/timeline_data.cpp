@@ -1,7 +1,7 @@
 #include "views/lifetimes/timeline_data.h"
 
 #include "views/common/wording.h"
-#include "views/state/selection.h"
+#include "views/lifetimes/register_origins.h"
 
 #include <algorithm>
 
@@ -9,13 +9,15 @@ namespace leeway::views {
 
 namespace {
 
-/// A variable's rows stay together, in order, and count as one.
+/// A variable's rows stay together, in order, at the place of its longest. Its temporaries are left behind.
 void putLongestFirst(std::vector<TimelineData::Row>& rows) {
-    std::map<std::string, int> totals;
+    constexpr int temporaryRatio = 8;
+    std::map<std::string, int> longest;
     for (const TimelineData::Row& row : rows)
-        totals[row.siteId] += row.length;
+        longest[row.siteId] = std::max(longest[row.siteId], row.length);
     std::ranges::stable_sort(rows, std::greater(), [&](const TimelineData::Row& row) {
-        return std::pair<int, std::string_view>(row.siteId.empty() ? row.length : totals[row.siteId], row.siteId);
+        const bool grouped = !row.siteId.empty() && row.length * temporaryRatio >= longest[row.siteId];
+        return std::pair<int, std::string_view>(grouped ? longest[row.siteId] : row.length, row.siteId);
     });
 }
 
@@ -42,15 +44,12 @@ TimelineData prepareTimeline(std::shared_ptr<const KernelAnalysis> analysis, con
         .peak = peakOf(*analysis), .allocated = kernel.resources.registers, .nextStep = nextStepOf(kernel)};
     data.scale = std::max({data.peak, data.allocated, 1});
 
-    const std::vector<const Site*> variables = variablesOfRegisters(inventory, *analysis);
-    for (std::size_t index = 0; index < variables.size(); ++index) {
-        TimelineData::Row row{.reg = &analysis->registers[index]};
-        for (const int write : row.reg->writes)
-            if (const auto& source = analysis->instructions[write].source; row.written.line == 0 && !source.empty())
-                row.written = source.front();
-        if (variables[index]) {
-            row.siteId = variables[index]->id;
-            row.variable = qs(variables[index]->label);
+    const std::vector<RegisterOrigin> origins = originsOfRegisters(inventory, *analysis);
+    for (std::size_t index = 0; index < origins.size(); ++index) {
+        TimelineData::Row row{.reg = &analysis->registers[index], .written = origins[index].where};
+        if (const Site* variable = origins[index].variable) {
+            row.siteId = variable->id;
+            row.variable = qs(variable->label);
         }
         for (const KernelAnalysis::Range& range : row.reg->live)
             row.length += range.end - range.begin + 1;

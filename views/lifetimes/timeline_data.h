@@ -12,7 +12,7 @@ enum class RowOrder { Longest, FirstWrite };
 struct TimelineData {
     struct Row {
         const KernelAnalysis::Register* reg = nullptr;
-        Location written;   ///< Of its first write.
+        Location written;   ///< Where its value comes from.
         std::string siteId; ///< Of the variable that is assigned there, if any.
         QString variable;
         int length = 0; ///< The instructions over which it is live.

@@ -186,7 +186,7 @@ void OutputPanel::showArrays() {
         });
         m_stack->setCurrentWidget(m_pictures);
     } else {
-        QStringList views{"points of columns 0, 1"};
+        QStringList views{"points (0, 1)"};
         for (std::uint64_t channel = 0; channel < form.channels; ++channel)
             views << QString("column %1").arg(channel);
         setItems(*m_columns, views);

@@ -115,8 +115,13 @@ void VectorView::draw() {
     m_plot->reset();
     m_plot->axisRect()->setRangeDrag(m_column ? Qt::Horizontal : Qt::Horizontal | Qt::Vertical);
     m_plot->axisRect()->setRangeZoom(m_plot->axisRect()->rangeDrag());
-    m_plot->xAxis->setTickLabels(!m_column);
-    m_plot->yAxis->setLabel(m_column ? "value" : "column 1 against 0");
+    m_plot->xAxis->setTickLabels(!m_column || !m_variant);
+    m_plot->xAxis->setLabel(m_variant ? "" : m_column ? "index" : "column 0");
+    m_errors->setVisible(m_variant.has_value());
+    m_errors->setMinimumSize(1, m_variant ? 30 : 1);
+    m_errors->setMaximumSize(QWIDGETSIZE_MAX, m_variant ? QWIDGETSIZE_MAX : 1);
+    m_errors->setSizeConstraintRect(m_variant ? QCPAxisRect::scrInnerRect : QCPAxisRect::scrOuterRect);
+    m_plot->yAxis->setLabel(m_column ? "value" : m_variant ? "column 1 over 0" : "column 1");
     m_errors->axis(QCPAxis::atLeft)->setLabel(m_column ? "error" : "|error|");
     m_plot->legend->setVisible(true);
     m_plot->legend->setBrush(QColor(c.base.red(), c.base.green(), c.base.blue(), 210));

@@ -1,7 +1,5 @@
 #include "views/state/selection.h"
 
-#include <QRegularExpression>
-
 #include <algorithm>
 
 namespace leeway::views {
@@ -14,36 +12,6 @@ bool sameLine(const Location& a, const Location& b) {
 
 bool holdsValues(const Site& site) {
     return site.kind == SiteKind::Variable || site.kind == SiteKind::Array;
-}
-
-using WritesByLine = std::map<std::pair<std::string, int>, std::map<int, const Site*>>;
-
-/// Of the assignments on a line, the last one that starts at or before the column.
-const Site* assignedAt(const WritesByLine& writes, const Location& where) {
-    const auto line = writes.find({where.file, where.line});
-    if (line == writes.end())
-        return nullptr;
-    const auto after = line->second.upper_bound(where.column);
-    return (after == line->second.begin() ? after : std::prev(after))->second;
-}
-
-const Site* variableOf(const KernelAnalysis::Register& reg, const KernelAnalysis& analysis,
-                       const WritesByLine& writes) {
-    using Kind = KernelAnalysis::Register::Kind;
-    // Variables that are sites hold floats, so a line's tests, indices and addresses are not theirs.
-    static const QRegularExpression integerArithmetic(
-        R"(^(@\S+\s+)?((add|sub|mul|mad|min|max|div|rem)\S*\.[su]\d+|shl\S*)\s)");
-    if (reg.kind == Kind::Predicate || (reg.kind == Kind::Integer && reg.bits == 64))
-        return nullptr;
-    for (const int write : reg.writes) {
-        const KernelAnalysis::Instruction& instruction = analysis.instructions[write];
-        if (integerArithmetic.match(QString::fromStdString(instruction.text)).hasMatch())
-            return nullptr;
-        for (const Location& where : instruction.source)
-            if (const Site* site = assignedAt(writes, where))
-                return site;
-    }
-    return nullptr;
 }
 
 } // namespace
@@ -66,6 +34,10 @@ bool Selected::covers(const Location& where) const {
 
 bool Selected::covers(const KernelAnalysis::Instruction& instruction) const {
     return std::ranges::any_of(instruction.source, [&](const Location& where) { return covers(where); });
+}
+
+bool Selected::is(const KernelAnalysis::Register& reg) const {
+    return reg.name == registerName && (reg.name.starts_with('%') || reg.writes == registerWrites);
 }
 
 void Selection::select(Selected selected) {
@@ -104,19 +76,6 @@ Selected selectedAt(const Inventory& inventory, const Location& where, std::stri
         }
     }
     return startsHere ? Selected::of(*startsHere) : Selected{.lines = {{where.file, where.line}}};
-}
-
-std::vector<const Site*> variablesOfRegisters(const Inventory& inventory, const KernelAnalysis& analysis) {
-    WritesByLine writes;
-    for (const auto& [site, offers] : inventory.sites)
-        if (holdsValues(site))
-            for (const Location& write : site.writes)
-                writes[{write.file, write.line}][write.column] = &site;
-    std::vector<const Site*> variables;
-    variables.reserve(analysis.registers.size());
-    for (const KernelAnalysis::Register& reg : analysis.registers)
-        variables.push_back(variableOf(reg, analysis, writes));
-    return variables;
 }
 
 } // namespace leeway::views

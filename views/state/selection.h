@@ -11,10 +11,12 @@ struct Selected {
     std::vector<Location> lines; ///< The first is the one to scroll to. Columns are ignored.
     std::string siteId;
     std::string registerName;
+    std::vector<int> registerWrites; ///< They tell apart the registers of inline assembly, which share names.
 
     [[nodiscard]] static Selected of(const Site& site);
     [[nodiscard]] bool covers(const Location& where) const;
     [[nodiscard]] bool covers(const KernelAnalysis::Instruction& instruction) const;
+    [[nodiscard]] bool is(const KernelAnalysis::Register& reg) const;
     bool operator==(const Selected&) const = default;
 };
 
@@ -41,9 +43,5 @@ private:
 
 /// What a click on a word of a source line means: the variable of that name, a site that starts there, or the line.
 [[nodiscard]] Selected selectedAt(const Inventory& inventory, const Location& where, std::string_view word);
-
-/// For each register, the variable that the source assigns on a line that writes the register, or null.
-/// PTX has no names, so the temporaries of that assignment get the variable too.
-[[nodiscard]] std::vector<const Site*> variablesOfRegisters(const Inventory& inventory, const KernelAnalysis& analysis);
 
 } // namespace leeway::views
