@@ -291,6 +291,17 @@ private slots:
         QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));
     }
 
+    void saysWhyASiteIsDeclined() {
+        m_ui->replaceIn(blurSource, "float acc = 0.0f;", "float2 pair = {}; float acc = pair.x;");
+        m_ui->openSample("blur");
+        const auto& row = m_ui->get<QWidget>("blur.pair");
+        QVERIFY(!child<QWidget>(row, "precision").isEnabled());
+        m_ui->toggle("blur.pair", "precision");
+        QCOMPARE(planText(), "");
+        QVERIFY(child<QLabel>(row, "reasons").isVisible());
+        LEEWAY_VERIFY_CONTAINS(reading(row, "reasons"), "No precision or merge: ");
+    }
+
     void showsTheLineOfAFileThatCannotBeOpened_data() {
         QTest::addColumn<QString>("file");
         QTest::addColumn<QString>("good");

@@ -2,6 +2,7 @@
 
 #include "views/common/theme.h"
 
+#include <QEvent>
 #include <QPainter>
 
 namespace leeway::views {
@@ -18,6 +19,11 @@ Chip::Chip(const QString& name, const QString& text, bool checkable) {
 
 QSize Chip::sizeHint() const {
     return fontMetrics().size(0, text()) + QSize(16, 7);
+}
+
+bool Chip::event(QEvent* event) {
+    // A click on a disabled chip goes to its parent, which can say why it is disabled.
+    return (isEnabled() || event->type() != QEvent::MouseButtonPress) && QAbstractButton::event(event);
 }
 
 void Chip::paintEvent(QPaintEvent*) {

@@ -27,6 +27,7 @@ constexpr std::pair<const char*, const char*> glossary[] = {
                          "that ran it."},
     {"bank conflict", "Threads of a warp that want different words of one shared-memory bank take turns. This counts "
                       "the extra turns."},
+    {"quality size", "Outputs and counts are for the workload's [params]. Only the time is for its [timing] size."},
     {"modelled", "Predicted from the emulator's counts, ptxas' figures and the card's rates. No GPU ran this."},
     {"measured", "Taken from a run on a real GPU."},
     {"emulated", "From running the kernel's PTX on this computer's CPU. A GPU may differ in the last bits."},

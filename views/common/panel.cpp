@@ -23,7 +23,7 @@ protected:
             painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, m_panel.placeholder());
             return;
         }
-        painter.setOpacity(0.55);
+        painter.setOpacity(0.5);
         painter.fillRect(rect(), c.base);
     }
 

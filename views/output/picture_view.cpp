@@ -14,7 +14,7 @@ namespace leeway::views {
 namespace {
 
 constexpr int paneGap = 6;
-constexpr int tallestLegend = 140;
+constexpr int tallestLegend = 120;
 constexpr double largestScale = 200;
 
 QRect pixelsOf(const QImage& image, const QRectF& area) {
@@ -99,10 +99,10 @@ void PictureView::arrange() {
     const int caption = fontMetrics().height() + 3;
     const QRect area = rect().adjusted(8, 0, -8, -2);
     if (m_pictures && !m_pictures->variantValues) {
-        m_panes = {area.adjusted(0, caption, 0, 0), {}, {}};
-        const int width = std::max(pictureSize().scaled(m_panes[0].size(), Qt::KeepAspectRatio).toSize().width(), 200);
-        const int spare = std::max(area.width() - width, 0) / 2;
-        m_panes[0].adjust(spare, 0, -spare, 0);
+        const QRect room = area.adjusted(0, caption, 0, 0);
+        const QSize shown = pictureSize().scaled(room.size(), Qt::KeepAspectRatio).toSize();
+        m_panes = {QRect({}, shown.expandedTo({200, 120}).boundedTo(room.size())), {}, {}};
+        m_panes[0].moveCenter(room.center());
         return moveTo(m_centre);
     }
     double best = -1;

@@ -33,6 +33,8 @@ QString timeCaption(const Figures& exact, const Figures& variant) {
         add("warp instruction", exact.counters->warpInstructions, variant.counters->warpInstructions);
         add("sector", exact.counters->globalSectors(), variant.counters->globalSectors());
         add("bank conflict", exact.counters->bankConflicts, variant.counters->bankConflicts);
+        if (!variant.time.params.empty())
+            parts << term("quality size", "(at the quality size)");
     }
     return parts.join("&nbsp;&nbsp; ");
 }

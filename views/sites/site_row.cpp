@@ -18,6 +18,17 @@ namespace {
 constexpr int lineColumnWidth = 34;
 constexpr std::size_t togglesPerLine = 2;
 
+QString reasonsOf(const std::vector<Offer>& offers) {
+    std::map<std::string, QStringList> techniquesByReason;
+    for (const Offer& offer : offers)
+        if (offer.declined)
+            techniquesByReason[*offer.declined] << qs(offer.technique);
+    QStringList lines;
+    for (const auto& [reason, techniques] : techniquesByReason)
+        lines << "No " + techniques.join(" or ") + ": " + qs(reason);
+    return lines.join('\n');
+}
+
 } // namespace
 
 SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction)
@@ -51,7 +62,8 @@ SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunctio
     m_reasons->setTextFormat(Qt::PlainText);
     m_reasons->setWordWrap(true);
     m_reasons->setFont(smallFont());
-    m_reasons->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_reasons->setMinimumWidth(1);
+    m_reasons->setText(reasonsOf(site.offers));
     m_reasons->hide();
     column->addLayout(m_details);
     column->addWidget(m_reasons);
@@ -63,13 +75,11 @@ void SiteRow::addToggle(const Offer& offer, QBoxLayout& line) {
     if (technique == techniques.end())
         return;
     auto* chip = new Chip(qs(offer.technique), qs(offer.technique), true);
-    chip->setProperty("declined", offer.declined.has_value());
+
     chip->setToolTip(plainTip(offer.declined ? "Not here: " + qs(*offer.declined) : sentence(technique->summary)));
-    if (offer.declined)
-        m_reasons->setText((m_reasons->text() + qs("\nNo " + offer.technique + ": " + *offer.declined)).trimmed());
     m_available = m_available || !offer.declined;
     connect(chip, &Chip::clicked, this, [this, index = m_toggles.size()](bool on) { apply(m_toggles[index], on); });
-    m_toggles.push_back({*technique, startingOptions(*technique, offer), chip});
+    m_toggles.push_back({*technique, startingOptions(*technique, offer), offer.declined.has_value(), chip});
     line.addWidget(chip);
 }
 
@@ -88,7 +98,7 @@ void SiteRow::showPlan(const Plan& plan) {
         const Choice* choice = findChoice(plan, toggle.technique.name, m_site.id);
         toggle.chip->setChecked(choice != nullptr);
         // A declined choice that came from the command line can still be switched off.
-        toggle.chip->setEnabled(choice != nullptr || !toggle.chip->property("declined").toBool());
+        toggle.chip->setEnabled(choice != nullptr || !toggle.declined);
         if (choice && !toggle.editor && !toggle.technique.options.empty()) {
             toggle.editor = new ChoiceEditor(toggle.technique, [this, &toggle](std::vector<Choice::Option> options) {
                 toggle.options = std::move(options);

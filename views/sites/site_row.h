@@ -32,6 +32,7 @@ private:
     struct Toggle {
         TechniqueInfo technique;
         std::vector<Choice::Option> options; ///< The last ones used, so that off and on again changes nothing.
+        bool declined = false;
         Chip* chip = nullptr;
         ChoiceEditor* editor = nullptr; ///< Made when first needed.
     };

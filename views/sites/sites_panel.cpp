@@ -84,7 +84,7 @@ SitesPanel::SitesPanel(Workbench& workbench)
     m_flags->setObjectName("planText");
     m_flags->setFont(flagsFont);
     m_flags->setReadOnly(true);
-    m_flags->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    m_flags->setWordWrapMode(QTextOption::WrapAnywhere);
     m_flags->setPlaceholderText("The plan is empty. Switch on a technique above.");
     m_flags->setFixedHeight(m_flags->fontMetrics().lineSpacing() * 3 + 11);
     auto* copy = new Chip("copyPlan", "Copy", false);

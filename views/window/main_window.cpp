@@ -91,6 +91,8 @@ void MainWindow::showNotices() {
         }
         if (m_workbench.isReady() && m_workbench.history().canUndo())
             failure.buttons.push_back({"Undo", [this] { m_workbench.history().undo(); }});
+        else if (m_workbench.isReady() && !m_workbench.plan().empty())
+            failure.buttons.push_back({"Clear Plan", [this] { m_workbench.changePlan({}, "Clear Plan"); }});
         else if (!m_workbench.isReady())
             failure.buttons.push_back({"Try Again", [this] { m_workbench.run(); }});
     }

@@ -39,6 +39,7 @@ QString figuresSummary(const Results& results, const QString& name) {
 StatusLine::StatusLine(Workbench& workbench)
     : m_workbench(workbench), m_summary(new TermLabel("summary")), m_stage(new QLabel), m_progress(new QProgressBar) {
     setSizeGripEnabled(false);
+    setContentsMargins(0, 0, 8, 0);
     m_summary->setWordWrap(false);
     m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_stage->setObjectName("stage");
