@@ -6,6 +6,7 @@
 
 #include <QKeyEvent>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QToolTip>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
@@ -159,6 +160,8 @@ void CodeEditor::showText(const QString& text) {
         clearAnnotations();
         setText(text);
         setScrollWidth(1);
+        if (m_language == Language::Ptx)
+            hideDebugLines();
     }
     markerDeleteAll();
     clearMarginText();
@@ -166,6 +169,13 @@ void CodeEditor::showText(const QString& text) {
     setMarginWidth(LineMargin, m_language == Language::Diff ? "" : QString::number(lines()) + '0');
     if (m_language == Language::Diff)
         markChangedLines();
+}
+
+void CodeEditor::hideDebugLines() {
+    static const QRegularExpression noise(R"(^\s*(\.loc\s|// (begin|end) inline asm))");
+    for (long line = 1; line < lines(); ++line)
+        if (noise.match(text(static_cast<int>(line))).hasMatch())
+            SendScintilla(SCI_HIDELINES, static_cast<unsigned long>(line), line);
 }
 
 void CodeEditor::markChangedLines() {

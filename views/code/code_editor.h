@@ -39,6 +39,7 @@ protected:
 
 private:
     void applyColours();
+    void hideDebugLines();
     void markChangedLines();
     void reportCursor();
 

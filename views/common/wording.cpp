@@ -51,7 +51,7 @@ QString sentence(std::string_view text) {
     if (result.isEmpty())
         return result;
     // A name keeps its case: `blur.cu has changed`.
-    static const QRegularExpression plainWord("^[a-z]+[ ,]");
+    static const QRegularExpression plainWord("^(?!nvcc|ptxas)[a-z]+[ ,]");
     if (plainWord.match(result).hasMatch())
         result[0] = result[0].toUpper();
     return QString(".?!").contains(result.back()) ? result : result + '.';

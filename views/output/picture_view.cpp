@@ -235,12 +235,13 @@ void PictureView::paintPane(QPainter& painter, const Colours& c, Pane place) con
     const QRect pane = m_panes[place];
     const QRect caption(pane.left(), pane.top() - fontMetrics().height() - 1, pane.width(), fontMetrics().height());
     painter.setPen(c.dim);
-    if (place == ExactPane && pane.width() > 150) {
-        const QString range = numberText(m_pictures->black) + " ■ … □ " + numberText(m_pictures->white);
-        painter.drawText(caption, Qt::AlignRight, c.dark ? QString(range).replace("■ … □", "□ … ■") : range);
-    } else if (place == ErrorPane) {
-        painter.drawText(caption, Qt::AlignRight, "zoom " + percentText(std::round(scale() * 100) / 100));
-    }
+    // A filled square is in the text's colour, which is light in the dark.
+    const QString range = numberText(m_pictures->black) + (c.dark ? " □…■ " : " ■…□ ") + numberText(m_pictures->white);
+    const QString aside = place == ExactPane   ? range
+                          : place == ErrorPane ? "zoom " + percentText(std::round(scale() * 100) / 100)
+                                               : "";
+    if (fontMetrics().horizontalAdvance("variant " + aside) < pane.width())
+        painter.drawText(caption, Qt::AlignRight, aside);
     painter.setFont(bold(font()));
     painter.setPen(content == VariantPane ? c.variant : c.text);
     painter.drawText(caption, Qt::AlignLeft, std::array{"exact", "variant", "error"}[content]);

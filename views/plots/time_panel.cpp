@@ -40,10 +40,12 @@ QString timeCaption(const Figures& exact, const Figures& variant) {
 }
 
 QString timeAxisLabel(const Figures& figures, const QString& unit) {
-    QString label = QString("time (%1), %2, %3").arg(unit, timeBasisOf(figures), qs(figures.device));
+    constexpr int longestParams = 32;
+    QString params;
     for (const auto& [name, value] : figures.time.params)
-        label += ", " + qs(name) + '=' + numberText(value, 9);
-    return label;
+        params += ", " + qs(name) + '=' + numberText(value, 9);
+    return QString("time (%1), %2, %3").arg(unit, timeBasisOf(figures), qs(figures.device)) +
+           (params.size() > longestParams ? ", at the [timing] size" : params);
 }
 
 } // namespace

@@ -20,7 +20,7 @@ namespace {
 const char* const fileTopic = "file";
 
 Notice exportNotice(const ExportedPatch& patch, const QString& path, const QString& folder) {
-    QStringList lines{"Wrote " + path + ". Apply it in " + folder + '.'};
+    QStringList lines{"Wrote " + QFileInfo(path).fileName() + ", to apply in " + folder + '.'};
     for (const std::string& finding : patch.findings)
         lines << sentence(finding);
     const QString command = "git -C " + shellWord(folder) + " apply " + shellWord(path);
@@ -133,8 +133,7 @@ void FileCommands::checkDisk() {
             QStringList sentences;
             for (const std::string& change : changes)
                 sentences << sentence(change);
-            if (!changes.empty())
-                sentences << "The variants here are of the earlier files.";
+
             m_notices.post("disk",
                            {Notice::Level::Warning, sentences.join(' '), {{"Reload from Disk", [this] { reload(); }}}});
         });
