@@ -9,6 +9,7 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QDockWidget>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -269,6 +270,30 @@ private slots:
         QCOMPARE(m_ui->workbench().selection().current().siteId, "blur.pixel");
         m_ui->trigger("Previous Selection");
         QCOMPARE(m_ui->workbench().selection().current().siteId, "blur.w");
+    }
+
+    void followsTheSelectionToAnotherFileAndKernel() {
+        m_ui->write("two/two.toml", R"(format = 1
+source = "two.cu"
+buffers.v = {type = "f32", shape = [32], output = true}
+steps = [{kernel = "first", grid = [1], block = [32], args = ["v"]},
+         {kernel = "second", grid = [1], block = [32], args = ["v"]}]
+)");
+        m_ui->write("two/two.cu", "#include \"second.cuh\"\n__global__ void first(float* v) { v[threadIdx.x] = 3; }\n");
+        m_ui->write("two/second.cuh", R"(__global__ void second(float* v) {
+    float third = 1 / v[threadIdx.x];
+    v[threadIdx.x] = third;
+})");
+        m_ui->window().open(m_ui->path("two/two.toml").toStdString());
+        m_ui->settle();
+        QCOMPARE(m_ui->get<QComboBox>("kernelPicker").currentText(), "first");
+        apply("second.third", "precision");
+        QCOMPARE(m_ui->get<QComboBox>("kernelPicker").currentText(), "second");
+        QCOMPARE(m_ui->get<QComboBox>("filePicker").currentText(), "second.cuh");
+        QCOMPARE(m_ui->get<CodeEditor>("sourceEditor").litLines(), (std::vector{2, 3}));
+        // The f16 nearest to 1/3 is 1365/4096.
+        m_ui->click("Worst");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "readout"), "[0] exact 0.33333334 variant 0.33325195");
     }
 
     void explainsAConflictInPlace() {

@@ -1,6 +1,7 @@
 #include "tests/views/window_driver.h"
 
 #include "app/wiring/wiring.h"
+#include "core/support/files.h"
 #include "views/window/notices.h"
 
 #include <QAbstractItemView>
@@ -88,12 +89,15 @@ QString WindowDriver::read(const QString& relative) const {
     return file.open(QIODevice::ReadOnly) ? file.readAll() : "";
 }
 
+void WindowDriver::write(const QString& relative, const QString& text) const {
+    if (const Result<void> written = writeFile(path(relative).toStdString(), text.toStdString()); !written)
+        throw std::runtime_error(toString(written.error()));
+}
+
 void WindowDriver::replaceIn(const QString& relative, const QString& from, const QString& to) const {
-    QString text = read(relative);
-    QFile file(path(relative));
-    if (!text.contains(from) || !file.open(QIODevice::WriteOnly))
+    if (!read(relative).contains(from))
         throw std::runtime_error("cannot replace " + from.toStdString());
-    file.write(text.replace(from, to).toUtf8());
+    write(relative, read(relative).replace(from, to));
 }
 
 int WindowDriver::lineOf(const QString& relative, const QString& text) const {

@@ -32,6 +32,7 @@ public:
     /// In the copy of the samples.
     [[nodiscard]] QString path(const QString& relative) const { return m_folder.filePath(relative); }
     [[nodiscard]] QString read(const QString& relative) const;
+    void write(const QString& relative, const QString& text) const;
     void replaceIn(const QString& relative, const QString& from, const QString& to) const;
     /// The number of the first line of a file that holds `text`.
     [[nodiscard]] int lineOf(const QString& relative, const QString& text) const;

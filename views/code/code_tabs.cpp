@@ -69,6 +69,8 @@ CodeTabs::CodeTabs(Workbench& workbench)
     connect(m_exact, &Chip::clicked, this, [this] { m_results.setSide(Results::Side::Exact); });
     connect(m_variant, &Chip::clicked, this, [this] { m_results.setSide(Results::Side::Variant); });
     connect(&m_results, &Results::changed, this, &CodeTabs::showChoices);
+    connect(&workbench.selection(), &Selection::changed, this,
+            [this, &workbench] { follow(workbench.selection().current()); });
     showChoices();
 }
 
@@ -82,6 +84,19 @@ void CodeTabs::showChoices() {
     m_variant->setEnabled(m_results.hasChoices());
     (m_results.hasChoices() && m_results.side() == Results::Side::Variant ? m_variant : m_exact)->setChecked(true);
     setTabVisible(m_printedTab, m_results.onSide() && !m_results.onSide()->printed.empty());
+}
+
+/// Turns to a kernel that has the selected lines, if the one on show has none of them.
+void CodeTabs::follow(const Selected& selected) {
+    const auto covered = [&](const KernelAnalysis& kernel) {
+        return std::ranges::any_of(kernel.instructions,
+                                   [&](const auto& instruction) { return selected.covers(instruction); });
+    };
+    if (!m_results.analysis() || covered(*m_results.analysis()))
+        return;
+    const std::vector<KernelAnalysis>& kernels = *m_results.onSide()->analyses;
+    if (const auto other = std::ranges::find_if(kernels, covered); other != kernels.end())
+        m_results.setKernel(other->name);
 }
 
 void CodeTabs::startFinding() {

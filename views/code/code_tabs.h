@@ -10,6 +10,7 @@ namespace leeway::views {
 
 class Results;
 class Workbench;
+struct Selected;
 
 /// Source, Patch, PTX and CFG, with the choice of kernel and side that the timeline follows too.
 class CodeTabs : public QTabWidget {
@@ -25,6 +26,7 @@ protected:
 
 private:
     void showChoices();
+    void follow(const Selected& selected);
     void findText(bool again);
 
     Results& m_results;
