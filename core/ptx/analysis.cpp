@@ -54,8 +54,9 @@ std::vector<KernelAnalysis::Register> describeRegisters(const ptx::Function& fun
             registers[i].live.push_back({range.begin, range.end});
     }
     std::erase_if(registers, [](const auto& entry) { return entry.live.empty(); });
-    std::ranges::stable_sort(registers, {},
-                             [](const auto& entry) { return entry.writes.empty() ? -1 : entry.writes[0]; });
+    std::ranges::sort(registers, {}, [](const auto& entry) {
+        return std::pair(entry.writes.empty() ? -1 : entry.writes[0], std::string_view(entry.name));
+    });
     return registers;
 }
 

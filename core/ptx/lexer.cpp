@@ -77,9 +77,9 @@ std::string Lexer::expectString(std::string_view what) {
     const std::string_view text = expect(Token::Kind::String, what).text;
     std::string content;
     for (std::size_t i = 1; i + 1 < text.size(); ++i) {
-        if (text[i] != '\\') {
-            content += text[i];
-        } else if (!isOctal(text[++i])) {
+        const bool isEscape = text[i] == '\\';
+        i += isEscape;
+        if (!isEscape || !isOctal(text[i])) {
             content += text[i];
         } else {
             int code = text[i] - '0';

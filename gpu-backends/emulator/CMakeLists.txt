@@ -13,8 +13,7 @@ leeway_library(emulator
   PUBLIC leeway_job
   PRIVATE leeway_ptx fmt::fmt TBB::tbb)
 # Loops over lanes must vectorise in every type of build. None of these changes a result.
-target_compile_options(leeway_emulator PRIVATE -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math -fno-strict-aliasing
-  $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fpeel-loops -fno-tree-loop-distribute-patterns>)
+target_compile_options(leeway_emulator PRIVATE -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
 
 # What the application links: it only talks to leeway-emulator.
 leeway_library(emulator_backend SOURCES emulator_backend.cpp PUBLIC leeway_job)

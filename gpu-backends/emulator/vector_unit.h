@@ -11,6 +11,13 @@ enum class VectorUnit { Portable, Avx2 };
 #define LEEWAY_AVX2
 #endif
 
+// g++ would turn a copy of 32 lanes into a call of memmove, which takes longer than the copy.
+#ifdef __clang__
+#define LEEWAY_INLINE_ALL gnu::flatten
+#else
+#define LEEWAY_INLINE_ALL gnu::flatten, gnu::optimize("no-tree-loop-distribute-patterns", "fp-contract=off")
+#endif
+
 [[nodiscard]] inline VectorUnit bestVectorUnit() {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
@@ -26,8 +33,8 @@ struct Compiled;
 
 template <typename... Arguments, void (*Function)(Arguments...)>
 struct Compiled<Function> {
-    [[gnu::flatten]] static void portable(Arguments... arguments) { Function(arguments...); }
-    [[gnu::flatten, LEEWAY_AVX2]] static void avx2(Arguments... arguments) { Function(arguments...); }
+    [[LEEWAY_INLINE_ALL]] static void portable(Arguments... arguments) { Function(arguments...); }
+    [[LEEWAY_INLINE_ALL, LEEWAY_AVX2]] static void avx2(Arguments... arguments) { Function(arguments...); }
     static auto forUnit(VectorUnit unit) { return unit == VectorUnit::Avx2 ? &avx2 : &portable; }
 };
 

@@ -137,7 +137,7 @@ void Layout::assignSlots(FunctionLayout& layout) {
             }
         }
     }
-    std::ranges::stable_sort(spans, {}, [](const auto& span) { return span.first.begin; });
+    std::ranges::sort(spans, {}, [](const auto& span) { return std::pair(span.first.begin, span.second); });
 
     layout.registers.resize(function.registers.size());
     std::array<std::multimap<int, Slot>, 2> busyUntil;

@@ -13,7 +13,7 @@ template <typename To, typename From>
 To truncatedToInteger(From value) {
     using Limits = std::numeric_limits<To>;
     constexpr auto lowest = static_cast<From>(Limits::min());
-    constexpr From tooHigh = static_cast<From>(Limits::max() / 2 + 1) * 2;
+    constexpr From tooHigh = static_cast<From>(To{1} << (Limits::digits - 1)) * 2;
     constexpr To ofNan = sizeof(To) == 8 || sizeof(From) == 8 ? static_cast<To>(signBit<To>) : 0;
     const From above = value > lowest ? value : lowest;
     const auto inRange = static_cast<To>(above < tooHigh ? above : 0);
