@@ -15,17 +15,9 @@ std::vector<std::uint64_t> resultsOf(std::span<const Form> forms) {
     return valuesOf<std::uint64_t>(runBothWays(jobOfForms(forms)), "results");
 }
 
-TEST(Instructions, EveryFormGivesTheSameBitsOnEitherVectorUnit) {
-    const std::vector<Form> forms = instructionForms();
-    EXPECT_EQ(resultsOf(forms).size(), forms.size() * casesForEachForm);
-}
-
 TEST(Instructions, AgreeWithTheRecordedCard) {
-    const std::filesystem::path path = sourcePath("tests/emulator/fixtures/recorded.txt");
-    if (!std::filesystem::exists(path))
-        GTEST_SKIP() << "no card's results have been recorded: see docs/emulator.md";
     std::map<std::string, std::string> records;
-    std::istringstream lines(must(readFile(path)));
+    std::istringstream lines(must(readFile(sourcePath("tests/emulator/fixtures/recorded.txt"))));
     for (std::string line; std::getline(lines, line);)
         records[line.substr(0, line.find('\t'))] = line.substr(line.find('\t') + 1);
     const std::vector<Form> forms = instructionForms();

@@ -7,7 +7,7 @@ namespace leeway::emulator {
 using ptx::Space;
 using ptx::Type;
 
-enum class Rounding : std::uint32_t { Nearest, Zero, Down, Up, NearestAway };
+enum class Rounding : std::uint32_t { Nearest, Zero, Down, Up };
 
 /// One instruction on its way to ops. A rule takes each modifier that it understands, and one that is left over makes
 /// the instruction unsupported, so none is ever ignored by accident. Whatever does not fit throws Unsupported.

@@ -61,8 +61,8 @@ public:
     explicit Conversion(Decoding& d)
         : m_d(d), m_ops(d.ops), m_to(d.takeType()), m_from(d.takeType()), m_flushes(d.take("ftz")),
           m_saturates(d.take("sat")), m_clampsAtZero(d.take("relu")), m_staysFinite(d.take("satfinite")),
-          m_whole(d.takeOneOf({"rni", "rzi", "rmi", "rpi"})),
-          m_rounding(d.take("rna") ? Rounding::NearestAway : d.takeRounding().value_or(Rounding::Nearest)) {}
+          m_whole(d.takeOneOf({"rni", "rzi", "rmi", "rpi"})), m_rounding(d.takeRounding().value_or(Rounding::Nearest)) {
+    }
 
     void decode() {
         if (!ptx::isFloat(m_to)) {
@@ -87,7 +87,7 @@ private:
         if (isHalf(m_from))
             return widenHalf(m_ops, m_from, value, part);
         if (partsOf(m_from) == 1)
-            return flushIf(m_ops, m_flushes && m_from == Type::F32, value);
+            return flushIf(m_ops, m_flushes && m_from == Type::F32 && m_to != Type::F16, value);
         const auto meaning = [](U32 pair, U32 shift, U32 type) {
             return fromFp8(pair >> shift & 0xFF, static_cast<Type>(type));
         };
@@ -110,7 +110,12 @@ private:
             return value.wide ? m_ops.apply<&truncatedToInteger<To, double>>(value)
                               : m_ops.apply<&truncatedToInteger<To, float>>(value);
         });
-        return ptx::bitsOf(m_to) < 32 ? clampTo(m_ops, m_to, result, m_to) : result;
+        if (ptx::bitsOf(m_to) >= 32)
+            return result;
+        const Slot clamped = clampTo(m_ops, m_to, result, m_to);
+        const auto unlessNan = [](U32 number, double x, U32 ofNan) { return std::isnan(x) ? ofNan : number; };
+        return value.wide ? m_ops.applyPlain(unlessNan, clamped, value, m_ops.constant(1U << (ptx::bitsOf(m_to) - 1)))
+                          : clamped;
     }
 
     Slot integerToFloat() {
@@ -136,25 +141,34 @@ private:
         if (m_to == Type::F64)
             return value.wide ? value : widened(value);
         if (m_to == Type::F32)
-            return flushIf(m_ops, m_flushes, value.wide ? narrowed(value) : canonicalIfHalf(value));
+            return flushIf(m_ops, m_flushes, value.wide ? narrowed(value) : canonicalUnlessCopied(value));
         if (isHalf(m_to) && !value.wide && m_rounding == Rounding::Nearest && !m_staysFinite)
             return narrowToHalf(m_ops, m_to, value);
         const auto meaning = [](double x, U32 type, U32 rounding, U32 staysFinite) {
             return roundToSmallFloat(x, static_cast<Type>(type), static_cast<Rounding>(rounding), staysFinite);
         };
-        return m_ops.applyPlain(meaning, value.wide ? value : widened(value), m_ops.constant(static_cast<U32>(m_to)),
-                                m_ops.constant(static_cast<U32>(m_rounding)), m_ops.constant(m_staysFinite));
+        const Slot type = m_ops.constant(static_cast<U32>(m_to));
+        const Slot rounded =
+            m_ops.applyPlain(meaning, value.wide ? value : widened(value), type,
+                             m_ops.constant(static_cast<U32>(m_rounding)), m_ops.constant(m_staysFinite));
+        const auto keepingNan = [](U32 bits, double x, U32 to) {
+            return std::isnan(x) ? narrowedNan(x, static_cast<Type>(to)) : bits;
+        };
+        return value.wide ? m_ops.applyPlain(keepingNan, rounded, value, type) : rounded;
     }
 
-    Slot canonicalIfHalf(Slot value) { return m_from == Type::F16 ? m_ops.apply<&canonical<float>>(value) : value; }
+    Slot canonicalUnlessCopied(Slot value) {
+        return m_from == Type::F16 || m_flushes ? m_ops.apply<&canonical<float>>(value) : value;
+    }
 
+    // Between f32 and f64, hosts and cards alike keep a NaN's sign and payload.
     Slot widened(Slot value) {
-        return m_ops.apply([](float x) { return canonical(double{x}); }, value);
+        return m_ops.apply([](float x) { return double{x}; }, value);
     }
 
     Slot narrowed(Slot value) {
         const RoundingScope scope(m_ops, m_rounding);
-        return m_ops.apply([](double x) { return canonical(static_cast<float>(x)); }, value);
+        return m_ops.apply([](double x) { return static_cast<float>(x); }, value);
     }
 
     Decoding& m_d;
@@ -170,8 +184,10 @@ private:
 };
 
 void convert(Decoding& d) {
-    if (d.has("pack") || (d.has("rna") && !d.has("tf32")))
+    if (d.has("pack"))
         throw Unsupported{};
+    if (d.has("tf32") && d.take("rna") && d.take("tf32") && d.take("f32"))
+        return d.write(d.ops.apply<&roundAwayToTf32>(d.read(1, Type::F32), d.ops.constant(d.take("satfinite"))));
     Conversion(d).decode();
 }
 

@@ -13,6 +13,18 @@ void setRounding(const Op& op, std::byte* /*registers*/, Machine& /*machine*/) {
     std::fesetround(modes[op.immediate]);
 }
 
+bool scalesWithFirstSource(std::string_view mnemonic) {
+    return mnemonic == "mul" || mnemonic == "fma" || mnemonic == "mad" || mnemonic == "div";
+}
+
+/// `.ftz` rounds as if there were no least exponent, and then flushes. So a result that became normal only by the
+/// coarser rounding of subnormals is flushed too, and the same operation at twice the scale tells which those are.
+float zeroIfRoundedUpToNormal(float result, float doubled) {
+    constexpr U32 least = 0x00800000;
+    const bool wasTiny = (bitsOf(std::abs(result)) == least) & (bitsOf(std::abs(doubled)) < 2 * least);
+    return std::bit_cast<float>(bitsOf(result) ^ (wasTiny ? least : 0));
+}
+
 /// Reads the sources, has `rule` compute from them, and writes the result, with the modifiers that all share.
 template <std::size_t Count, typename Rule>
 void arithmetic(Decoding& d, Rule rule) {
@@ -21,11 +33,19 @@ void arithmetic(Decoding& d, Rule rule) {
     std::array<Slot, Count> sources;
     for (std::size_t i = 0; i < Count; ++i)
         sources[i] = flushIf(d.ops, flushes, d.read(i + 1, type));
+    const auto compute = [&] {
+        return withFloat(
+            type, [&](auto zero) { return std::apply([&](auto... slots) { return rule(zero, slots...); }, sources); });
+    };
     Slot result;
     {
         const RoundingScope scope(d.ops, d.takeRounding());
-        result = withFloat(
-            type, [&](auto zero) { return std::apply([&](auto... slots) { return rule(zero, slots...); }, sources); });
+        result = compute();
+        if (flushes && type == Type::F32 && scalesWithFirstSource(d.mnemonic())) {
+            for (std::size_t i = 0; i < Count; i += 2)
+                sources[i] = d.ops.apply([](float x) { return x + x; }, sources[i]);
+            result = d.ops.apply<&zeroIfRoundedUpToNormal>(result, compute());
+        }
     }
     d.write(saturateIf(d.ops, d.take("sat"), flushIf(d.ops, flushes, result)));
 }

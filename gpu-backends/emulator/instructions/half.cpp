@@ -22,6 +22,13 @@ Slot flushHalfIf(Builder& ops, bool flushes, Type type, Slot value) {
                      ops.constant(isBfloat(type) ? 0x7F80 : 0x7C00));
 }
 
+/// A result is flushed if it would round to less than the least normal value even with all its precision.
+Slot flushResult(Builder& ops, Type type, Slot value) {
+    const float limit = isBfloat(type) ? 0x1.FFp-127F : 0x1.FFEp-15F;
+    return ops.apply([](float x, float least) { return std::abs(x) < least ? x * 0 : x; }, value,
+                     ops.constant(bitsOf(limit)));
+}
+
 template <std::size_t Count, typename Rule>
 void arithmetic(Decoding& d, Rule rule) {
     const Type type = d.takeType();
@@ -37,7 +44,7 @@ void arithmetic(Decoding& d, Rule rule) {
         Slot result = saturateIf(d.ops, saturates, std::apply(rule, sources));
         if (clampsAtZero)
             result = d.ops.apply([](float x) { return x <= 0 ? 0 : x; }, result);
-        results[part] = flushHalfIf(d.ops, flushes, type, narrowToHalf(d.ops, type, result));
+        results[part] = narrowToHalf(d.ops, type, flushes ? flushResult(d.ops, type, result) : result);
     }
     d.write(partsOf(type) == 1 ? results[0] : packHalves(d.ops, results[0], results[1]));
 }

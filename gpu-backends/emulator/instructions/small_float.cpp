@@ -38,16 +38,29 @@ U32 roundToSmallFloat(double value, Type type, Rounding rounding, bool staysFini
         const int bias = (1 << (format.exponentBits - 1)) - 1;
         const int exponent = std::max(std::ilogb(value), 1 - bias);
         const double scaled = std::ldexp(std::abs(value), format.fractionBits - exponent);
-        const double whole = rounding == Rounding::Nearest       ? std::rint(scaled)
-                             : rounding == Rounding::NearestAway ? std::round(scaled)
-                             : truncates                         ? std::floor(scaled)
-                                                                 : std::ceil(scaled);
+        const double whole = rounding == Rounding::Nearest ? std::rint(scaled)
+
+                             : truncates ? std::floor(scaled)
+                                         : std::ceil(scaled);
         // A significand that rounds up to the next power of two carries into the exponent by itself.
         encoded = (static_cast<U64>(exponent + bias - 1) << format.fractionBits) + static_cast<U64>(whole);
     }
     if (encoded > format.largest)
         encoded = staysFinite || (truncates && std::isfinite(value)) ? format.largest : format.largest + 1;
     return (static_cast<U32>(encoded) | (isNegative ? sign : 0)) << padding;
+}
+
+U32 roundAwayToTf32(U32 bits, U32 staysFinite) {
+    constexpr U32 lastPlace = 0x2000;
+    const auto isFinite = [](U32 x) { return std::isfinite(std::bit_cast<float>(x)); };
+    const U32 rounded = (isFinite(bits) ? bits + lastPlace / 2 : bits) & -lastPlace;
+    return staysFinite && !isFinite(rounded) ? rounded - lastPlace : rounded;
+}
+
+U32 narrowedNan(double value, Type type) {
+    const Format format = formatOf(type);
+    const auto payload = static_cast<U32>(bitsOf(value) << 12 >> (64 - format.fractionBits));
+    return (std::signbit(value) ? 0x8000 : 0) | (format.largest + 1) | 1U << (format.fractionBits - 1) | payload;
 }
 
 float fromFp8(U32 bits, Type type) {

@@ -8,6 +8,12 @@ namespace leeway::emulator {
 /// conversions have their own functions in float_math.h.
 [[nodiscard]] U32 roundToSmallFloat(double value, Type type, Rounding rounding, bool staysFinite);
 
+/// `cvt.rna.tf32.f32`, which a card does with integer arithmetic, to NaNs as well.
+[[nodiscard]] U32 roundAwayToTf32(U32 bits, U32 staysFinite);
+
+/// An f64 NaN as an f16 or a bf16: quiet, with its sign and the top of its payload.
+[[nodiscard]] U32 narrowedNan(double value, Type type);
+
 [[nodiscard]] float fromFp8(U32 bits, Type type);
 
 } // namespace leeway::emulator
