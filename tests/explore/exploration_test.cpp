@@ -91,6 +91,22 @@ TEST_F(SavedExploration, ANewerDamagedOrForeignFileIsNamedAndLeftAlone) {
     EXPECT_EQ(trial.read("x.leeway"), "a letter that was saved under the wrong name");
 }
 
+// The file stands for those that users have saved. Never make it again.
+TEST(ReleasedFormats, Format1OpensWhole) {
+    const Exploration loaded = must(loadExploration(sourcePath("tests/explore/saved/format-1.leeway")));
+    EXPECT_THAT(loaded.notes, HasSubstr("format 1"));
+    EXPECT_EQ(loaded.sources.at(1), (SourceFile{"size.h", "#define SIZE 4\n"}));
+    ASSERT_EQ(loaded.variants.size(), 3U);
+    const Variant& variant = loaded.variants[1];
+    EXPECT_EQ(variant.name, "every other");
+    EXPECT_THAT(variant.patch, HasSubstr("i += 2"));
+    // The mean of 1, 2, 3 and 10 is 4, and that of 1 and 3 is 2.
+    EXPECT_EQ(variant.figures.error, 0.5);
+    Explorer explorer = must(Explorer::open(loaded, emulatorEnvironment()));
+    EXPECT_EQ(must(explorer.evaluate(variant.plan)).figures.error, 0.5);
+    EXPECT_EQ(must(explorer.evaluate(loaded.variants[2].plan)).figures.error, 0);
+}
+
 TEST(VariantNames, RunOnPastZ) {
     std::vector<Variant> variants;
     variants.reserve(28);
