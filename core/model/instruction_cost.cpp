@@ -67,8 +67,12 @@ InstructionCost fp64Cost(const Opcode& opcode) {
 InstructionCost fp32Cost(const Opcode& opcode) {
     if (opcode.is("add sub mul fma mad"))
         return {.fp32 = 1};
-    if (opcode.is("div sqrt rcp") && !opcode.has("approx full"))
-        return {.fp32 = 5, .integer = 1, .special = 1, .other = 3}; // Newton steps, and a branch around the rare cases.
+    // Newton steps, and a branch around the rare cases. A division finds those with FCHK, which is as slow as a
+    // special function.
+    if (opcode.is("div") && !opcode.has("approx full"))
+        return {.fp32 = 5, .special = 2, .other = 3};
+    if (opcode.is("sqrt rcp") && !opcode.has("approx"))
+        return {.fp32 = 5, .integer = 1, .special = 1, .other = 3};
     if (!opcode.is("div sqrt rcp rsqrt ex2 lg2 sin cos tanh"))
         return {.integer = 1};
     InstructionCost cost{.fp32 = opcode.is("div sin cos") ? 1.0 : 0.0, .special = 1};

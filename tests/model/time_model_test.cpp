@@ -96,6 +96,29 @@ TEST(TimeModel, TimeFollowsTheInstructionsThatSurvivePtxas) {
     EXPECT_GT(with("div.rn.f32"), with("div.approx.ftz.f32"));
 }
 
+// Measured on an H200: SM cycles for one warp's step, with 64 warps on each SM and eight chains in each thread.
+TEST(TimeModel, InstructionsCostWhatTheyDoOnACard) {
+    const std::vector<std::pair<std::vector<const char*>, double>> steps{
+        {{"fma.rn.f32"}, 0.286},
+        {{"fma.rn.f32", "cvt.rn.f16.f32", "cvt.f32.f16"}, 0.807},
+        {{"fma.rn.f32", "cvt.rn.bf16.f32", "cvt.f32.bf16"}, 2.101},
+        {{"div.rn.f32", "add.f32"}, 4.507},
+        {{"sqrt.rn.f32", "add.f32"}, 3.163},
+        {{"rsqrt.approx.f32", "add.f32"}, 2.029},
+        {{"xor.b32", "cvt.rn.f32.s32"}, 0.964},
+        {{"cvt.rzi.s32.f32", "or.b32"}, 2.082},
+        {{"cvt.f64.f32", "fma.rn.f64", "cvt.rn.f32.f64"}, 4.275},
+        {{"cvt.f32.f16", "cvt.f32.f16", "fma.rn.f32", "fma.rn.f32", "cvt.rn.f16x2.f32"}, 1.456}};
+    constexpr std::uint64_t repeats = 16000;
+    for (const auto& [opcodes, measuredCycles] : steps) {
+        Kernel kernel(132 * 8, 256);
+        for (const char* opcode : opcodes)
+            kernel.runs(opcode, repeats);
+        const double cycles = kernel.on("h200").ms * 1980e3 / (64 * repeats);
+        EXPECT_NEAR(cycles / measuredCycles, 1, 0.15) << ::testing::PrintToString(opcodes);
+    }
+}
+
 TEST(TimeModel, AMultiplyAndASubtractionAreOneInstructionUnlessTheyMustRound) {
     const auto ms = [](const char* first, const char* second) {
         return arithmetic(first).runs(second, 10000).on("h100-sxm").ms;
