@@ -55,9 +55,12 @@ void Cache::trim() const {
             entries.emplace_back(entry.last_write_time(error), entry.path());
     std::ranges::sort(entries, std::greater());
     std::uintmax_t total = 0;
-    for (const auto& [time, path] : entries)
-        if (const std::uintmax_t size = fs::file_size(path, error); !error && (total += size) > m_limitBytes)
+    for (const auto& [time, path] : entries) {
+        const std::uintmax_t size = fs::file_size(path, error);
+        total += error ? 0 : size;
+        if (total > m_limitBytes)
             fs::remove(path, error);
+    }
 }
 
 } // namespace leeway

@@ -20,14 +20,15 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, std
 }
 
 std::vector<std::string> optionsOf(const CompileRequest& request) {
+    const std::string headers = LEEWAY_CUDA_ROOT "/include";
     std::vector<std::string> options{"--gpu-architecture=sm_" + std::to_string(request.architecture),
                                      "--std=" + request.options.standard,
                                      "--device-as-default-execution-space",
                                      "--generate-line-info",
                                      "--ptxas-options=-v",
                                      "--no-cache", // A hit in NVRTC's own cache leaves ptxas' log empty.
-                                     "-I" LEEWAY_CUDA_ROOT "/include/cccl",
-                                     "-I" LEEWAY_CUDA_ROOT "/include"};
+                                     "-I" + headers + "/cccl",
+                                     "-I" + headers};
     options.insert(options.end(), request.options.macros.begin(), request.options.macros.end());
     options.insert(options.end(), request.options.codeFlags.begin(), request.options.codeFlags.end());
     return options;

@@ -1,5 +1,6 @@
 #include "core/compile/tool_log.h"
 
+#include <charconv>
 #include <regex>
 #include <sstream>
 
@@ -12,7 +13,9 @@ int numberBefore(std::string_view line, std::string_view unit) {
     const std::size_t end = line.rfind(unit);
     if (end == std::string_view::npos || end == 0)
         return 0;
-    return std::atoi(line.data() + line.rfind(' ', end - 1) + 1);
+    int number = 0;
+    std::from_chars(line.data() + line.rfind(' ', end - 1) + 1, line.data() + end, number);
+    return number;
 }
 
 } // namespace

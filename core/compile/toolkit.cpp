@@ -13,6 +13,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* nvcc = LEEWAY_CUDA_ROOT "/bin/nvcc";
+constexpr const char* ptxas = LEEWAY_CUDA_ROOT "/bin/ptxas";
 
 /// Runs a compiler that leaves `unit.ptx` and a cubin in `folder`.
 Result<Compiled> runCompiler(const Command& command, const fs::path& folder, const std::string& cubinName,
@@ -32,12 +33,7 @@ Result<Compiled> runCompiler(const Command& command, const fs::path& folder, con
 Result<Compiled> compileWithPtxas(const CompileRequest& request) {
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
     LEEWAY_TRY(writeFile(scratch.path() / "unit.ptx", request.text));
-    Command command{LEEWAY_CUDA_ROOT "/bin/ptxas",
-                    "-v",
-                    fmt::format("-arch=sm_{}", request.architecture),
-                    "unit.ptx",
-                    "-o",
-                    "unit.cubin"};
+    Command command{ptxas, "-v", fmt::format("-arch=sm_{}", request.architecture), "unit.ptx", "-o", "unit.cubin"};
     for (const std::string& flag : request.options.codeFlags)
         if (flag.starts_with("--maxrregcount") || flag.starts_with("--fmad"))
             command.push_back(flag);

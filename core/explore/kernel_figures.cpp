@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace leeway {
 
@@ -20,7 +21,7 @@ std::optional<std::uint32_t> constantOf(const Expression& expression) {
     if (std::ranges::count(expression.terms, Expression::Op::Variable, &Expression::Term::op) > 0 ||
         !fits(ScalarType::U32, evaluate(expression)))
         return std::nullopt;
-    return static_cast<std::uint32_t>(evaluate(expression) + 0.5);
+    return static_cast<std::uint32_t>(std::llround(evaluate(expression)));
 }
 
 void collect(std::span<const Step> steps, std::vector<PlannedLaunch>& launches) {

@@ -11,7 +11,6 @@ namespace leeway::parsing {
 namespace {
 
 using llvm::dyn_cast;
-using llvm::isa;
 
 bool isHostOnly(const clang::Decl& declaration) {
     const clang::FunctionDecl* function = declaration.getAsFunction();

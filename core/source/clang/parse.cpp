@@ -195,16 +195,18 @@ private:
 };
 
 std::vector<std::string> commandLine(const ParseRequest& request, const std::string& mainPath) {
+    const std::string cuda = LEEWAY_CUDA_ROOT;
     std::vector<std::string> words{"clang++",
                                    "-fsyntax-only",
                                    "-xcuda",
                                    "--cuda-device-only",
                                    "--cuda-gpu-arch=sm_" + std::to_string(request.architecture),
-                                   "--cuda-path=" LEEWAY_CUDA_ROOT,
+                                   "--cuda-path=" + cuda,
                                    "-nocudalib",
-                                   "-resource-dir=" LEEWAY_CLANG_RESOURCES,
-                                   "-isystem" LEEWAY_CUDA_ROOT "/include/cccl",
-                                   "-isystem" LEEWAY_CUDA_ROOT "/include",
+                                   "-resource-dir",
+                                   LEEWAY_CLANG_RESOURCES,
+                                   "-isystem" + cuda + "/include/cccl",
+                                   "-isystem" + cuda + "/include",
                                    "-std=" + request.options.standard,
                                    "-w",
                                    "-Wno-everything",
