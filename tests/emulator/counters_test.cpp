@@ -90,6 +90,7 @@ TEST(Counters, InstructionsOfDivergedLanes) {
     const LaunchProfile profile =
         profileOf("and.b32 v, t, 3;\nagain: sub.s32 v, v, 1; setp.ge.s32 p, v, 0; @p bra again;\nret;");
     std::vector<std::pair<int, std::uint64_t>> counts;
+    counts.reserve(profile.instructions.size());
     for (const auto& instruction : profile.instructions)
         counts.emplace_back(instruction.ptxLine, instruction.warps);
     EXPECT_THAT(counts,

@@ -67,6 +67,7 @@ TEST(Analysis, AValueReadInALoopLivesThroughAllOfIt) {
     EXPECT_THAT(rangesOf(analysis, "a"), ElementsAre(Pair(0, 6)));
     EXPECT_THAT(rangesOf(analysis, "b"), ElementsAre(Pair(2, 7)));
     std::vector<int> live;
+    live.reserve(analysis.instructions.size());
     for (const auto& instruction : analysis.instructions)
         live.push_back(instruction.liveRegisters);
     EXPECT_THAT(live, ElementsAre(1, 3, 4, 4, 4, 4, 4, 0, 0));

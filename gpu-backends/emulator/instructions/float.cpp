@@ -21,7 +21,7 @@ bool scalesWithFirstSource(std::string_view mnemonic) {
 /// coarser rounding of subnormals is flushed too, and the same operation at twice the scale tells which those are.
 float zeroIfRoundedUpToNormal(float result, float doubled) {
     constexpr U32 least = 0x00800000;
-    const bool wasTiny = (bitsOf(std::abs(result)) == least) & (bitsOf(std::abs(doubled)) < 2 * least);
+    const bool wasTiny = bitsOf(std::abs(result)) == least && bitsOf(std::abs(doubled)) < 2 * least;
     return std::bit_cast<float>(bitsOf(result) ^ (wasTiny ? least : 0));
 }
 
