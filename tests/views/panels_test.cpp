@@ -276,6 +276,17 @@ private slots:
         QCOMPARE(panel.placeholder(), "This kernel has 2,001 blocks, and the graph shows at most 2,000 blocks.");
     }
 
+    void drawsTheLongestOfManyLongEdgesAsStubs() {
+        constexpr int last = 799;
+        std::vector<GraphEdge> edges;
+        for (int node = 0; node + 1 < last; ++node)
+            edges.insert(edges.end(), {{node, node + 1}, {node, last}});
+        const GraphLayout layout = layOutGraph(std::vector(last + 1, QSizeF(100, 40)), edges).value();
+        QVERIFY(layout.edges[1].isStub && !layout.edges[0].isStub && !layout.edges.back().isStub);
+        for (int node = 1; node < last; ++node)
+            QVERIFY(layout.nodes[node].top() > layout.nodes[node - 1].bottom());
+    }
+
     void exportsPictures() {
         Results results;
         OccupancyPanel panel(results);

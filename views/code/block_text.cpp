@@ -18,10 +18,15 @@ QString abridged(const std::string& instruction) {
 
 } // namespace
 
+QString blockName(const KernelAnalysis& analysis, int block) {
+    const std::string& label = analysis.blocks[block].label;
+    return !label.empty() ? qs(label) : block == 0 ? "entry" : QString("block %1").arg(block);
+}
+
 BlockText describeBlock(const KernelAnalysis& analysis, int block) {
     const KernelAnalysis::Block& own = analysis.blocks[block];
     const int count = own.end - own.begin;
-    BlockText text{.title = !own.label.empty() ? qs(own.label) : block == 0 ? "entry" : QString("block %1").arg(block)};
+    BlockText text{.title = blockName(analysis, block)};
     if (own.loop && analysis.loops[*own.loop].header == block) {
         const int line = analysis.loops[*own.loop].source.line;
         text.title += line > 0 ? QString("  ↻ loop at line %1").arg(line) : "  ↻ loop";

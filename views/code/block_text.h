@@ -13,6 +13,7 @@ struct BlockText {
     QStringList instructions; ///< Of a long block, the first and the last few.
 };
 
+[[nodiscard]] QString blockName(const KernelAnalysis& analysis, int block);
 [[nodiscard]] BlockText describeBlock(const KernelAnalysis& analysis, int block);
 
 } // namespace leeway::views

@@ -200,12 +200,18 @@ void CfgPanel::buildScene() {
     m_scene->clear();
     m_scene->setBackgroundBrush(c.base);
     for (std::size_t edge = 0; edge < m_edges.size(); ++edge) {
-        const auto& [path, tip] = m_layout->edges[edge];
+        const auto& [path, tip, isStub] = m_layout->edges[edge];
         const QColor colour = m_edges[edge].back ? c.loop : c.dim;
         m_scene->addPath(path, QPen(colour, m_edges[edge].back ? 2 : 1.2));
         const QPointF base = path.currentPosition();
         const QPointF across = QPointF(base.y() - tip.y(), tip.x() - base.x()) * 0.45;
         m_scene->addPolygon(QPolygonF({tip, base + across, base - across}), Qt::NoPen, colour);
+        if (isStub) {
+            QGraphicsSimpleTextItem* label =
+                m_scene->addSimpleText(blockName(*m_analysis, m_edges[edge].to), smallFont());
+            label->setBrush(colour);
+            label->setPos(tip + QPointF(3, -label->boundingRect().height() / 2));
+        }
     }
     for (int block = 0; block < std::ssize(m_analysis->blocks); ++block) {
         const std::optional<int> loop = m_analysis->blocks[block].loop;
