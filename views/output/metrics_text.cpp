@@ -36,7 +36,7 @@ QString metricsSummary(const Quality& quality, const Figures& figures) {
     add("non-finite", "NaN or inf",
         quality.nonFinite == 0 ? count
                                : QString("<span style='color:%1'>%2</span>").arg(colours().error.name(), count));
-    parts << term(errorBasisOf(figures), '(' + errorBasisOf(figures) + ')');
+    parts.back() += "&nbsp;&nbsp;&nbsp;" + term(errorBasisOf(figures), '(' + errorBasisOf(figures) + ')');
     return parts.join("&nbsp;&nbsp; ");
 }
 

@@ -244,7 +244,8 @@ void OutputPanel::drawPicture(QPaintDevice& device) {
     if (m_stack->currentWidget() == m_vectors)
         return m_vectors->drawPicture(device);
     QPainter painter(&device);
-    m_stack->render(&painter);
+    painter.fillRect(m_stack->rect(), colours().base);
+    m_stack->render(&painter, {}, {}, DrawChildren);
 }
 
 } // namespace leeway::views

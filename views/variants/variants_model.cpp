@@ -11,10 +11,13 @@ namespace leeway::views {
 
 namespace {
 
-/// `acc precision f16 wide`. What the variant above lacks comes first, since a narrow column shows only the start.
-QString briefly(Plan plan, const Plan& above) {
+/// `acc precision f16 wide`. The choices tried last come first, since a narrow column shows only the start.
+/// `seen` numbers the choices of the rows so far.
+QString briefly(Plan plan, std::map<Choice, std::size_t>& seen) {
     static const QRegularExpression function("^[^.@]*\\.");
-    std::ranges::stable_partition(plan, [&](const Choice& choice) { return std::ranges::count(above, choice) == 0; });
+    for (const Choice& choice : plan)
+        seen.emplace(choice, seen.size());
+    std::ranges::sort(plan, std::greater(), [&](const Choice& choice) { return seen[choice]; });
     QStringList choices;
     for (const Choice& choice : plan) {
         QStringList words;
@@ -46,10 +49,11 @@ void VariantsModel::reload() {
         m_headings[Error] += '\n' + errorBasisOf(variants.front().figures);
     }
     std::vector<Row> rows;
+    std::map<Choice, std::size_t> seen;
     for (const Variant& variant : variants) {
         const Figures& figures = variant.figures;
         QStringList cells{qs(variant.name), speedupText(figures.speedup), errorText(figures),
-                          briefly(variant.plan, rows.empty() ? Plan{} : rows.back().plan)};
+                          briefly(variant.plan, seen)};
         if (!alike) {
             cells[Speedup] += ' ' + timeBasisOf(figures) + ", " + qs(figures.device);
             cells[Error] += ' ' + errorBasisOf(figures);
