@@ -51,7 +51,7 @@ Result<void> writeFile(const fs::path& path, std::string_view bytes) {
     const fs::path draft =
         inPlace ? target : fs::path(fmt::format("{}.{}-{}.tmp", target.string(), getpid(), counter++));
     std::ofstream stream(draft, std::ios::binary);
-    stream.write(bytes.data(), std::ssize(bytes));
+    stream << bytes;
     stream.close();
     error = stream ? std::error_code() : lastError();
     if (!error && !inPlace)
