@@ -24,7 +24,7 @@ struct Arguments {
     std::filesystem::path root;
 };
 
-enum ExitStatus { Done = 0, OverBudget = 1, BadInput = 2, RunFailed = 3 };
+enum ExitStatus { Done = 0, OverBudget = 1, BadInput = 2, RunFailed = 3, Interrupted = 130 };
 
 /// The arguments, or else the status to exit with, once the help or the mistake has been printed.
 [[nodiscard]] tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const* words);

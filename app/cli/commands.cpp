@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/report.h"
-#include "core/support/files.h"
 #include "core/support/suggest.h"
+#include "core/technique/patch.h"
 #include "core/workload/npy.h"
 
 #include <algorithm>
@@ -20,6 +20,7 @@ void note(std::span<const std::string> sentences) {
 /// What the arguments ask for, with a saved exploration read.
 struct Task {
     const Arguments& arguments;
+    const Control& control;
     Plan plan;
     std::optional<Exploration> saved;
     std::optional<Variant> savedVariant;
@@ -56,14 +57,14 @@ struct Task {
             environment.card =
                 findCard(savedVariant.value_or(saved->variants.front()).figures.device).value_or(environment.card);
         device = environment.card.name;
-        return saved ? Explorer::open(*saved, std::move(environment))
-                     : Explorer::open(arguments.input, arguments.settings, std::move(environment));
+        return saved ? Explorer::open(*saved, std::move(environment), control)
+                     : Explorer::open(arguments.input, arguments.settings, std::move(environment), control);
     }
 };
 
 Result<ExitStatus> inspect(Task& task) {
     Explorer explorer = LEEWAY_TRY(task.openExplorer());
-    const std::vector<KernelFigures> kernels = LEEWAY_TRY(explorer.inspectKernels(task.plan));
+    const std::vector<KernelFigures> kernels = LEEWAY_TRY(explorer.inspectKernels(task.plan, task.control));
     const Inspection inspection{explorer.inventory(), kernels, task.device,
                                 task.saved ? task.saved->variants : std::span<const Variant>()};
     std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection));
@@ -82,8 +83,8 @@ Result<ExitStatus> run(Task& task) {
         return badInput({arguments.savePath}, "the name of an exploration ends in .leeway");
     Explorer explorer = LEEWAY_TRY(task.openExplorer());
     // The variant goes first: a bad plan is then refused at once, and the baseline's time is the one taken beside it.
-    Variant variant = LEEWAY_TRY(explorer.evaluate(task.plan));
-    const Variant baseline = LEEWAY_TRY(explorer.evaluate({}));
+    Variant variant = LEEWAY_TRY(explorer.evaluate(task.plan, task.control));
+    const Variant baseline = LEEWAY_TRY(explorer.evaluate({}, task.control));
     const Comparison comparison{baseline, task.plan.empty() ? nullptr : &variant};
     std::cout << (arguments.json ? asJson(comparison, task.warnings) : asText(comparison)) << std::flush;
     if (!arguments.json)
@@ -116,8 +117,9 @@ Result<ExitStatus> exportPatch(Task& task) {
     ExportedPatch patch;
     if (Result<Explorer> explorer = task.openExplorer()) {
         task.plan = LEEWAY_TRY(explorer->resolve(task.plan));
-        patch = LEEWAY_TRY(explorer->exportPatch(task.plan, arguments.root));
-    } else if (task.savedVariant && !task.plan.empty() && arguments.choices.empty() && arguments.root.empty()) {
+        patch = LEEWAY_TRY(explorer->exportPatch(task.plan, arguments.root, task.control));
+    } else if (explorer.error().kind != ErrorKind::Cancelled && task.savedVariant && !task.plan.empty() &&
+               arguments.choices.empty() && arguments.root.empty()) {
         patch = {task.savedVariant->patch,
                  {"This is the saved patch, unchecked, because of " + toString(explorer.error())}};
     } else {
@@ -125,7 +127,7 @@ Result<ExitStatus> exportPatch(Task& task) {
     }
 
     if (!arguments.patchPath.empty() && arguments.patchPath != "-")
-        LEEWAY_TRY(writeFile(arguments.patchPath, patch.text));
+        LEEWAY_TRY(writePatch(arguments.patchPath, patch.text));
     else if (!arguments.json)
         std::cout << patch.text;
     if (arguments.json)
@@ -137,8 +139,8 @@ Result<ExitStatus> exportPatch(Task& task) {
 
 } // namespace
 
-Result<ExitStatus> runCommand(const Arguments& arguments) {
-    Task task{arguments};
+Result<ExitStatus> runCommand(const Arguments& arguments, const Control& control) {
+    Task task{arguments, control};
     LEEWAY_TRY(task.read());
     switch (arguments.verb) {
     case Verb::Inspect: return inspect(task);

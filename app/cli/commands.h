@@ -5,6 +5,6 @@
 namespace leeway::cli {
 
 /// Carries a command out, and prints its result on standard output and its notes on standard error.
-[[nodiscard]] Result<ExitStatus> runCommand(const Arguments& arguments);
+[[nodiscard]] Result<ExitStatus> runCommand(const Arguments& arguments, const Control& control);
 
 } // namespace leeway::cli

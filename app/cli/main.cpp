@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/interrupt.h"
 
 #include <iostream>
 
@@ -7,11 +8,13 @@ int main(int count, char** words) {
     const auto arguments = cli::parseArguments(count, words);
     if (!arguments)
         return arguments.error();
-    Result<cli::ExitStatus> status = cli::runCommand(*arguments);
+    Result<cli::ExitStatus> status = cli::runCommand(*arguments, {cli::stopOnInterrupt()});
     if (status && !std::cout.flush())
         status = badInput({}, "cannot write to standard output");
     if (status)
         return *status;
+    if (status.error().kind == ErrorKind::Cancelled)
+        return cli::Interrupted;
     std::cerr << (status.error().where.file.empty() ? "leeway: " : "") << toString(status.error()) << '\n';
     return status.error().kind == ErrorKind::BadInput ? cli::BadInput : cli::RunFailed;
 }

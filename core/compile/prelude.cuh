@@ -14,6 +14,11 @@ typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
 
+#define __linux__ 1
+#define __unix__ 1
+#define INT64_C(value) value##LL
+#define UINT64_C(value) value##ULL
+#define UINT32_C(value) value##U
 #define CHAR_BIT 8
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
@@ -47,6 +52,9 @@ typedef unsigned long ulong;
 #define FLT_MIN 1.17549435082228750797e-38F
 #define FLT_MAX 3.40282346638528859812e+38F
 #define FLT_EPSILON 1.1920928955078125e-7F
+#define FLT_MANT_DIG 24
+#define MAXFLOAT FLT_MAX
+#define DBL_MANT_DIG 53
 #define DBL_MIN 2.22507385850720138309e-308
 #define DBL_MAX 1.79769313486231570815e+308
 #define DBL_EPSILON 2.22044604925031308085e-16
@@ -76,6 +84,13 @@ using ::floor; using ::ceil; using ::round; using ::rint; using ::trunc; using :
 using ::sqrt; using ::cbrt; using ::pow; using ::exp; using ::exp2; using ::expm1; using ::erf; using ::erfc;
 using ::log; using ::log2; using ::log10; using ::log1p; using ::sin; using ::cos; using ::tan; using ::sinh;
 using ::cosh; using ::tanh; using ::asin; using ::acos; using ::atan; using ::atan2; using ::printf;
+using ::lround; using ::lrint; using ::nearbyint; using ::ldexp; using ::frexp; using ::modf; using ::signbit;
+
+template <class Left, class Right> struct is_same { static constexpr bool value = false; };
+template <class Both> struct is_same<Both, Both> { static constexpr bool value = true; };
+#if __cplusplus >= 201703L
+template <class Left, class Right> constexpr bool is_same_v = is_same<Left, Right>::value;
+#endif
 
 template <class Value> constexpr const Value& min(const Value& left, const Value& right) { return right < left ? right : left; }
 template <class Value> constexpr const Value& max(const Value& left, const Value& right) { return left < right ? right : left; }
@@ -91,6 +106,11 @@ template <class Value> struct numeric_limits;
     }
 LEEWAY_LIMITS(float, FLT_MIN, FLT_MAX, -FLT_MAX, FLT_EPSILON, HUGE_VALF);
 LEEWAY_LIMITS(double, DBL_MIN, DBL_MAX, -DBL_MAX, DBL_EPSILON, HUGE_VAL);
+LEEWAY_LIMITS(unsigned char, 0, UCHAR_MAX, 0, 0, 0);
+LEEWAY_LIMITS(short, SHRT_MIN, SHRT_MAX, SHRT_MIN, 0, 0);
+LEEWAY_LIMITS(unsigned short, 0, USHRT_MAX, 0, 0, 0);
+LEEWAY_LIMITS(long, LONG_MIN, LONG_MAX, LONG_MIN, 0, 0);
+LEEWAY_LIMITS(unsigned long, 0, ULONG_MAX, 0, 0, 0);
 LEEWAY_LIMITS(int, INT_MIN, INT_MAX, INT_MIN, 0, 0);
 LEEWAY_LIMITS(unsigned, 0, UINT_MAX, 0, 0, 0);
 LEEWAY_LIMITS(long long, LLONG_MIN, LLONG_MAX, LLONG_MIN, 0, 0);

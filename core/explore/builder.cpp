@@ -150,7 +150,11 @@ Result<Build> Builder::build(const Plan& plan, const Control& control) {
             best = Failure(program.error());
     }
     if (!best && plan.empty())
-        return best;
+        return badInput(best.error().where, best.error().message,
+                        m_isPtx || best.error().where.line == 0
+                            ? best.error().hint
+                            : "device code is compiled with NVRTC, which has little of the host's library; "
+                              "<cuda/std/…> has the rest");
     if (!best)
         return badInput(best.error().where, "the patched source does not compile: " + best.error().message,
                         "drop the choice that changes this line");

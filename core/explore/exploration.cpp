@@ -21,15 +21,15 @@ std::vector<std::string> changesOnDisk(const Exploration& exploration) {
     const auto check = [&](const std::string& name, const std::string& savedHash, std::string_view consequence) {
         const std::string hash = dataHashOf(exploration.workloadPath.parent_path() / name);
         if (hash != savedHash)
-            changes.push_back(fmt::format("{} has {} since this exploration was saved; {}.", name,
+            changes.push_back(fmt::format("{} has {} since this exploration read it; {}.", name,
                                           hash.empty() ? "gone" : "changed", consequence));
     };
-    constexpr std::string_view usesCopy = "the saved copy is used";
+    constexpr std::string_view usesCopy = "its own copy is used";
     check(exploration.workloadPath.filename(), contentHash(exploration.workloadText), usesCopy);
     for (const SourceFile& file : exploration.sources)
         check(file.name, contentHash(file.text), usesCopy);
     for (const auto& [name, hash] : exploration.dataHashes)
-        check(name, hash, "the saved figures are for the old data");
+        check(name, hash, "its figures are for the old data");
     return changes;
 }
 

@@ -27,7 +27,7 @@ struct TimeFigure {
     TimeBasis basis = TimeBasis::Modelled;
     std::optional<double> spreadMs;       ///< Of a measurement: the interquartile range.
     std::string bound;                    ///< Of a model: what takes most of the time.
-    std::map<std::string, double> params; ///< Those of `[timing]`, if the workload has that.
+    std::map<std::string, double> params; ///< All of them at the `[timing]` size, if the workload has one.
 };
 
 /// What is known of a variant, and kept in a saved exploration.

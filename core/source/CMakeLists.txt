@@ -5,7 +5,7 @@ find_library(LEEWAY_CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PA
 
 leeway_library(source_clang
   SOURCES clang/body.cpp clang/carried.cpp clang/closure.cpp clang/dependence.cpp clang/functions.cpp
-          clang/inclusions.cpp clang/loops.cpp clang/parse.cpp clang/signature.cpp clang/source_text.cpp
+          clang/hidden_updates.cpp clang/inclusions.cpp clang/loops.cpp clang/parse.cpp clang/signature.cpp clang/source_text.cpp
           clang/top_level.cpp clang/variables.cpp
   PUBLIC leeway_source
   PRIVATE ${LEEWAY_CLANG_CPP} LLVM Cuda::headers)

@@ -69,7 +69,7 @@ struct Function {
     std::optional<Kernel> kernel;
     std::vector<Call> calls;
     std::vector<Declaration> declarations; ///< Its prototypes and its definition.
-    bool usedElsewhere = false;            ///< By host code, or by a kernel that the workload does not run.
+    bool usedElsewhere = false;            ///< It is `__host__`, or a kernel that the workload does not run calls it.
     std::optional<Obstacle> cloneObstacle;
     bool usesDynamicShared = false;
 };

@@ -33,7 +33,7 @@ std::optional<Obstacle> obstacleToChanging(FunctionId function, const SourceMode
                 obstacle = {call.where, "a call to it cannot be pointed at a copy"};
         });
         if (obstacle)
-            return Obstacle{obstacle->where, "code outside the workload also calls '" + source.functions[id].name +
+            return Obstacle{obstacle->where, "code outside the workload can also call '" + source.functions[id].name +
                                                  "', and " + obstacle->reason};
     }
     return std::nullopt;

@@ -73,6 +73,7 @@ std::string hunksOf(std::span<const DiffLine> lines) {
 std::vector<FileChange> fileChangesOf(const SourceModel& source, const PatchedSource& patched) {
     const auto pathOf = [&](FileId file) { return (source.folder / source.files[file].name).lexically_normal(); };
     std::vector<FileChange> changes;
+    changes.reserve(source.files.size() + patched.headers.size());
     for (FileId file = 0; file < source.files.size(); ++file)
         changes.push_back({pathOf(file), source.files[file].text, patched.texts[file]});
     for (const DeviceHeader& header : patched.headers) {
@@ -97,6 +98,14 @@ std::string unifiedDiff(std::span<const FileChange> changes, const std::filesyst
         patch += hunksOf(diffLines(before, change.after));
     }
     return patch;
+}
+
+Result<void> writePatch(const std::filesystem::path& path, std::string_view patch) {
+    const std::string present = readFile(path).value_or("");
+    if (!present.empty() && path.extension() != ".patch" && path.extension() != ".diff" && !present.starts_with("--- "))
+        return badInput({path}, "this file exists and is not a patch, so it has not been replaced",
+                        "name a new file, such as variant.patch, and apply that with git apply");
+    return writeFile(path, patch);
 }
 
 } // namespace leeway

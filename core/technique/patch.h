@@ -17,4 +17,7 @@ struct FileChange {
 /// It has no `diff --git` lines, with which git would silently skip it in a sub-folder of a repository.
 [[nodiscard]] std::string unifiedDiff(std::span<const FileChange> changes, const std::filesystem::path& root);
 
+/// Writes a patch. It replaces only a file that is empty or a patch itself, so a slip cannot cost the source.
+[[nodiscard]] Result<void> writePatch(const std::filesystem::path& path, std::string_view patch);
+
 } // namespace leeway

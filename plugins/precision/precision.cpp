@@ -11,12 +11,19 @@ namespace leeway {
 
 namespace {
 
-/// A kernel stands for every variable in it and in its helpers that can be retyped.
-std::vector<VariableId> variablesOf(const Site& site, const SourceModel& source) {
+/// A kernel stands for every variable that can be retyped in it, and in the helpers that no kernel outside `chosen`
+/// uses.
+std::vector<VariableId> variablesOf(const Site& site, std::span<const Site* const> chosen, const SourceModel& source) {
     if (site.kind != SiteKind::Kernel)
         return {site.node};
     std::vector<FunctionId> functions = functionsReachedFrom(site.node, source);
     std::erase_if(functions, [&](FunctionId id) { return obstacleToChanging(id, source).has_value(); });
+    for (FunctionId other = 0; other < source.functions.size(); ++other) {
+        const auto isIt = [&](const Site* one) { return one->kind == SiteKind::Kernel && one->node == other; };
+        if (source.functions[other].kernel && std::ranges::none_of(chosen, isIt))
+            for (const FunctionId shared : functionsReachedFrom(other, source))
+                std::erase(functions, shared);
+    }
     std::vector<VariableId> variables;
     for (VariableId id = 0; id < source.variables.size(); ++id)
         if (!source.variables[id].obstacle && std::ranges::count(functions, source.variables[id].function) > 0)
@@ -39,7 +46,7 @@ public:
 
     [[nodiscard]] std::optional<Offer> offer(const Facts& facts, const Site& site) const override {
         if (site.kind == SiteKind::Kernel) {
-            if (variablesOf(site, facts.source).empty())
+            if (variablesOf(site, std::array{&site}, facts.source).empty())
                 return declined(site, {site.where, "it has no floating-point variable that can be changed"});
             return Offer{};
         }
@@ -55,7 +62,7 @@ public:
         const std::string& to = choice.word("to");
         std::set<VariableId> variables;
         for (const Site* site : choice.sites) {
-            std::vector<VariableId> wider = variablesOf(*site, facts.source);
+            std::vector<VariableId> wider = variablesOf(*site, choice.sites, facts.source);
             std::erase_if(wider, [&](VariableId id) { return nameOf(facts.source.variables[id].type) == to; });
             if (wider.empty())
                 return badInput(site->where, fmt::format("precision: '{}' is {} already", site->id, to),

@@ -84,6 +84,7 @@ TEST_F(CommandLine, ExitStatusTellsTheKindOfFailure) {
     expect({"run", workload, "--max-error", "small"}, 2, HasSubstr("write 5% or 0.05"));
     expect({"run", "missing.toml"}, 2, StartsWith("missing.toml: cannot read"));
     expect({"run", workload, "--device", "h100-smx"}, 2, HasSubstr("h100-sxm"));
+    expect({"export", workload, "--apply", "precision:x", "-o", "my kernels/k.cu"}, 2, HasSubstr("is not a patch"));
     expect({"rnu"}, 2, HasSubstr("there is no command 'rnu'"));
     expect({"run", workload, "--set", "n=2"}, 3, AllOf(StartsWith("my kernels/k.cu:4:"), HasSubstr("'out'")));
     expect({"run", workload, "--set", "n=1", "--timeout", "0.5"}, 3, StartsWith("my kernels/k.cu:3:"));

@@ -119,6 +119,41 @@ TEST(PerforateLoop, LoopsOfUnknownLengthAreCountedAsTheyRun) {
     EXPECT_THAT(trial.refusalOf({"perforate-loop:loop@3:scheme=tail"}), HasSubstr("needs the number of iterations"));
 }
 
+TEST(PerforateLoop, ASumThatIsHardToSeeIsRescaledOrAskedAbout) {
+    Trial trial(R"(struct Total { float sum; __device__ void addAll(int n) { for (int i = 0; i < n; i++) sum += 1; } };
+struct View { float* data; __device__ float& operator()(int i) const { return data[i]; } };
+__device__ float global;
+__device__ void addGlobal() { global = global + 1; }
+__device__ void addThrough(View view) { view.data[0] += 1; }
+__device__ float square(float x) { x *= x; return x; }
+__global__ void k(const float* in, float* out, int n) {
+    if (threadIdx.x > 0) return;
+    Total total{}; total.addAll(n);
+    float captured = 0, state[2] = {}, jumped = 0, plain = 0; int at, left; View view{out};
+    const auto add = [&] { captured += 1; };
+    for (int i = 0; i < n; i++) add();
+    for (int i = 0; i < n; i++) view(4) += 1;
+    for (int i = 0; i < n; i++) addGlobal();
+    for (int i = 0; i < n; i++) addThrough(view);
+    for (int i = 0; i < n; i++) { state[0] = in[i]; state[1] += 1; }
+    for (int i = 0; i < n; i++) { at = i; out[32 + at] = 1; at = 3; out[at] += 1; }
+    for (int i = 0, c = 0; i < n; i++) c += 1;
+    for (int i = 0; i < n; i++) { out[16 + i] = in[i]; out[6] += 1; }
+    for (left = n; left--;) plain += square(2);
+    for (int i = 0; i < n; i++) view(64 + i) += 1;
+    for (int i = 0; i < n; i++) { jumped += 1; if (i == 5) goto done; }
+done:
+    out[7] = plain, out[8] = total.sum + captured + state[1] + jumped;
+})");
+    for (const int line : {1, 12, 13, 14, 15, 16, 17, 18, 22})
+        EXPECT_THAT(trial.refusalOf({"perforate-loop:loop@" + std::to_string(line)}), HasSubstr("rescale=false"))
+            << line;
+    const std::vector<float> out = trial.outputOf({"perforate-loop:loop@19,loop@20,loop@21"});
+    EXPECT_EQ(out[6], 10);
+    EXPECT_EQ(out[7], 40);
+    EXPECT_EQ(out[64], 1);
+}
+
 TEST(PerforateLoop, AsksOrDeclinesWhereItCannotBeSure) {
     Trial trial(R"(#define EACH(i) for (int i = 0; i < n; i++)
 __device__ void add(float& sum, float term) { sum += term; }

@@ -142,6 +142,16 @@ __global__ void k(const float* in, float* out, int n) {
     EXPECT_EQ(trial.outputOf({"precision:k"})[1], trial.outputOf({})[1]);
 }
 
+TEST(Precision, OnAKernelLeavesTheHelpersOfOtherKernelsAlone) {
+    Trial trial(R"(__device__ float third(float x) { float y = x / 3; return y; }
+__global__ void k(const float* in, float* out, int n) { float own = 1; out[0] = own * third(in[1]); }
+__global__ void other(const float* in, float* out) { float own = 1; out[1] = own * third(in[1]); })");
+    trial.write("k.toml",
+                trial.read("k.toml") + "[[steps]]\nkernel = 'other'\ngrid = [1]\nblock = [1]\nargs = ['in', 'out']");
+    EXPECT_EQ(trial.outputOf({"precision:k"})[1], Trial::input(1) / 3);
+    EXPECT_EQ(trial.outputOf({"precision:k,other"})[1], toF16(Trial::input(1) / 3));
+}
+
 TEST(Precision, AnOverflowHasNoErrorFigure) {
     Trial trial("__global__ void k(const float* in, float* out, int n) { float big = in[0] * 1e6f; out[0] = big; }");
     EXPECT_EQ(trial.run({"precision:big"}).figures.error, std::nullopt);

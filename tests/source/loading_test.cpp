@@ -29,15 +29,20 @@ template <> struct Traits<float> { static constexpr int scale = 2; };
 struct Doubler {
     std::vector<float> history() const { return {1.f}; }
     __device__ float apply(float x) const;
+    friend ostream& operator<<(ostream& stream, const Doubler&) { return stream << 2; }
 };
 }
 __device__ float maths::Doubler::apply(float x) const { return x * Traits<float>::scale; }
 static std::vector<int> hostTable;
+namespace api { using namespace maths; }
+namespace shorter = api;
 extern "C" {
 __global__ void k(const float* in, float* out, int n) {
     const uint32_t t = threadIdx.x;
     Settings settings{float(M_PI)};
-    out[t] = maths::Doubler().apply(in[t]) + Bias;
+    #ifdef __linux__
+    out[t] = shorter::Doubler().apply(in[t]) + Bias * std::is_same<float, float>::value;
+#endif
     out[32 + t] = std::sqrt(in[t]) < FLT_MAX ? settings.gain : 0;
     out[64 + t] = __half2float(__float2half(in[t]));
     out[96 + t] = -std::numeric_limits<float>::max();

@@ -100,13 +100,16 @@ TEST(Composer, AHelperThatTheHostAlsoCallsIsCloned) {
 __host__ __device__ float twice(float x);
 __global__ void k(const float* in, float* out, int n) { out[threadIdx.x] = twice(in[threadIdx.x]); }
 __host__ __device__ float twice(float x) { return 2 * third(x); }
+#ifndef __CUDA_ARCH__
 int main() { printf("%.7f", twice(1)); }
+#endif
 )");
     trial.write("inc/third.h",
                 "inline __host__ __device__ float third(float x) {\n    float y = x / 3;\n    return y;\n}\n");
     EXPECT_EQ(trial.outputOf({"precision:y"})[1], 2 * toF16(Trial::input(1) / 3));
     applyPatch(trial, {"precision:y"});
-    succeed({LEEWAY_NVCC, "k.cu", "-o", "program", "-L" LEEWAY_CUDA_ROOT "/lib"}, trial.folder());
+    const std::string cuda = LEEWAY_CUDA_ROOT;
+    succeed({LEEWAY_NVCC, "k.cu", "-o", "program", "-L" + cuda + "/lib"}, trial.folder());
     EXPECT_EQ(succeed({trial.folder() / "program"}, {}).output, "0.6666667");
 }
 

@@ -102,6 +102,13 @@ bool Body::isValueUsed(const clang::Stmt* expression) const {
            !isCast(user, clang::CK_ToVoid);
 }
 
+std::string Body::spell(const clang::Expr* expression) const {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    expression->IgnoreParenImpCasts()->printPretty(stream, nullptr, m_definition.getASTContext().getPrintingPolicy());
+    return text;
+}
+
 const clang::DeclStmt* Body::declarationOf(const clang::VarDecl* variable) const {
     const auto found = m_declarations.find(variable);
     return found == m_declarations.end() ? nullptr : found->second;

@@ -45,6 +45,8 @@ public:
     /// A node is inside itself. Nothing is inside null.
     [[nodiscard]] bool isInside(const clang::Stmt* node, const clang::Stmt* ancestor) const;
     [[nodiscard]] bool isValueUsed(const clang::Stmt* expression) const;
+    /// An expression as code, in one standard spelling.
+    [[nodiscard]] std::string spell(const clang::Expr* expression) const;
     /// The statement that declares a local variable, or null.
     [[nodiscard]] const clang::DeclStmt* declarationOf(const clang::VarDecl* variable) const;
     /// The expressions that a variable is given inside `scope`: its initialiser, and what is assigned or added.

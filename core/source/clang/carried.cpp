@@ -1,9 +1,9 @@
 #include "core/source/clang/carried.h"
 
 #include "core/source/clang/dependence.h"
+#include "core/source/clang/hidden_updates.h"
 
 #include <clang/AST/ASTContext.h>
-#include <llvm/ADT/FoldingSet.h>
 
 #include <set>
 
@@ -53,22 +53,19 @@ private:
     [[nodiscard]] bool isElements() const { return m_change.indirect || m_change.variable->getType()->isArrayType(); }
 
     [[nodiscard]] bool isSame(const clang::Expr* a, const clang::Expr* b) const {
-        llvm::FoldingSetNodeID first;
-        llvm::FoldingSetNodeID second;
-        a->IgnoreParenImpCasts()->Profile(first, m_change.variable->getASTContext(), true);
-        b->IgnoreParenImpCasts()->Profile(second, m_change.variable->getASTContext(), true);
-        return first == second;
+        return m_body.spell(a) == m_body.spell(b);
     }
 
     /// Whether a write has surely happened when a later access does.
     [[nodiscard]] bool precedes(const Access& write, const Access& later) const {
         if (write.kind != Kind::Write || &write >= &later || m_body.isInside(later.name, write.operation))
             return false;
-        if (!isElements() && write.place != write.name && !isSame(write.place, later.place))
-            return false;
+
         // A tile is often filled under a bounds test, or by other threads, and then only read.
-        if (isElements() && later.kind == Kind::Read && !feedsWrite(later))
+        if (isElements() && later.kind == Kind::Read && !feedsItself(later))
             return true;
+        if (write.place != write.name && !isSame(write.place, later.place))
+            return false;
         for (const clang::Stmt* node = m_body.parentOf(write.operation); node; node = m_body.parentOf(node)) {
             if (isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator>(node))
                 return false;
@@ -78,9 +75,10 @@ private:
         return true;
     }
 
-    [[nodiscard]] bool feedsWrite(const Access& read) const {
+    [[nodiscard]] bool feedsItself(const Access& read) const {
         return std::ranges::any_of(m_accesses, [&](const Access* access) {
-            return access->changes() && m_body.isInside(read.name, access->operation);
+            return access->changes() && m_body.isInside(read.name, access->operation) &&
+                   isSame(read.place, access->place);
         });
     }
 
@@ -160,7 +158,8 @@ private:
                     return {};
             } else if (const auto addition = additionOf(*access)) {
                 additions.push_back(*addition);
-            } else {
+            } else if (access->kind != Kind::Write ||
+                       addressDependence(m_body, m_loop, *access) != Dependence::Counter) {
                 return {};
             }
         }
@@ -170,13 +169,18 @@ private:
     }
 
     [[nodiscard]] std::vector<CarriedValue> localSums(const std::vector<Addition>& additions) const {
+        // The rescaling comes after the loop, so the sum must live that long, and no jump may pass it.
+        const auto jumpsOut = [&](const clang::Stmt* node) {
+            return isa<clang::GotoStmt>(node) && m_body.isInside(node, m_loop);
+        };
+        if (m_body.isInside(m_body.declarationOf(m_change.variable), m_loop) ||
+            std::ranges::any_of(m_body.nodes(), jumpsOut))
+            return {};
         std::vector<CarriedValue> sums;
         for (const Addition& addition : additions) {
             const clang::Expr* place = addition.access->place;
             const clang::PrintingPolicy policy = m_change.variable->getASTContext().getPrintingPolicy();
-            CarriedValue sum{CarriedValue::Kind::LocalSum, {}, where()};
-            llvm::raw_string_ostream name(sum.name);
-            place->printPretty(name, nullptr, policy);
+            CarriedValue sum{CarriedValue::Kind::LocalSum, m_body.spell(place), where()};
             if (!m_body.definition().isTemplateInstantiation())
                 sum.spelledType = place->getType().getAsString(policy);
             if (std::ranges::count(sums, sum.name, &CarriedValue::name) == 0)
@@ -225,6 +229,8 @@ std::vector<CarriedValue> findCarriedValues(const Body& body, const clang::Stmt*
             seen.emplace(access.variable, access.indirect).second)
             Group(body, loop, text, access).describe(carried);
     }
+    if (const clang::Expr* hidden = findHiddenUpdate(body, loop))
+        carried.push_back({CarriedValue::Kind::Other, body.spell(hidden), text.locate(hidden->getExprLoc())});
     return carried;
 }
 

@@ -1,6 +1,7 @@
 #include "core/source/clang/closure.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
@@ -89,8 +90,10 @@ public:
     }
 
 private:
-    /// Virtual methods stay, because they shape their class.
+    /// Friends count as methods. Virtual methods stay, because they shape their class.
     static bool isHostMethod(const clang::Decl& declaration) {
+        if (const auto* other = dyn_cast<clang::FriendDecl>(&declaration))
+            return other->getFriendDecl() && isHostOnly(*other->getFriendDecl());
         const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(declaration.getAsFunction());
         return method && !method->isImplicit() && !method->isVirtual() && !method->getParent()->isLambda() &&
                isHostOnly(*method);
@@ -149,7 +152,8 @@ private:
         }
     }
 
-    /// `using namespace` and namespace aliases stay only where the namespace is used, since its header may be cut.
+    /// `using namespace` and namespace aliases stay for the user's namespaces, but for a library's only if that is
+    /// used: its header may be cut.
     void keepNamespaceShorthands() {
         for (const TopLevel::Piece& piece : m_level.pieces) {
             const clang::NamespaceDecl* space = nullptr;
@@ -157,7 +161,8 @@ private:
                 space = directive->getNominatedNamespace();
             else if (const auto* alias = dyn_cast<clang::NamespaceAliasDecl>(piece.declarations.front()))
                 space = alias->getNamespace();
-            if (space && m_namespaces.contains(space->getFirstDecl()))
+            if (space &&
+                (m_namespaces.contains(space->getFirstDecl()) || m_text.pointOf(space->getFirstDecl()->getLocation())))
                 m_closure.kept.push_back(piece.span);
         }
     }

@@ -61,6 +61,14 @@ private:
         return isa<clang::CallExpr, clang::ConditionalOperator>(node);
     }
 
+    /// Whether a value is added to a variable, or made from its old one.
+    [[nodiscard]] bool isStep(const clang::Expr* value, const clang::VarDecl* variable) const {
+        return llvm::isa_and_nonnull<clang::CompoundAssignOperator>(m_body.parentOf(value)) ||
+               std::ranges::any_of(m_body.accesses(), [&](const Access& access) {
+                   return access.variable == variable && m_body.isInside(access.name, value);
+               });
+    }
+
     Dependence ofVariable(const clang::VarDecl* variable) {
         if (!variable || !m_seen.insert(variable).second)
             return m_known[variable];
@@ -73,8 +81,15 @@ private:
             if (!m_parts.increment && isChangedIn(m_body, variable, m_parts.body, false) &&
                 !m_body.isInside(m_body.declarationOf(variable), m_parts.body))
                 found = Dependence::Counter;
-            for (const clang::Expr* value : m_body.valuesOf(variable, m_parts.body))
-                found = std::max(found, ofValue(value));
+            // A variable that is used for several things moves with the counter only if they all do.
+            bool isReset = false;
+            for (const clang::Expr* value : m_body.valuesOf(variable, m_parts.body)) {
+                const Dependence own = ofValue(value);
+                found = std::max(found, own);
+                isReset |= own == Dependence::None && !isStep(value, variable);
+            }
+            if (isReset && found == Dependence::Counter)
+                found = Dependence::Irregular;
         }
         return m_known[variable] = found;
     }
@@ -130,6 +145,9 @@ bool isSteady(const Body& body, const clang::Stmt* expression, const clang::Stmt
     const auto* value = dyn_cast<clang::Expr>(expression);
     if (!value || value->getType().isVolatileQualified() || (binary && binary->isAssignmentOp()) ||
         (unary && unary->isIncrementDecrementOp()) || isa<clang::LambdaExpr>(value))
+        return false;
+    // What is done to the members of `this` is not followed.
+    if (loop && isa<clang::CXXThisExpr>(value) && !value->getType()->getPointeeType().isConstQualified())
         return false;
     if (call && !isPlainCall(call) && !call->isEvaluatable(body.definition().getASTContext()))
         return false;

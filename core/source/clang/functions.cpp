@@ -39,7 +39,7 @@ std::pair<const clang::FunctionDecl*, clang::SourceLocation> functionUsedBy(cons
 
 using FunctionIds = std::map<const clang::FunctionDecl*, FunctionId>;
 
-/// Marks the functions that code outside the workload's reach also names.
+/// Marks the functions that code outside the workload's reach also names, or may name.
 class OutsideUseFinder : public clang::ConstDynamicRecursiveASTVisitor {
 public:
     OutsideUseFinder(const FunctionIds& ids, SourceModel& model) : m_ids(ids), m_model(model) {
@@ -48,8 +48,12 @@ public:
 
     bool TraverseDecl(const clang::Decl* declaration) override {
         const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
-        return (function && m_ids.contains(writtenForm(function))) ||
-               clang::ConstDynamicRecursiveASTVisitor::TraverseDecl(declaration);
+        if (!function || !m_ids.contains(writtenForm(function)))
+            return clang::ConstDynamicRecursiveASTVisitor::TraverseDecl(declaration);
+        // The host's calls may be in another file, or behind an `#if` that a device compile does not enter.
+        if (function->hasAttr<clang::CUDAHostAttr>())
+            mark(function);
+        return true;
     }
     bool VisitStmt(const clang::Stmt* node) override {
         mark(functionUsedBy(node).first);
@@ -168,7 +172,9 @@ private:
             return;
 
         Function::Call call{add(*definition), m_text.locate(location), m_text.spanOf(location)};
-        if (call.name && m_text.textOf(*call.name) != definition->getNameAsString())
+        const auto* name = dyn_cast<clang::DeclRefExpr>(node);
+        if (call.name && (m_text.textOf(*call.name) != definition->getNameAsString() ||
+                          (name && isa<clang::UsingShadowDecl>(name->getFoundDecl()))))
             call.name.reset();
         std::vector<Function::Call>& calls = m_model.functions[caller].calls;
         for (Function::Call& other : calls) {

@@ -160,7 +160,8 @@ private:
             return false;
         std::set<const clang::VarDecl*> stepped;
         for (const Access& access : m_body.accesses())
-            if (access.changes() && m_body.isInside(access.name, m_parts.increment))
+            if (access.changes() &&
+                (m_body.isInside(access.name, m_parts.increment) || m_body.isInside(access.name, m_parts.condition)))
                 stepped.insert(access.variable);
         bool tested = false;
         for (const Access& access : m_body.accesses()) {

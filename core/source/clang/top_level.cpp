@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclFriend.h>
 
 namespace leeway::parsing {
 
@@ -50,6 +51,8 @@ void collect(const clang::DeclContext& scope, const SourceText& text, TopLevel& 
 bool endsWithBody(const clang::Decl& declaration) {
     if (const auto* linkage = dyn_cast<clang::LinkageSpecDecl>(&declaration); linkage && !linkage->decls_empty())
         return endsWithBody(**linkage->decls_begin());
+    if (const auto* other = dyn_cast<clang::FriendDecl>(&declaration); other && other->getFriendDecl())
+        return endsWithBody(*other->getFriendDecl());
     const clang::FunctionDecl* function = declaration.getAsFunction();
     return function && function->doesThisDeclarationHaveABody();
 }
