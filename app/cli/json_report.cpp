@@ -70,6 +70,7 @@ std::string asJson(const Comparison& comparison, std::span<const std::string> wa
         json["baseline"].erase(key);
     if (comparison.variant) {
         json["variant"] = toJson(*comparison.variant);
+        json["variant"]["races"] = nullptr; // Not 0: no backend looks for races.
         for (const char* key : {"backend", "device"})
             json["variant"].erase(key);
     }
