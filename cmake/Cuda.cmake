@@ -10,3 +10,5 @@ add_library(Cuda::headers INTERFACE IMPORTED)
 target_include_directories(Cuda::headers INTERFACE ${LEEWAY_CUDA_ROOT}/include)
 add_library(Cuda::nvrtc INTERFACE IMPORTED)
 target_link_libraries(Cuda::nvrtc INTERFACE Cuda::headers ${LEEWAY_NVRTC})
+# NVRTC loads its built-ins by name, which an RPATH serves and a RUNPATH does not.
+target_link_options(Cuda::nvrtc INTERFACE -Wl,--disable-new-dtags)
