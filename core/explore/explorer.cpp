@@ -71,10 +71,17 @@ struct Explorer::State {
     Result<Variant> evaluate(const Plan& plan, const Control& control) {
         if (plan.empty())
             return evaluator->baseline(control);
-        if (const auto kept = std::ranges::find(recent, LEEWAY_TRY(builder->resolve(plan)), &Variant::plan);
-            kept != recent.end())
+        if (const Variant* kept = findRecent(LEEWAY_TRY(builder->resolve(plan))))
             return *kept;
-        const Build build = LEEWAY_TRY(builder->build(plan, control));
+        return run(LEEWAY_TRY(builder->build(plan, control)), control);
+    }
+
+    [[nodiscard]] const Variant* findRecent(const Plan& resolved) const {
+        const auto kept = std::ranges::find(recent, resolved, &Variant::plan);
+        return kept == recent.end() ? nullptr : &*kept;
+    }
+
+    Result<Variant> run(const Build& build, const Control& control) {
         Variant variant = LEEWAY_TRY(evaluator->evaluate(build, control));
         variant.patch = unifiedDiff(fileChangesOf(builder->source(), build.patched), builder->source().folder);
         if (!environment.backend->gpu()) {
@@ -120,9 +127,10 @@ struct Explorer::State {
             if (const int own = build.program.resources.at(kernel).registers; resources.registers != own)
                 LEEWAY_TRY(find(fmt::format("nvcc gives '{}' {} registers, where the variant has {}.", kernel,
                                             resources.registers, own)));
-        const auto difference = evaluate(build.plan, control).and_then([&](const Variant& variant) {
-            return evaluator->differenceFrom(variant, *program, control);
-        });
+        const Variant* kept = findRecent(build.plan);
+        const Result<Variant> ran = kept ? Result<Variant>(*kept) : run(build, control);
+        const auto difference =
+            ran.and_then([&](const Variant& variant) { return evaluator->differenceFrom(variant, *program, control); });
         if (!difference)
             return find("nvcc compiles the patched file, but the outputs could not be compared: " +
                         toString(difference.error()));
