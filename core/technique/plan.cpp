@@ -1,5 +1,7 @@
 #include "core/technique/plan.h"
 
+#include "core/workload/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,10 +11,7 @@ namespace leeway {
 
 namespace {
 
-std::string trimmed(std::string_view text) {
-    const std::size_t begin = std::min(text.find_first_not_of(" \t\r\n"), text.size());
-    return std::string(text.substr(begin, text.find_last_not_of(" \t\r\n") + 1 - begin));
-}
+using text::trimmed;
 
 /// Splits at `separator`, but not inside brackets or quotes, or at `::`. Nothing if those do not close.
 /// Angle brackets count only before an `=`: after it they are comparisons.
@@ -34,14 +33,14 @@ std::optional<std::vector<std::string>> split(std::string_view text, char separa
         } else if (open.empty() && c == '=') {
             inValue = true;
         } else if (open.empty() && c == separator) {
-            parts.push_back(trimmed(text.substr(start, i - start)));
+            parts.emplace_back(trimmed(text.substr(start, i - start)));
             start = i + 1;
             inValue = false;
         }
     }
     if (!open.empty())
         return std::nullopt;
-    parts.push_back(trimmed(text.substr(start)));
+    parts.emplace_back(trimmed(text.substr(start)));
     return parts;
 }
 
@@ -67,7 +66,8 @@ Result<Choice> parseChoice(std::string_view text) {
         const std::size_t equals = setting.find('=');
         if (equals == std::string::npos || equals == 0 || equals + 1 == setting.size())
             return refuse(fmt::format("'{}' is not KEY=VALUE", setting));
-        Choice::Option option{trimmed(setting.substr(0, equals)), trimmed(setting.substr(equals + 1))};
+        Choice::Option option{std::string(trimmed(setting.substr(0, equals))),
+                              std::string(trimmed(setting.substr(equals + 1)))};
         if (std::ranges::count(choice.options, option.key, &Choice::Option::key) > 0)
             return refuse(fmt::format("'{}' is set twice", option.key));
         choice.options.push_back(std::move(option));
