@@ -1,5 +1,8 @@
 #include "core/compile/protocol.h"
 
+#include "core/compile/kernel_fields.h"
+#include "core/compile/source_fields.h"
+
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
@@ -42,48 +45,19 @@ void load(Archive& archive, leeway::Result<T>& result) {
 
 namespace leeway {
 
-/// The binding fails to compile if a field is left out.
-#define LEEWAY_FIELDS(Type, ...)                                                                                       \
-    template <typename Archive>                                                                                        \
-    void serialize(Archive& archive, std::type_identity_t<Type>& value) {                                              \
-        auto& [__VA_ARGS__] = value;                                                                                   \
-        archive(__VA_ARGS__);                                                                                          \
-    }
-
 LEEWAY_FIELDS(Location, file, line, column)
 LEEWAY_FIELDS(Error, kind, where, message, hint)
 LEEWAY_FIELDS(NameUse, name, where)
 LEEWAY_FIELDS(CompileOptions, includeFolders, macros, standard, codeFlags)
 LEEWAY_FIELDS(CompileRequest, name, text, isPtx, architecture, options, kernels, symbols)
-LEEWAY_FIELDS(KernelResources, registers, spillStoreBytes, spillLoadBytes, stackBytes, staticSharedBytes, barriers)
 LEEWAY_FIELDS(Compiled, ptx, cubin, loweredNames, resources)
 LEEWAY_FIELDS(ParseRequest, folder, files, options, architecture, kernels, symbols)
-LEEWAY_FIELDS(Parameter, name, typeName, kind, type, offsetBytes, sizeBytes, members)
-LEEWAY_FIELDS(KernelSignature, name, parameters)
 LEEWAY_FIELDS(SourceFile, name, text)
 LEEWAY_FIELDS(Span, file, begin, end)
 LEEWAY_FIELDS(Obstacle, where, reason)
-LEEWAY_FIELDS(Statement, span, isBlock, bareAfter)
-LEEWAY_FIELDS(Function::Declaration, whole, name)
-LEEWAY_FIELDS(Function::Call, callee, where, name)
-LEEWAY_FIELDS(Function::Kernel, names, attributePoint, registerAttributes, body, obstacle)
-LEEWAY_FIELDS(Function, name, where, lastLine, kernel, calls, declarations, usedElsewhere, cloneObstacle,
-              usesDynamicShared)
-LEEWAY_FIELDS(Declaration::Declarator, variable, comma, begin)
-LEEWAY_FIELDS(Declaration, specifiers, type, declarators)
-LEEWAY_FIELDS(Variable::Use, where, reads, writes)
-LEEWAY_FIELDS(Variable, name, function, where, storage, typeName, type, isArray, uses, obstacle, declaration,
-              spelledType, nameSpan, extents, spelledExtents, initialiser, typeSensitiveReads, proxyObstacle, blocks,
-              rereadIn)
-LEEWAY_FIELDS(CarriedValue, kind, name, where, spelledType, addends)
-LEEWAY_FIELDS(Loop::Count, counter, counterType, test, first, bound, step, increment, counterDiesWithLoop, mayOvershoot)
-LEEWAY_FIELDS(Loop, function, where, lastLine, header, obstacle, statement, body, count, advancesInBody, exitsEarly,
-              synchronises, isBlockUniform, carried)
-LEEWAY_FIELDS(Operation, kind, function, where, name)
 LEEWAY_FIELDS(Inclusion::Directive, line, inclusion, toolkitHeaders)
 LEEWAY_FIELDS(Inclusion, file, directives)
-LEEWAY_FIELDS(SourceModel, folder, files, deviceTexts, inclusions, kernels, symbols, functions, declarations, variables,
-              loops, operations, missingHeaders)
+LEEWAY_FIELDS(DeviceCode, texts, inclusions, missingHeaders)
 
 template <typename Message>
 std::string encode(const Message& message) {

@@ -31,7 +31,7 @@ void append(const Inclusion& inclusion, const SourceModel& source, const Patched
             for (const std::string& header : directive->toolkitHeaders)
                 unit << "#include <" << header << ">\n";
             if (directive->inclusion)
-                append(source.inclusions[*directive->inclusion], source, patched, unit);
+                append(source.device.inclusions[*directive->inclusion], source, patched, unit);
             expected = 0;
         }
         if (line != expected)
@@ -50,7 +50,7 @@ std::string makeTranslationUnit(const SourceModel& source, const PatchedSource& 
         startAt(1, fmt::format("<{}>", header.name), unit);
         unit << header.text;
     }
-    append(source.inclusions.front(), source, patched, unit);
+    append(source.device.inclusions.front(), source, patched, unit);
     return unit.str();
 }
 

@@ -58,7 +58,7 @@ Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> 
                                    .lastLine = buffer.where.line});
     builder.m_baseline = LEEWAY_TRY(builder.build({}, control));
     builder.m_baseline.wallMs = clock.elapsedMs();
-    for (const Obstacle& missing : builder.m_source.missingHeaders)
+    for (const Obstacle& missing : builder.m_source.device.missingHeaders)
         builder.m_baseline.remarks.push_back(
             fmt::format("{}:{}: {}. The kernels compile without it; if it defines a macro that they test, add its "
                         "folder to 'options' with -I.",

@@ -2,11 +2,14 @@
 
 #include "core/job/job_result.h"
 #include "core/model/occupancy.h"
+#include "core/model/prediction.h"
 #include "core/ptx/analysis.h"
 #include "core/quality/quality.h"
 #include "core/technique/plan.h"
 
 namespace leeway {
+
+struct Performance;
 
 struct KernelFigures {
     std::string name;
@@ -35,7 +38,11 @@ struct Figures {
     std::string backend;
     std::string device;
     std::vector<KernelFigures> kernels;
-    TimeFigure time;                  ///< Outputs are measured where this is, and emulated where it is modelled.
+    TimeFigure time;                 ///< Outputs are measured where this is, and emulated where it is modelled.
+    std::optional<Prediction> model; ///< At the size of `time`. On a GPU it stands beside the measurement.
+    std::optional<double> modelledSpeedup;
+    std::optional<double> speedupBand; ///< Of the modelled speed-up, as a ratio like the model's other bands.
+    std::optional<double> measuredJoules;
     std::optional<Counters> counters; ///< Only the emulator counts.
     double compileWallMs = 0;
     double executeWallMs = 0;
@@ -59,7 +66,8 @@ struct Variant {
     std::map<std::string, Array> outputs;
     /// Lines are those of the unpatched source, in every variant.
     std::shared_ptr<const std::vector<KernelAnalysis>> analyses;
-    std::string printed; ///< What its kernels wrote with printf.
+    std::shared_ptr<const Performance> performance; ///< At the size of `figures.time`.
+    std::string printed;                            ///< What its kernels wrote with printf.
 };
 
 } // namespace leeway

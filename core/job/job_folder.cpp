@@ -1,7 +1,7 @@
 #include "core/job/job_folder.h"
 
 #include "core/job/job_check.h"
-#include "core/job/job_fields.h"
+#include "core/job/result_fields.h"
 #include "core/support/files.h"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/job/kernel.h"
+#include "core/source/device_code.h"
 #include "core/source/source_file.h"
-#include "core/support/error.h"
 
 #include <filesystem>
 #include <vector>
@@ -10,32 +10,10 @@
 namespace leeway {
 
 // Each is an index into the source model's list of that kind.
-using FileId = std::uint32_t;
 using FunctionId = std::uint32_t;
 using VariableId = std::uint32_t;
 using DeclarationId = std::uint32_t;
 using LoopId = std::uint32_t;
-
-/// Bytes of one file, `end` excluded.
-struct Span {
-    FileId file = 0;
-    std::uint32_t begin = 0;
-    std::uint32_t end = 0;
-
-    [[nodiscard]] bool empty() const { return begin == end; }
-    [[nodiscard]] bool contains(Span other) const {
-        return file == other.file && begin <= other.begin && other.end <= end;
-    }
-    [[nodiscard]] Span start() const { return {file, begin, begin}; }
-    [[nodiscard]] Span finish() const { return {file, end, end}; }
-    auto operator<=>(const Span&) const = default;
-};
-
-/// Why a node cannot be rewritten in some way: a phrase for the user, and the place that it is about.
-struct Obstacle {
-    Location where;
-    std::string reason;
-};
 
 struct Statement {
     Span span; ///< From a `#pragma unroll` before it to its semicolon.
@@ -179,24 +157,11 @@ struct Operation {
     std::string name;
 };
 
-/// One reading of one of the user's files by the preprocessor. The first is the main file's.
-struct Inclusion {
-    struct Directive {
-        int line = 0;
-        std::optional<std::uint32_t> inclusion;  ///< Of the user's file that it read, unless a guard skipped that.
-        std::vector<std::string> toolkitHeaders; ///< Those that it brought in and that the device code needs.
-    };
-    FileId file = 0;
-    std::vector<Directive> directives;
-};
-
 /// What Clang found, as plain data.
 struct SourceModel {
     std::filesystem::path folder;  ///< The workload's, absolute. Files are named relative to it.
     std::vector<SourceFile> files; ///< The main file first.
-    /// Each file with all but the workload's device code turned to spaces, so offsets and lines are unchanged.
-    std::vector<std::string> deviceTexts;
-    std::vector<Inclusion> inclusions;
+    DeviceCode device;
     std::vector<KernelSignature> kernels;
     std::vector<Parameter> symbols; ///< The workload's, in its order, each described as a pointer to it would be.
     std::vector<Function> functions;
@@ -204,7 +169,6 @@ struct SourceModel {
     std::vector<Variable> variables;
     std::vector<Loop> loops;
     std::vector<Operation> operations;
-    std::vector<Obstacle> missingHeaders; ///< The device code parsed without them.
 
     [[nodiscard]] std::string_view textOf(Span span) const {
         return std::string_view(files[span.file].text).substr(span.begin, span.end - span.begin);

@@ -142,7 +142,7 @@ Result<PatchedSource> compose(const SourceModel& source, std::span<const ChosenF
     std::vector<Edit> edits = collector.finish();
     for (FileId file = 0; file < source.files.size(); ++file) {
         const std::string& name = source.files[file].name;
-        patched.deviceTexts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.deviceTexts[file])));
+        patched.deviceTexts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.device.texts[file])));
         if (std::ranges::any_of(edits, [&](const Edit& edit) { return edit.span.file == file; }))
             edits.insert(edits.begin(), includeEdit(source, file, patched.headers));
         patched.texts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.files[file].text)).text);

@@ -102,7 +102,7 @@ void InclusionRecorder::describe(const std::set<clang::FileID>& needed, SourceMo
     for (const auto& [reading, name] : m_deviceHeaders)
         if (name == "math_constants.h")
             keepToolkitHeader(reading);
-    model.inclusions = m_inclusions;
+    model.device.inclusions = m_inclusions;
 
     // Clang says which header is missing but not where.
     for (FileId file = 0; file < m_text.files().size(); ++file) {
@@ -114,7 +114,7 @@ void InclusionRecorder::describe(const std::set<clang::FileID>& needed, SourceMo
                     !(spelled.ends_with('"' + name + '"') || spelled.ends_with('<' + name + '>')))
                     continue;
                 const auto breaks = std::count(source.text.begin(), source.text.begin() + line.span.begin, '\n');
-                model.missingHeaders.push_back(
+                model.device.missingHeaders.push_back(
                     {{source.name, static_cast<int>(breaks) + 1}, "the header '" + name + "' was not found"});
             }
         }

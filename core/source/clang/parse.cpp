@@ -125,10 +125,10 @@ private:
             const auto own =
                 std::ranges::find_if(error.locations, [&](auto at) { return m_text.pointOf(at).has_value(); });
             if (own != error.locations.end() && (closure.holds(*m_text.pointOf(*own)) || isDirective(*own)))
-                return badInput(m_text.locate(*own), error.message, hintOf(model.missingHeaders));
+                return badInput(m_text.locate(*own), error.message, hintOf(model.device.missingHeaders));
         }
         for (FileId file = 0; file < model.files.size(); ++file)
-            model.deviceTexts.push_back(cutOut(file, closure, m_text));
+            model.device.texts.push_back(cutOut(file, closure, m_text));
         describeFunctions(m_request.kernels, kernels, level, m_text, model);
         return model;
     }
@@ -162,7 +162,7 @@ private:
             SourceModel model;
             m_inclusions.describe({}, model);
             return badInput(m_text.locate(inSource->locations.front()), inSource->message,
-                            hintOf(model.missingHeaders));
+                            hintOf(model.device.missingHeaders));
         }
         const std::string what = isKernel ? "kernel" : "__constant__ or __device__ variable";
         if (isThere)

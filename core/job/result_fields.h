@@ -1,0 +1,90 @@
+#pragma once
+
+// The names of everything in a result folder's files, under the rules of job_fields.h.
+
+#include "core/job/backend.h"
+#include "core/job/job_fields.h"
+
+namespace leeway::job_fields {
+
+void eachField(Is<Dim3> auto& value, auto&& field) {
+    field("x", value.x);
+    field("y", value.y);
+    field("z", value.z);
+}
+
+void eachField(Is<LaunchShape> auto& value, auto&& field) {
+    field("kernel", value.kernel);
+    field("grid", value.grid);
+    field("block", value.block);
+    field("dynamic_shared_bytes", value.dynamicSharedBytes);
+}
+
+void eachField(Is<Counters> auto& value, auto&& field) {
+    field("warp_instructions", value.warpInstructions);
+    field("thread_instructions", value.threadInstructions);
+    field("global_load_sectors", value.globalLoadSectors);
+    field("global_store_sectors", value.globalStoreSectors);
+    field("shared_passes", value.sharedPasses);
+    field("bank_conflicts", value.bankConflicts);
+}
+
+void eachField(Is<DriverFigures> auto& value, auto&& field) {
+    field("registers", value.registers);
+    field("local_bytes", value.localBytes);
+    field("static_shared_bytes", value.staticSharedBytes);
+    field("blocks_per_sm", value.blocksPerSm);
+}
+
+void eachField(Is<LaunchProfile::InstructionCount> auto& value, auto&& field) {
+    field("ptx_line", value.ptxLine);
+    field("opcode", value.opcode);
+    field("warps", value.warps);
+}
+
+void eachField(Is<LaunchProfile> auto& value, auto&& field) {
+    field("shape", value.shape);
+    field("launches", value.launches);
+    field("counters", value.counters);
+    field("instructions", value.instructions);
+    field("distinct_read_bytes", value.distinctReadBytes);
+    field("distinct_written_bytes", value.distinctWrittenBytes);
+    field("block_distinct_read_sectors", value.blockDistinctReadSectors);
+    field("driver", value.driver);
+}
+
+void eachField(Is<MeasuredTime> auto& value, auto&& field) {
+    field("median_ms", value.medianMs);
+    field("spread_ms", value.spreadMs);
+    field("repeats", value.repeats);
+}
+
+void eachField(Is<JobResult> auto& value, auto&& field) {
+    field("outputs", value.outputs);
+    field("launches", value.launches);
+    field("copied_bytes", value.copiedBytes);
+    field("filled_bytes", value.filledBytes);
+    field("time", value.time);
+    field("sampled", value.sampled);
+    field("printed", value.printed);
+    field("wall_ms", value.wallMs);
+}
+
+void eachField(Is<GpuDescription> auto& value, auto&& field) {
+    field("name", value.name);
+    field("compute_major", value.computeMajor);
+    field("compute_minor", value.computeMinor);
+    field("sm_count", value.smCount);
+    field("sm_clock_mhz", value.smClockMhz);
+    field("dram_peak_gb_per_s", value.dramPeakGbPerS);
+    field("l2_bytes", value.l2Bytes);
+    field("registers_per_sm", value.registersPerSm);
+    field("max_threads_per_sm", value.maxThreadsPerSm);
+    field("max_blocks_per_sm", value.maxBlocksPerSm);
+    field("shared_bytes_per_sm", value.sharedBytesPerSm);
+    field("shared_bytes_per_block_opt_in", value.sharedBytesPerBlockOptIn);
+    field("shared_bytes_reserved_per_block", value.sharedBytesReservedPerBlock);
+    field("driver_cuda_version", value.driverCudaVersion);
+}
+
+} // namespace leeway::job_fields
