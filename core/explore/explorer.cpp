@@ -195,6 +195,13 @@ Result<Variant> Explorer::evaluate(const Plan& plan, const Control& control) {
     return m_state->located(m_state->evaluate(plan, control));
 }
 
+Result<Variant> Explorer::profile(const Plan& plan, const Control& control) {
+    Variant variant = LEEWAY_TRY(evaluate(plan, control));
+    variant.outputs.clear();
+    variant.figures.outputs.clear();
+    return variant;
+}
+
 Result<ExportedPatch> Explorer::exportPatch(const Plan& plan, const fs::path& root, const Control& control) {
     return m_state->located(m_state->exportPatch(plan, root, control));
 }

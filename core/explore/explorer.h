@@ -15,6 +15,7 @@ struct Environment {
     Card card;
     RunOptions runOptions;
     std::optional<std::filesystem::path> cacheFolder; ///< Absent to use no cache.
+    std::shared_ptr<Backend> emulator; ///< Beside a GPU's backend, so that the model can stand beside its measurement.
 };
 
 struct SiteOffers {
@@ -61,6 +62,9 @@ public:
     /// Compiles, runs and scores a plan. The baseline is run when first needed, and kept.
     /// The variant has no name, unless it is the baseline.
     [[nodiscard]] Result<Variant> evaluate(const Plan& plan, const Control& control = {});
+    /// Compiles a plan and gives its time, counters and `performance`, from a sample of the work where that is large.
+    /// There are no outputs and no error, so the workload needs no output buffer.
+    [[nodiscard]] Result<Variant> profile(const Plan& plan, const Control& control = {});
     /// The plan as a patch to apply in `root`, which is the workload's folder if empty.
     [[nodiscard]] Result<ExportedPatch> exportPatch(const Plan& plan, const std::filesystem::path& root = {},
                                                     const Control& control = {});

@@ -30,6 +30,8 @@ struct RunOptions {
     Seconds timeout{60}; ///< For each job.
 };
 
+class Tracer;
+
 /// Somewhere that jobs run. Kernels run in another process, so a fault costs one result.
 /// One thread at a time may use a backend.
 class Backend {
@@ -43,6 +45,8 @@ public:
     /// One result for each job, in order. The timed repeats of a batch alternate, so that drift hits all alike.
     [[nodiscard]] virtual std::vector<Result<JobResult>> run(std::span<const Job> jobs, const RunOptions& options,
                                                              const Control& control) = 0;
+    /// What gives the model its traces, if this backend can. It lives as long as the backend.
+    [[nodiscard]] virtual Tracer* tracer() { return nullptr; }
 };
 
 } // namespace leeway

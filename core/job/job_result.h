@@ -74,6 +74,7 @@ struct MeasuredTime {
     double medianMs = 0;
     double spreadMs = 0; ///< The interquartile range.
     int repeats = 0;
+    std::optional<double> joules; ///< Of one repeat, where the card reports its power.
 };
 
 struct JobResult {

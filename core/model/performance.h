@@ -91,6 +91,28 @@ struct PowerByPart {
     double dramWatts = 0;
 };
 
+/// What one warp asks of a shared variable in one instruction.
+struct SharedPattern {
+    enum class Kind : std::uint8_t { Load, Store, Atomic };
+    std::array<std::uint32_t, 32> offsets{}; ///< Bytes from the variable's start. 0 for a lane that takes no part.
+    std::uint32_t lanes = 0;                 ///< A bit for each lane that takes part.
+    std::uint32_t sizeBytes = 0;
+    Kind kind = Kind::Load;
+    double accesses = 0; ///< How many of the launch's warp accesses it stands for.
+};
+
+struct SharedVariableUse {
+    std::string ptxName;
+    std::vector<SharedPattern> patterns; ///< A sample of at most 64 different ones, which stand for all its accesses.
+};
+
+struct BufferUse {
+    std::string name;       ///< Of the workload's buffer as it was before any swap, or of a `__device__` variable.
+    double l1ReadBytes = 0; ///< Asked of L1, in whole sectors.
+    double l1HitRate = 0;
+    double writtenBytes = 0;
+};
+
 /// The mean launch of one shape.
 struct LaunchPerformance {
     LaunchShape shape;
@@ -105,6 +127,8 @@ struct LaunchPerformance {
     Roofline roofline;
     MemoryTraffic memory;
     std::vector<InstructionLoad> instructions;
+    std::vector<SharedVariableUse> sharedVariables;
+    std::vector<BufferUse> buffers;
     std::vector<MonitorSample> card; ///< From the launch's start to `ms`.
     std::vector<std::vector<MonitorSample>> sms;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 namespace leeway {
 
@@ -24,6 +24,9 @@ enum class Bound {
     BlockDispatch,
     LaunchOverhead,
 };
+
+/// In a few words that can follow "bound by": "DRAM bandwidth".
+[[nodiscard]] std::string_view nameOf(Bound bound);
 
 /// The model's figures for all the steps of a job. A band is a ratio: the true figure is expected between the model's
 /// divided by it and the model's multiplied by it.
