@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 
+#include "app/cli/progress_line.h"
 #include "app/cli/report.h"
 #include "core/support/suggest.h"
 #include "core/technique/patch.h"
@@ -21,6 +22,7 @@ void note(std::span<const std::string> sentences) {
 struct Task {
     const Arguments& arguments;
     const Control& control;
+    ProgressLine& progress;
     Plan plan;
     std::optional<Exploration> saved;
     std::optional<Variant> savedVariant;
@@ -67,6 +69,7 @@ Result<ExitStatus> inspect(Task& task) {
     const std::vector<KernelFigures> kernels = LEEWAY_TRY(explorer.inspectKernels(task.plan, task.control));
     const Inspection inspection{explorer.inventory(), kernels, task.device,
                                 task.saved ? task.saved->variants : std::span<const Variant>()};
+    task.progress.clear();
     std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection));
     return Done;
 }
@@ -86,6 +89,7 @@ Result<ExitStatus> run(Task& task) {
     Variant variant = LEEWAY_TRY(explorer.evaluate(task.plan, task.control));
     const Variant baseline = LEEWAY_TRY(explorer.evaluate({}, task.control));
     const Comparison comparison{baseline, task.plan.empty() ? nullptr : &variant};
+    task.progress.clear();
     std::cout << (arguments.json ? asJson(comparison, task.warnings) : asText(comparison)) << std::flush;
     if (!arguments.json)
         for (const Variant* shown : {&baseline, comparison.variant})
@@ -126,6 +130,7 @@ Result<ExitStatus> exportPatch(Task& task) {
         return Failure(explorer.error());
     }
 
+    task.progress.clear();
     if (!arguments.patchPath.empty() && arguments.patchPath != "-")
         LEEWAY_TRY(writePatch(arguments.patchPath, patch.text));
     else if (!arguments.json)
@@ -139,8 +144,10 @@ Result<ExitStatus> exportPatch(Task& task) {
 
 } // namespace
 
-Result<ExitStatus> runCommand(const Arguments& arguments, const Control& control) {
-    Task task{arguments, control};
+Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token& stop) {
+    ProgressLine progress;
+    const Control control{stop, [&](const Progress& report) { progress.show(report); }};
+    Task task{arguments, control, progress};
     LEEWAY_TRY(task.read());
     switch (arguments.verb) {
     case Verb::Inspect: return inspect(task);

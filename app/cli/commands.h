@@ -4,7 +4,7 @@
 
 namespace leeway::cli {
 
-/// Carries a command out, and prints its result on standard output and its notes on standard error.
-[[nodiscard]] Result<ExitStatus> runCommand(const Arguments& arguments, const Control& control);
+/// Carries a command out, and prints its result on standard output and its progress and notes on standard error.
+[[nodiscard]] Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token& stop);
 
 } // namespace leeway::cli

@@ -8,7 +8,7 @@ int main(int count, char** words) {
     const auto arguments = cli::parseArguments(count, words);
     if (!arguments)
         return arguments.error();
-    Result<cli::ExitStatus> status = cli::runCommand(*arguments, {cli::stopOnInterrupt()});
+    Result<cli::ExitStatus> status = cli::runCommand(*arguments, cli::stopOnInterrupt());
     if (status && !std::cout.flush())
         status = badInput({}, "cannot write to standard output");
     if (status)

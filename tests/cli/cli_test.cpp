@@ -90,6 +90,20 @@ TEST_F(CommandLine, ExitStatusTellsTheKindOfFailure) {
     expect({"run", workload, "--set", "n=1", "--timeout", "0.5"}, 3, StartsWith("my kernels/k.cu:3:"));
 }
 
+TEST_F(CommandLine, ShowsProgressOnlyOnATerminalAndClearsItForTheResult) {
+    trial.write("long.toml", R"(format = 1
+source = "k.cu"
+buffers.out = {type = "f32", shape = [1024], output = true}
+steps = [{kernel = "k", grid = [10000000], block = [1024], args = ["out", "out", 0]}]
+)");
+    const std::string command =
+        "'" + (programFolder() / "leeway").string() + "' run 'my kernels/long.toml' --backend emulator --timeout 1.5";
+    // `script` lends it a terminal.
+    EXPECT_THAT(must(runProcess({"script", "-qc", command, "/dev/null"}, trial.folder().parent_path())).output,
+                AllOf(HasSubstr("\rrunning, "), HasSubstr(" \rmy kernels/")));
+    EXPECT_THAT(leeway({"run", "my kernels/long.toml", "--timeout", "1.5"}).errorOutput, StartsWith("my kernels/"));
+}
+
 TEST_F(CommandLine, SavedVariantsAddUpAndOutliveTheirSource) {
     const Json first = json({"run", workload, "--apply", "precision:x", "--save", "x.leeway", "--name", "half"});
     const Json second = json({"run", workload, "--apply", "precision:x:to=bf16", "--save", "x.leeway"});

@@ -45,7 +45,7 @@ bool ranOn(const Figures& figures, const Target& target) {
 Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
     : m_chosenTarget(target), m_target(std::move(target)),
       m_explorer(std::move(makeEnvironment), [this](const Progress& progress) {
-          m_progress = progress;
+          m_timeLeft.note(progress, m_clock.elapsed());
           emit statusChanged();
       }) {}
 
@@ -204,7 +204,7 @@ void Workbench::resume() {
 
 void Workbench::advance() {
     if (hasFile() && !isBusy() && !m_error && !m_stopped) {
-        m_progress = {};
+        m_timeLeft = {};
         if (!m_ready) {
             startOpening();
         } else if (!m_exact) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/time_left.h"
 #include "views/state/document.h"
 #include "views/state/explorer_thread.h"
 #include "views/state/results.h"
@@ -35,7 +36,7 @@ public:
     [[nodiscard]] bool measures() const { return m_ready && m_measures; }
     [[nodiscard]] bool isBusy() const { return m_activity != Activity::Idle; }
     [[nodiscard]] bool isStopped() const { return m_stopped; }
-    [[nodiscard]] const Progress& progress() const { return m_progress; }
+    [[nodiscard]] const TimeLeft& timeLeft() const { return m_timeLeft; }
     /// Its file is named from the workload's folder, as those of sites are.
     [[nodiscard]] const std::optional<Error>& error() const { return m_error; }
     /// The listed variants whose figures are from another backend or card, and are not about to be replaced.
@@ -102,7 +103,8 @@ private:
     bool m_measures = false;
     bool m_stopped = false;
     bool m_runAgain = false;
-    Progress m_progress;
+    Stopwatch m_clock;
+    TimeLeft m_timeLeft;
     std::optional<Error> m_error;
     ExplorerThread m_explorer;
 };

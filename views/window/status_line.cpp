@@ -66,10 +66,10 @@ void StatusLine::refresh() {
     m_summary->setText(results.variant() ? figuresSummary(results, listed ? qs(listed->name) : "variant") : "");
     m_summary->setEnabled(!results.isStale());
 
-    const Progress& progress = m_workbench.progress();
+    const Progress& progress = m_workbench.timeLeft().progress();
     const bool busy = m_workbench.isBusy();
     const QString outdated = results.variant() && results.isStale() ? "; the results on show are earlier ones" : "";
-    m_stage->setText(busy                      ? qs(progress.stage.empty() ? "working" : progress.stage) + "…"
+    m_stage->setText(busy                      ? qs(m_workbench.timeLeft().text())
                      : m_workbench.isStopped() ? "Stopped" + outdated
                      : m_workbench.error()     ? "Failed" + outdated
                                                : "");
