@@ -5,7 +5,7 @@
 
 namespace leeway {
 
-LEEWAY_FIELDS(Parameter, name, typeName, kind, type, offsetBytes, sizeBytes, members)
+LEEWAY_FIELDS(Parameter, name, typeName, kind, type, offsetBytes, sizeBytes, members, structNames, isVector)
 LEEWAY_FIELDS(KernelSignature, name, parameters)
 LEEWAY_FIELDS(KernelResources, registers, spillStoreBytes, spillLoadBytes, stackBytes, staticSharedBytes, barriers)
 

@@ -3,8 +3,6 @@
 #include "core/explore/kernel_figures.h"
 #include "core/model/time_model.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -34,21 +32,6 @@ Counters totalOf(const JobResult& result) {
     return total;
 }
 
-/// Bytes and the sign of an integer are the user's business; any other difference would be read as noise.
-Result<void> checkSymbols(const Job& job, std::span<const Parameter> symbols) {
-    for (const JobBuffer& buffer : job.buffers) {
-        const auto symbol = std::ranges::find(symbols, buffer.symbol, &Parameter::name);
-        if (symbol == symbols.end() || !symbol->type || *symbol->type == buffer.type || sizeOf(*symbol->type) == 1 ||
-            (!isFloat(buffer.type) && !isFloat(*symbol->type) && sizeOf(buffer.type) == sizeOf(*symbol->type)))
-            continue;
-        return badInput(buffer.where,
-                        fmt::format("buffer '{}' holds {}, but the symbol '{}' is '{}'", buffer.name,
-                                    nameOf(buffer.type), symbol->name, symbol->typeName),
-                        fmt::format("write type = \"{}\"", nameOf(*symbol->type)));
-    }
-    return {};
-}
-
 } // namespace
 
 Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& environment)
@@ -58,10 +41,10 @@ Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& env
 
 Result<Evaluator> Evaluator::open(const Workload& workload, Builder& builder, const Environment& environment) {
     Evaluator evaluator(workload, builder, environment);
-    evaluator.m_job = LEEWAY_TRY(makeJob(workload, Size::Quality, builder.source().kernels));
-    LEEWAY_TRY(checkSymbols(evaluator.m_job, builder.source().symbols));
+    const auto& source = builder.source();
+    evaluator.m_job = LEEWAY_TRY(makeJob(workload, Size::Quality, source.kernels, source.symbols));
     if (workload.hasTiming)
-        evaluator.m_timingJob = LEEWAY_TRY(makeJob(workload, Size::Timing, builder.source().kernels));
+        evaluator.m_timingJob = LEEWAY_TRY(makeJob(workload, Size::Timing, source.kernels, source.symbols));
     return evaluator;
 }
 

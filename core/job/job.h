@@ -2,6 +2,8 @@
 
 #include "core/job/array.h"
 #include "core/job/expression.h"
+#include "core/job/struct_layout.h"
+#include "core/job/texture.h"
 
 #include <array>
 #include <map>
@@ -31,6 +33,13 @@ struct JobBuffer {
     std::string symbol; ///< If set, the buffer is this `__constant__` or `__device__` variable.
     bool output = false;
     Location where;
+    /// If it holds structs. Its type is then u8, and its shape ends in the size of one.
+    std::optional<StructLayout> structs;
+
+    /// As a workload spells it.
+    [[nodiscard]] std::string typeName() const {
+        return structs ? "struct " + structs->name : std::string(nameOf(type));
+    }
 };
 
 using BufferIndex = std::uint32_t;
@@ -45,11 +54,17 @@ struct Argument {
     struct Address {
         std::uint32_t offsetBytes = 0;
         BufferIndex buffer = 0;
-        Expression element;
+        Expression element; ///< Counts whole structs in a buffer of them.
+    };
+    struct Handle {
+        std::uint32_t offsetBytes = 0;
+        BufferIndex buffer = 0;
+        Texture texture;
     };
     std::vector<std::uint8_t> bytes;
     std::vector<Number> numbers;
     std::vector<Address> addresses;
+    std::vector<Handle> textures;
 };
 
 struct Step;
@@ -87,6 +102,8 @@ struct ReadStep {
     std::uint32_t variable = 0;
     BufferIndex buffer = 0;
     Expression element; ///< A flat index.
+    /// For a buffer of structs, one of its layout's fields. The index is then among that field's values.
+    std::optional<std::uint32_t> field;
 };
 
 struct Step {

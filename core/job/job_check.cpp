@@ -24,11 +24,24 @@ std::string describe(ScalarType type, const Shape& shape) {
     return fmt::format("{} [{}]", nameOf(type), fmt::join(shape, ", "));
 }
 
+Result<void> checkStructs(const JobBuffer& buffer) {
+    if (buffer.type != ScalarType::U8 || buffer.shape.empty() || buffer.shape.back() == 0)
+        return badInput(buffer.where, fmt::format("buffer '{}' is {}, which cannot hold structs", buffer.name,
+                                                  describe(buffer.type, buffer.shape)));
+    for (const StructLayout::Field& field : buffer.structs->fields)
+        if (!liesWithin(field, buffer.shape.back()))
+            return badInput(buffer.where, fmt::format("the field '{}' lies outside the structs of buffer '{}'",
+                                                      field.name, buffer.name));
+    return {};
+}
+
 Result<void> checkBuffer(const JobBuffer& buffer) {
     if (buffer.shape.size() > maxRank)
         return badInput(buffer.where, fmt::format("buffer '{}' has more than {} axes", buffer.name, maxRank));
     if (!withinSizeLimit(buffer.type, buffer.shape))
         return badInput(buffer.where, fmt::format("buffer '{}' is larger than the limit of 1 TiB", buffer.name));
+    if (buffer.structs)
+        LEEWAY_TRY(checkStructs(buffer));
     if (!buffer.initial)
         return {};
     const Array& data = *buffer.initial;
@@ -89,6 +102,13 @@ private:
             LEEWAY_TRY(checkIndex(address.buffer));
             LEEWAY_TRY(checkField(address.offsetBytes, sizeof(std::uint64_t), address.element));
         }
+        for (const Argument::Handle& handle : argument.textures) {
+            LEEWAY_TRY(checkIndex(handle.buffer));
+            LEEWAY_TRY(checkField(handle.offsetBytes, sizeof(std::uint64_t), {}));
+            const JobBuffer& buffer = m_job.buffers[handle.buffer];
+            if (const auto checked = checkTexture(handle.texture, buffer.type, buffer.shape); !checked)
+                return badInput(*m_where, checked.error().message, checked.error().hint);
+        }
         return {};
     }
 
@@ -113,6 +133,9 @@ private:
     Result<void> check(const ReadStep& step) {
         LEEWAY_TRY(checkIndex(step.buffer));
         LEEWAY_TRY(checkVariable(step.variable));
+        if (const JobBuffer& buffer = m_job.buffers[step.buffer];
+            step.field && (!buffer.structs || *step.field >= buffer.structs->fields.size()))
+            return badInput(*m_where, fmt::format("buffer '{}' has no field number {}", buffer.name, *step.field));
         return check(step.element);
     }
 

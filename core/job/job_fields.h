@@ -1,7 +1,7 @@
 #pragma once
 
 // The names of everything in a job folder's files. Each list serves both reading and writing: `field` is called with
-// each member and its key. A change that older readers would misread needs a new `jobFormatVersion`.
+// each member and its key, and with `Since` too if the key came after the first release.
 
 #include "core/job/job.h"
 
@@ -9,7 +9,14 @@
 
 namespace leeway::job_fields {
 
-inline constexpr int jobFormatVersion = 1;
+/// The newest format. A file states the oldest one whose readers would not misread it.
+inline constexpr int jobFormatVersion = 2;
+
+/// Marks a key that files may lack, and that is left out while its member is empty or zero. A file that has it states
+/// at least this format, so 1 suits a key that older readers may safely ignore.
+struct Since {
+    int format = 1;
+};
 
 template <typename T, typename Plain>
 concept Is = std::same_as<std::remove_const_t<T>, Plain>;
@@ -18,6 +25,14 @@ using Names = std::span<const std::string_view>;
 
 inline Names namesOf(ScalarType) {
     return scalarTypeNames;
+}
+
+inline Names namesOf(Texture::Filter) {
+    return filterNames;
+}
+
+inline Names namesOf(Texture::AddressMode) {
+    return addressModeNames;
 }
 
 inline Names namesOf(JobGoal) {
@@ -87,6 +102,19 @@ void eachField(Is<JobCode> auto& value, auto&& field) {
     field("ptx_name", value.ptxName);
 }
 
+void eachField(Is<StructLayout::Field> auto& value, auto&& field) {
+    field("name", value.name);
+    field("type", value.type);
+    field("offset_bytes", value.offsetBytes);
+    field("shape", value.shape);
+    field("strides_bytes", value.stridesBytes);
+}
+
+void eachField(Is<StructLayout> auto& value, auto&& field) {
+    field("name", value.name);
+    field("fields", value.fields);
+}
+
 void eachField(Is<JobBuffer> auto& value, auto&& field) {
     field("name", value.name);
     field("type", value.type);
@@ -95,6 +123,7 @@ void eachField(Is<JobBuffer> auto& value, auto&& field) {
     field("symbol", value.symbol);
     field("output", value.output);
     field("where", value.where);
+    field("structs", value.structs, Since{2});
 }
 
 void eachField(Is<Argument::Number> auto& value, auto&& field) {
@@ -109,10 +138,28 @@ void eachField(Is<Argument::Address> auto& value, auto&& field) {
     field("element", value.element);
 }
 
+void eachField(Is<Texture> auto& value, auto&& field) {
+    field("dimensions", value.dimensions);
+    field("layered", value.layered);
+    field("extents", value.extents);
+    field("channels", value.channels);
+    field("filter", value.filter);
+    field("address_modes", value.addressModes);
+    field("normalized_coordinates", value.normalizedCoordinates);
+    field("reads_normalized", value.readsNormalized);
+}
+
+void eachField(Is<Argument::Handle> auto& value, auto&& field) {
+    field("offset_bytes", value.offsetBytes);
+    field("buffer", value.buffer);
+    field("texture", value.texture);
+}
+
 void eachField(Is<Argument> auto& value, auto&& field) {
     field("bytes", value.bytes);
     field("numbers", value.numbers);
     field("addresses", value.addresses);
+    field("textures", value.textures, Since{2});
 }
 
 void eachField(Is<LaunchStep> auto& value, auto&& field) {
@@ -148,6 +195,7 @@ void eachField(Is<ReadStep> auto& value, auto&& field) {
     field("variable", value.variable);
     field("buffer", value.buffer);
     field("element", value.element);
+    field("field", value.field, Since{2});
 }
 
 void eachField(Is<Step> auto& value, auto&& field) {

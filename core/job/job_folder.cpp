@@ -28,6 +28,7 @@ using Action = decltype(Step::action);
 /// Turns values into JSON, and collects the blobs that it names.
 struct Encoder {
     std::vector<Blob> blobs;
+    int format = 1;
 
     json encode(const Blob& blob) {
         blobs.push_back(blob);
@@ -71,8 +72,16 @@ struct Encoder {
                 list.push_back(encode(element));
             return list;
         } else {
-            json object;
-            eachField(value, [&](const char* key, const auto& member) { object[key] = encode(member); });
+            json object = json::object();
+            eachField(value, [&]<typename Member>(const char* key, const Member& member, auto... since) {
+                json encoded = encode(member);
+                if constexpr (sizeof...(since) != 0) {
+                    if (encoded == Encoder().encode(Member{}))
+                        return;
+                    format = std::max(format, since.format...);
+                }
+                object[key] = std::move(encoded);
+            });
             return object;
         }
     }
@@ -193,7 +202,10 @@ private:
             value = from.get<T>();
         } else {
             require(from.is_object(), "is not an object");
-            eachField(value, [&](const char* key, auto& member) { decodeField(from, key, member); });
+            eachField(value, [&](const char* key, auto& member, auto... since) {
+                if (sizeof...(since) == 0 || from.contains(key))
+                    decodeField(from, key, member);
+            });
             if constexpr (std::is_same_v<T, Array>)
                 require(isWellFormed(value), "has data that does not match its type and shape");
         }
@@ -207,7 +219,8 @@ private:
 template <typename T>
 Result<void> writeDocument(const fs::path& file, const char* key, const T& value) {
     Encoder encoder;
-    const json document{{"format", jobFormatVersion}, {key, encoder.encode(value)}};
+    json document{{key, encoder.encode(value)}};
+    document["format"] = encoder.format;
     for (const Blob& blob : encoder.blobs) {
         const fs::path path = file.parent_path() / "blobs" / blob.hash();
         if (std::error_code absent; fs::file_size(path, absent) != blob.size())
@@ -234,10 +247,10 @@ Result<T> readDocument(const fs::path& file, const char* key) {
         Decoder decoder(file.parent_path());
         int format = 0;
         decoder.decodeField(document, "format", format);
-        if (format != jobFormatVersion)
+        if (format < 1 || format > jobFormatVersion)
             return badInput(
                 {file},
-                fmt::format("the file has format {}, but this program reads format {}", format, jobFormatVersion),
+                fmt::format("the file has format {}, but this program reads formats 1 to {}", format, jobFormatVersion),
                 "use the same version of Leeway on both machines");
         if (document.contains("error")) {
             Error error;

@@ -25,7 +25,12 @@ struct Parameter {
     std::optional<ScalarType> type;
     std::uint32_t offsetBytes = 0; ///< Within the struct or array that holds it.
     std::uint32_t sizeBytes = 0;
-    std::vector<Parameter> members; ///< A struct's fields or an array's elements.
+    /// A struct's fields; an array's first element, which stands for all; or the struct that a pointer points at,
+    /// unless the pointer is itself inside one that is pointed at.
+    std::vector<Parameter> members;
+    /// For a struct that is pointed at, its qualified names: its own, and those of the typedefs that led to it.
+    std::vector<std::string> structNames;
+    bool isVector = false; ///< One of CUDA's vector types, such as `float4` or `half2`.
 };
 
 struct KernelSignature {

@@ -34,6 +34,11 @@ double leastSteps(const Step& step) {
     return count >= 1 && fits(ScalarType::U64, count) ? std::nearbyint(count) * std::max(body, 1.0) : 0;
 }
 
+/// A guess at how many steps will run, in which a repeat whose count is not known beforehand runs once.
+double likelySteps(const Step& step) {
+    return std::max(leastSteps(step), 1.0);
+}
+
 Failure tooManySteps(const Location& where) {
     return badInput(where, fmt::format("the workload would run more than the limit of {} steps", maxExecutedSteps),
                     "lower the repeat count");
@@ -44,10 +49,18 @@ public:
     Walker(const Job& job, StepTarget& target)
         : m_job(job), m_target(target), m_variables(job.variableCount), m_storage(job.buffers.size()) {
         std::iota(m_storage.begin(), m_storage.end(), 0);
+        std::ranges::copy_if(m_storage, std::back_inserter(m_symbols),
+                             [&](BufferIndex index) { return !job.buffers[index].symbol.empty(); });
     }
 
-    Result<void> walk(const std::vector<Step>& steps) {
+    /// The steps share the stretch of the run's progress that starts at `begin`.
+    Result<void> walk(const std::vector<Step>& steps, double begin, double width) {
+        double total = 0;
+        for (const Step& step : steps)
+            total += likelySteps(step);
         for (const Step& step : steps) {
+            m_progress = {begin, begin + width * likelySteps(step) / total};
+            begin = m_progress[1];
             if (!std::holds_alternative<RepeatStep>(step.action))
                 LEEWAY_TRY(countStep(step.where));
             Result<void> done = std::visit([&](const auto& action) { return run(action, step.where); }, step.action);
@@ -77,6 +90,8 @@ private:
                                                block.y, block.z, block.volume(), maxBlockThreads));
         launch.shape.dynamicSharedBytes =
             LEEWAY_TRY(whole(step.sharedBytes, 0, maxSharedBytes, [] { return "shared_bytes"; }));
+        launch.progress = m_progress;
+        launch.reachable = m_symbols;
         for (const Argument& argument : step.arguments)
             launch.arguments.push_back(LEEWAY_TRY(bytesOf(argument, launch)));
         return m_target.launch(launch);
@@ -84,11 +99,13 @@ private:
 
     Result<void> run(const RepeatStep& step, const Location& where) {
         const std::uint64_t count = LEEWAY_TRY(whole(step.count, 0, maxExecutedSteps, [] { return "repeat"; }));
+        const double begin = m_progress[0];
+        const double width = (m_progress[1] - begin) / static_cast<double>(std::max<std::uint64_t>(count, 1));
         for (std::uint64_t index = 0; index < count; ++index) {
             if (step.indexVariable)
                 m_variables[*step.indexVariable] = static_cast<double>(index);
             const std::uint64_t before = m_executed;
-            LEEWAY_TRY(walk(step.steps));
+            LEEWAY_TRY(walk(step.steps, begin + width * static_cast<double>(index), width));
             if (m_executed == before)
                 LEEWAY_TRY(countStep(where));
         }
@@ -114,19 +131,21 @@ private:
 
     Result<void> run(const ReadStep& step, const Location& where) {
         const JobBuffer& buffer = m_job.buffers[step.buffer];
-        const std::uint64_t count = elementCount(buffer.shape);
+        const StructLayout::Field* field = step.field ? &buffer.structs->fields[*step.field] : nullptr;
+        const std::uint64_t count = elementCount(field ? shapeOfField(*field, buffer.shape) : buffer.shape);
         if (count == 0)
             return badInput(where, fmt::format("cannot read from '{}', which is empty", buffer.name));
         const std::uint64_t index = LEEWAY_TRY(whole(
             step.element, 0, count - 1, [&] { return fmt::format("the element to read from '{}'", buffer.name); }));
         std::array<std::byte, 8> element{};
-        const std::size_t size = sizeOf(buffer.type);
-        LEEWAY_TRY(m_target.read(m_storage[step.buffer], index * size, std::span(element).first(size)));
-        m_variables[step.variable] = loadScalar(buffer.type, element.data());
+        const ScalarType type = field ? field->type : buffer.type;
+        const std::uint64_t offset = field ? offsetOfValue(*field, buffer.shape, index) : index * sizeOf(type);
+        LEEWAY_TRY(m_target.read(m_storage[step.buffer], offset, std::span(element).first(sizeOf(type))));
+        m_variables[step.variable] = loadScalar(type, element.data());
         return {};
     }
 
-    Result<std::vector<std::uint8_t>> bytesOf(const Argument& argument, const Launch& launch) {
+    Result<std::vector<std::uint8_t>> bytesOf(const Argument& argument, Launch& launch) {
         std::vector<std::uint8_t> bytes = argument.bytes;
         std::byte* const start = std::as_writable_bytes(std::span(bytes)).data();
         for (const Argument::Number& number : argument.numbers)
@@ -136,11 +155,16 @@ private:
         for (const Argument::Address& field : argument.addresses) {
             const JobBuffer& buffer = m_job.buffers[field.buffer];
             // As in C++, a pointer may lie one past the end.
-            const std::uint64_t element = LEEWAY_TRY(whole(field.element, 0, elementCount(buffer.shape), [&] {
-                return fmt::format("the offset into '{}'", buffer.name);
-            }));
-            const std::uint64_t address = m_target.address(m_storage[field.buffer]) + element * sizeOf(buffer.type);
+            const std::uint64_t element =
+                LEEWAY_TRY(whole(field.element, 0, sizeInBytes(buffer) / elementBytes(buffer),
+                                 [&] { return fmt::format("the offset into '{}'", buffer.name); }));
+            const std::uint64_t address = m_target.address(m_storage[field.buffer]) + element * elementBytes(buffer);
             std::memcpy(start + field.offsetBytes, &address, sizeof address);
+            launch.reachable.push_back(m_storage[field.buffer]);
+        }
+        for (const Argument::Handle& field : argument.textures) {
+            const std::uint64_t handle = LEEWAY_TRY(m_target.texture(m_storage[field.buffer], field.texture));
+            std::memcpy(start + field.offsetBytes, &handle, sizeof handle);
         }
         return bytes;
     }
@@ -186,7 +210,9 @@ private:
     StepTarget& m_target;
     std::vector<double> m_variables;
     std::vector<BufferIndex> m_storage;
+    std::vector<BufferIndex> m_symbols;
     std::uint64_t m_executed = 0;
+    std::array<double, 2> m_progress{};
 };
 
 /// Writes one period along the first axis, then doubles what is written until the axis is full.
@@ -219,12 +245,25 @@ Result<std::vector<BufferIndex>> walkSteps(const Job& job, StepTarget& target) {
             return tooManySteps(step.where);
     }
     Walker walker(job, target);
-    LEEWAY_TRY(walker.walk(job.steps));
+    LEEWAY_TRY(walker.walk(job.steps, 0, 1));
     return walker.storage();
 }
 
 std::uint64_t sizeInBytes(const JobBuffer& buffer) {
     return elementCount(buffer.shape) * sizeOf(buffer.type);
+}
+
+std::uint64_t elementBytes(const JobBuffer& buffer) {
+    return buffer.structs ? buffer.shape.back() : sizeOf(buffer.type);
+}
+
+std::map<std::string, Array> outputsOf(const JobBuffer& buffer, std::string bytes) {
+    if (!buffer.structs)
+        return {{buffer.name, {buffer.type, buffer.shape, Blob(std::move(bytes))}}};
+    std::map<std::string, Array> outputs;
+    for (const StructLayout::Field& field : buffer.structs->fields)
+        outputs[buffer.name + '.' + field.name] = gatherField(field, buffer.shape, std::as_bytes(std::span(bytes)));
+    return outputs;
 }
 
 void writeInitialData(const JobBuffer& buffer, std::span<std::byte> into) {

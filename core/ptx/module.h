@@ -89,6 +89,7 @@ struct Function {
     std::vector<Operand> results;
     std::optional<std::uint64_t> maxThreads;                   ///< `.maxntid`
     std::optional<std::array<std::uint32_t, 3>> requiredBlock; ///< `.reqntid`
+    bool hasClusters = false;                                  ///< It asks for its blocks to be grouped.
     std::vector<Register> registers;                           ///< Those that are named, not all that are declared.
     std::vector<Label> labels;
     std::vector<Instruction> instructions;

@@ -305,6 +305,8 @@ private:
                 function().maxThreads = std::uint64_t{numbers[0]} * numbers[1] * numbers[2];
             else if (directive == ".reqntid")
                 function().requiredBlock = numbers;
+            else if (directive == ".explicitcluster" || directive == ".reqnctapercluster")
+                function().hasClusters = directive == ".explicitcluster" || numbers != std::array{1U, 1U, 1U};
         }
     }
 

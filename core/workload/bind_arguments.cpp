@@ -183,4 +183,17 @@ Result<std::vector<Argument>> bindArguments(const LaunchSpec& launch, const Kern
     return arguments;
 }
 
+Result<void> checkSymbols(std::span<const JobBuffer> buffers, std::span<const Parameter> symbols) {
+    for (const JobBuffer& buffer : buffers) {
+        const auto symbol = std::ranges::find(symbols, buffer.symbol, &Parameter::name);
+        if (symbol != symbols.end() && symbol->type && sizeOf(*symbol->type) != 1 &&
+            !canPointAt(*symbol->type, buffer.type))
+            return badInput(buffer.where,
+                            fmt::format("buffer '{}' holds {}, but the symbol '{}' is '{}'", buffer.name,
+                                        buffer.typeName(), symbol->name, symbol->typeName),
+                            fmt::format("write type = \"{}\"", nameOf(*symbol->type)));
+    }
+    return {};
+}
+
 } // namespace leeway

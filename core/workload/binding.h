@@ -19,4 +19,7 @@ struct Binding {
 [[nodiscard]] Result<std::vector<Argument>> bindArguments(const LaunchSpec& launch, const KernelSignature& kernel,
                                                           const Binding& binding);
 
+/// Checks that each variable can hold what its buffer does, by the rule for pointers.
+[[nodiscard]] Result<void> checkSymbols(std::span<const JobBuffer> buffers, std::span<const Parameter> symbols);
+
 } // namespace leeway

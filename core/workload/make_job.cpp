@@ -8,10 +8,12 @@ namespace leeway {
 
 namespace {
 
-Result<Job> bindJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels) {
+Result<Job> bindJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels,
+                    std::span<const Parameter> symbols) {
     const WorkloadDocument& document = *workload.document;
     Job job{.variableCount = document.variableCount};
     job.buffers = LEEWAY_TRY(makeBuffers(workload, size));
+    LEEWAY_TRY(checkSymbols(job.buffers, symbols));
     job.steps = LEEWAY_TRY(bindSteps(document.steps, {document.params.at(size), job.buffers, kernels}));
     return job;
 }
@@ -41,8 +43,9 @@ Result<Scoring> bindScoring(const ScoringSpec& spec, const JobBuffer& buffer, co
 
 } // namespace
 
-Result<Job> makeJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels) {
-    Result<Job> job = bindJob(workload, size, kernels);
+Result<Job> makeJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels,
+                    std::span<const Parameter> symbols) {
+    Result<Job> job = bindJob(workload, size, kernels, symbols);
     if (!job && size == Size::Timing && workload.hasTiming)
         job.error().message += " (at the [timing] size)";
     return job;

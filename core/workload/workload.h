@@ -43,7 +43,9 @@ struct Workload {
 [[nodiscard]] Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size);
 
 /// Makes the buffers, and binds the steps to the kernels. The job lacks only its code.
-[[nodiscard]] Result<Job> makeJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels);
+/// Each of `symbols` describes a variable as a pointer to its elements.
+[[nodiscard]] Result<Job> makeJob(const Workload& workload, Size size, std::span<const KernelSignature> kernels,
+                                  std::span<const Parameter> symbols = {});
 
 /// How each output is scored, by name, checked against the shapes in a job of Size::Quality.
 [[nodiscard]] Result<std::map<std::string, Scoring>> scoringsOf(const Workload& workload, const Job& job);

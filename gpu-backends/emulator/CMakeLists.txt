@@ -3,12 +3,13 @@ find_package(TBB REQUIRED)
 # The interpreter. Only the program leeway-emulator, tests and benchmarks link it.
 leeway_library(emulator
   SOURCES
-    counting.cpp emulator.cpp memory.cpp profiles.cpp sampling.cpp
+    counting.cpp emulator.cpp heap.cpp memory.cpp profiles.cpp sampling.cpp textures.cpp
     decode/builder.cpp decode/decoder.cpp decode/decoding.cpp decode/layout.cpp
     instructions/access.cpp instructions/async.cpp instructions/atomic.cpp instructions/bits.cpp
     instructions/compare.cpp instructions/convert.cpp instructions/families.cpp instructions/float.cpp
     instructions/half.cpp instructions/integer.cpp instructions/load_store.cpp instructions/move.cpp
-    instructions/printf.cpp instructions/small_float.cpp instructions/system.cpp instructions/warp.cpp
+    instructions/printf.cpp instructions/quadword.cpp instructions/small_float.cpp instructions/system.cpp
+    instructions/texture.cpp instructions/video.cpp instructions/warp.cpp
     run/barriers.cpp run/block_order.cpp run/block_runner.cpp run/launch.cpp run/warp.cpp run/warp_storage.cpp
   PUBLIC leeway_job
   PRIVATE leeway_ptx fmt::fmt TBB::tbb)

@@ -6,10 +6,12 @@
 #include "gpu-backends/emulator/run/launch.h"
 #include "gpu-backends/emulator/sampling.h"
 
+#include <fmt/core.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -22,6 +24,8 @@ constexpr std::uint64_t maxSampledBlocks = 1024;
 constexpr int sampledTransfers = 2;
 constexpr int maxThreads = 256;
 constexpr Seconds progressInterval{0.1};
+/// Starting and ending a warp takes a processor hundreds of instructions, so none comes near this.
+constexpr Seconds leastTimeOfWarp{5e-9};
 
 /// What all the passes over one job share.
 struct Task {
@@ -34,11 +38,23 @@ struct Task {
     std::size_t threads = 1;
 };
 
+/// Refuses at once what would only end at the time limit.
+Result<void> checkCanFinish(const Task& task, double warps, const Location& where) {
+    const Seconds least = leastTimeOfWarp * warps / static_cast<double>(task.threads);
+    if (least <= task.deadline.limit)
+        return {};
+    return Failure(Error{ErrorKind::Timeout, where,
+                         fmt::format("the emulator cannot run {:.3g} warps within the limit of {:g} s", warps,
+                                     task.deadline.limit.count()),
+                         "make [params] smaller and give the full size under [timing], or raise --timeout"});
+}
+
 /// One run of a job's steps from fresh memory, whole or as a sample.
 class Pass final : public StepTarget {
 public:
-    Pass(const Task& task, DeviceMemory memory, bool samples)
-        : m_task(task), m_memory(std::move(memory)), m_samples(samples),
+    /// Its progress is reported as running from `stretch[0]` to `stretch[1]`.
+    Pass(const Task& task, DeviceMemory memory, bool samples, std::array<double, 2> stretch)
+        : m_task(task), m_memory(std::move(memory)), m_samples(samples), m_stretch(stretch),
           m_counting(m_memory, task.threads, task.settings.unit), m_profiles(m_memory),
           m_observers(task.settings.counts || samples ? m_counting.observers() : std::vector<Observer*>(task.threads)) {
     }
@@ -49,8 +65,7 @@ public:
         for (std::size_t i = 0; job.goal != JobGoal::Time && i < job.buffers.size(); ++i) {
             if (const JobBuffer& buffer = job.buffers[i]; buffer.output) {
                 const auto bytes = m_memory.bytesOf(storages[i]);
-                m_result.outputs[buffer.name] = {buffer.type, buffer.shape,
-                                                 Blob({reinterpret_cast<const char*>(bytes.data()), bytes.size()})};
+                m_result.outputs.merge(outputsOf(buffer, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
             }
         }
         m_result.launches = m_profiles.finish();
@@ -63,9 +78,16 @@ public:
 
     [[nodiscard]] std::uint64_t address(BufferIndex storage) const override { return m_memory.addressOf(storage); }
 
+    Result<std::uint64_t> texture(BufferIndex storage, const Texture& texture) override {
+        return m_memory.bindTexture(storage, texture);
+    }
+
     Result<void> launch(const Launch& launch) override {
         const Program& program = *LEEWAY_TRY(programFor(launch));
         LEEWAY_TRY(checkLaunch(program, launch));
+        if (!m_samples)
+            LEEWAY_TRY(checkCanFinish(m_task, warpsOf(launch.shape), launch.where));
+        m_memory.textures().beginLaunch(m_samples ? std::span<const BufferIndex>() : launch.reachable);
         m_profiles.noteLaunch(launch.shape);
         const std::uint64_t weight = m_samples ? m_task.survey->weights[m_launches++] : 1;
         LaunchContext context{m_task.job.code, m_task.module,   m_memory, program,
@@ -79,7 +101,7 @@ public:
             if (m_observers.front())
                 m_profiles.add(launch.shape, program, tally, 1, weight);
         }
-        m_blocksDone += static_cast<double>(launch.shape.grid.volume());
+        m_warpsDone += warpsOf(launch.shape);
         return {};
     }
 
@@ -121,7 +143,7 @@ private:
 
     Result<Tally> runBlocks(const LaunchContext& context) {
         LEEWAY_TRY(runLaunch(context, m_observers, m_result.printed,
-                             [this](std::uint64_t blocks) { reportProgress(blocks); }));
+                             [&](std::uint64_t blocks) { reportProgress(context, blocks); }));
         return m_counting.take(context.program);
     }
 
@@ -165,17 +187,24 @@ private:
         return !isLeftOut;
     }
 
-    void reportProgress(std::uint64_t blocksOfLaunch) {
+    /// By warps if the launches are known beforehand, and otherwise by steps.
+    void reportProgress(const LaunchContext& context, std::uint64_t blocksDone) {
         if (m_sinceReport.elapsed() < progressInterval)
             return;
         m_sinceReport = {};
-        const double done = m_blocksDone + static_cast<double>(blocksOfLaunch);
-        m_task.control.report("running", m_task.survey ? std::optional(done / m_task.survey->blocks) : std::nullopt);
+        const Launch& launch = context.launch;
+        const std::uint64_t blocks = context.sample.empty() ? launch.shape.grid.volume() : context.sample.size();
+        const double ofLaunch = static_cast<double>(blocksDone) / static_cast<double>(blocks);
+        const double ofPass = m_task.survey ? (m_warpsDone + ofLaunch * warpsOf(launch.shape)) / m_task.survey->warps
+                                            : std::lerp(launch.progress[0], launch.progress[1], ofLaunch);
+        m_reported = std::max(m_reported, std::lerp(m_stretch[0], m_stretch[1], ofPass));
+        m_task.control.report("running", m_reported);
     }
 
     const Task& m_task;
     DeviceMemory m_memory;
     bool m_samples;
+    std::array<double, 2> m_stretch;
     Counting m_counting;
     Profiles m_profiles;
     std::vector<Observer*> m_observers;
@@ -184,7 +213,8 @@ private:
     JobResult m_result;
     std::size_t m_launches = 0;
     bool m_hasLeftWorkOut = false;
-    double m_blocksDone = 0;
+    double m_warpsDone = 0;
+    double m_reported = 0;
     Stopwatch m_sinceReport;
 };
 
@@ -198,8 +228,10 @@ bool isSmall(const JobResult& estimate, const Settings& settings) {
 }
 
 Result<JobResult> runTask(const Task& task) {
-    if (task.job.goal == JobGoal::Time && task.survey) {
-        Pass sample(task, LEEWAY_TRY(DeviceMemory::create(task.job, task.module)), true);
+    // A whole run may follow a sample, which therefore gets half of the progress.
+    const bool samples = task.job.goal == JobGoal::Time && task.survey;
+    if (samples) {
+        Pass sample(task, LEEWAY_TRY(DeviceMemory::create(task.job, task.module)), true, {0, 0.5});
         Result<JobResult> estimate = sample.run();
         // A fault after work was left out may be the sample's doing, and only a whole run can tell.
         const bool isInDoubt =
@@ -208,7 +240,9 @@ Result<JobResult> runTask(const Task& task) {
         if (!sample.hasLeftWorkOut() || (estimate ? !isSmall(*estimate, task.settings) : !isInDoubt))
             return estimate;
     }
-    return Pass(task, LEEWAY_TRY(DeviceMemory::create(task.job, task.module)), false).run();
+    if (task.survey)
+        LEEWAY_TRY(checkCanFinish(task, task.survey->warps, task.survey->heaviest));
+    return Pass(task, LEEWAY_TRY(DeviceMemory::create(task.job, task.module)), false, {samples ? 0.5 : 0, 1}).run();
 }
 
 } // namespace

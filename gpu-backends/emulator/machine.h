@@ -26,6 +26,7 @@ struct Machine {
     LaneMask alive = 0;                             ///< Those that have not exited.
     std::array<std::span<const Region>, 6> regions; ///< By space.
     const Program* program = nullptr;
+    const DeviceMemory* memory = nullptr;
     Observer* observer = nullptr;
     Turn* turn = nullptr;
     bool forgiving = false;    ///< A bad access is dropped, since it may come from data that a sample never wrote.

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <sys/mman.h>
@@ -63,15 +64,26 @@ Result<DeviceMemory> DeviceMemory::create(const Job& job, const ptx::Module& mod
         Region* region = LEEWAY_TRY(buffer.symbol.empty()
                                         ? memory.add(Space::Global, size, "buffer '" + buffer.name + "'", buffer.where)
                                         : memory.regionOfSymbol(buffer, job, module));
-        region->elementBytes = sizeOf(buffer.type);
+        region->elementBytes = static_cast<std::uint32_t>(leeway::elementBytes(buffer));
         const std::span bytes(region->data, size);
         if (buffer.initial)
             writeInitialData(buffer, bytes);
         else if (!buffer.symbol.empty())
             std::ranges::fill(bytes, std::byte{});
-        memory.m_buffers.push_back({bytes, windowOf(region->space) + region->address});
+        memory.m_buffers.push_back(
+            {bytes, windowOf(region->space) + region->address, buffer.type, region->space, region->index});
     }
+    if (std::ranges::any_of(module.functions, [](const ptx::Function& function) {
+            return !function.isDefined && function.name.ends_with("malloc");
+        }))
+        memory.m_heap =
+            std::make_unique<Heap>(LEEWAY_TRY(memory.add(Space::Global, Heap::sizeBytes, "the heap", {}))->address);
     return memory;
+}
+
+std::uint64_t DeviceMemory::bindTexture(BufferIndex buffer, const Texture& texture) {
+    const Buffer& held = m_buffers[buffer];
+    return m_textures.bind(texture, held.type, buffer, regions(held.space)[held.region]);
 }
 
 std::optional<std::uint64_t> DeviceMemory::addressOfVariable(std::uint32_t variable) const {

@@ -2,6 +2,8 @@
 
 #include "core/job/job.h"
 #include "core/ptx/module.h"
+#include "gpu-backends/emulator/heap.h"
+#include "gpu-backends/emulator/textures.h"
 
 namespace leeway::emulator {
 
@@ -64,7 +66,7 @@ inline constexpr std::uint64_t maxSmallRegionBytes = 1 << 20;
     return (std::uint64_t{function} + 1) * 256;
 }
 
-/// The memory that outlives a launch: a job's buffers, and its module's global and constant variables.
+/// The memory that outlives a launch: a job's buffers and textures, and its module's variables and heap.
 class DeviceMemory {
 public:
     [[nodiscard]] static Result<DeviceMemory> create(const Job& job, const ptx::Module& module);
@@ -77,11 +79,20 @@ public:
     [[nodiscard]] std::uint64_t addressOf(BufferIndex buffer) const { return m_buffers[buffer].address; }
     /// In the variable's own space. One that the module only declares has none.
     [[nodiscard]] std::optional<std::uint64_t> addressOfVariable(std::uint32_t variable) const;
+    /// The handle of a texture of a buffer, for the next launch.
+    [[nodiscard]] std::uint64_t bindTexture(BufferIndex buffer, const Texture& texture);
+    [[nodiscard]] Textures& textures() { return m_textures; }
+    [[nodiscard]] const Textures& textures() const { return m_textures; }
+    /// Null unless the module declares `malloc`.
+    [[nodiscard]] Heap* heap() const { return m_heap.get(); }
 
 private:
     struct Buffer {
         std::span<std::byte> bytes;
         std::uint64_t address = 0;
+        ScalarType type = ScalarType::F32;
+        ptx::Space space = ptx::Space::Global;
+        std::uint32_t region = 0;
     };
     Result<Region*> add(ptx::Space space, std::uint64_t sizeBytes, std::string name, const Location& where);
     Result<Region*> regionOfSymbol(const JobBuffer& buffer, const Job& job, const ptx::Module& module);
@@ -94,6 +105,8 @@ private:
     std::vector<Region> m_constant;
     std::vector<Buffer> m_buffers;
     std::map<std::uint32_t, std::uint64_t> m_variables;
+    Textures m_textures;
+    std::unique_ptr<Heap> m_heap;
 };
 
 /// The bits that a number in the PTX text stands for in an instruction or a variable of this type.

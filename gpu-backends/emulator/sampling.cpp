@@ -1,5 +1,6 @@
 #include "gpu-backends/emulator/sampling.h"
 
+#include <cmath>
 #include <random>
 
 namespace leeway::emulator {
@@ -25,7 +26,11 @@ public:
         if (group.byArguments.size() <= maxPatterns)
             group.byArguments[launch.arguments].push_back(m_survey.weights.size());
         m_survey.weights.push_back(0);
-        m_survey.blocks += static_cast<double>(launch.shape.grid.volume());
+        m_survey.warps += warpsOf(launch.shape);
+        if (const double warps = warpsOf(launch.shape) * static_cast<double>(group.all.size()); warps > m_mostWarps) {
+            m_mostWarps = warps;
+            m_survey.heaviest = launch.where;
+        }
         return {};
     }
 
@@ -58,10 +63,15 @@ private:
     }
 
     Survey m_survey;
+    double m_mostWarps = 0;
     std::map<std::pair<Location, LaunchShape>, Group> m_groups;
 };
 
 } // namespace
+
+double warpsOf(const LaunchShape& shape) {
+    return static_cast<double>(shape.grid.volume()) * std::ceil(static_cast<double>(shape.block.volume()) / 32);
+}
 
 std::optional<Survey> surveyLaunches(const Job& job) {
     Surveyor surveyor;

@@ -9,8 +9,11 @@ struct Survey {
     /// For each launch in order, how many launches it stands for when only a sample runs. 0 leaves it out.
     std::vector<std::uint64_t> weights;
     std::uint64_t chosenLaunches = 0;
-    double blocks = 0; ///< Of all the launches.
+    double warps = 0;  ///< Of all the launches.
+    Location heaviest; ///< The step that launches the most of them in one shape.
 };
+
+[[nodiscard]] double warpsOf(const LaunchShape& shape);
 
 /// Nothing if the steps depend on values that they read, or have an error, which running them will report.
 ///

@@ -94,16 +94,18 @@ TEST(Faults, ALongLoopIsNotTakenForAnEndlessOne) {
 }
 
 TEST(Faults, AnUnsupportedInstructionMattersOnlyIfItIsReached) {
-    const std::string texture = "tex.1d.v4.s32.s32 {v, v, v, v}, [a, {t}];";
-    EXPECT_THAT(faultOf(ptxJob("setp.eq.u32 p, t, 7;\n@p " + texture), ErrorKind::BackendFailure),
-                StartsWith("k.ptx:3: the emulator does not support 'tex.1d.v4.s32.s32' (kernel 'k', block (0, 0, 0), "
+    const std::string surface = "suld.b.1d.b32.trap {v}, [a, {t}];";
+    EXPECT_THAT(faultOf(ptxJob("setp.eq.u32 p, t, 7;\n@p " + surface), ErrorKind::BackendFailure),
+                StartsWith("k.ptx:3: the emulator does not support 'suld.b.1d.b32.trap' (kernel 'k', block (0, 0, 0), "
                            "thread (7, 0, 0))"));
-    EXPECT_EQ(outOf(ptxJob("setp.eq.u32 p, t, 77; @p " + texture + "st.u32 [a], 4;"))[0], 4);
+    EXPECT_EQ(outOf(ptxJob("setp.eq.u32 p, t, 77; @p " + surface + "st.u32 [a], 4;"))[0], 4);
     EXPECT_THAT(faultOf(ptxJob("add.novel.u32 t, t, 1;"), ErrorKind::BackendFailure),
                 HasSubstr("it does not know '.novel' here"));
     EXPECT_THAT(faultOf(ptxJob("add.u32 t, t;"), ErrorKind::BackendFailure), HasSubstr("an operand is missing"));
-    EXPECT_THAT(faultOf(jobOf("*(void**)out = malloc(4);", {}, {2}), ErrorKind::BackendFailure),
-                HasSubstr("'malloc' is not defined"));
+    EXPECT_THAT(
+        faultOf(jobOf("out[t] = elsewhere(t);", {}, {2}, "extern __device__ int elsewhere(int);", {"-rdc=true"}),
+                ErrorKind::BackendFailure),
+        HasSubstr("'elsewhere' is not defined"));
 }
 
 TEST(Faults, ALaunchThatACardWouldRefuse) {

@@ -95,8 +95,8 @@ TEST_F(JobFolder, ResultsAndFailuresComeBackAsTheyWere) {
 
 TEST_F(JobFolder, DamageIsNamed) {
     EXPECT_THAT(errorAfterEdit("{", ""), HasSubstr("j.job.json: the file is damaged: it is not JSON"));
-    EXPECT_THAT(errorAfterEdit("\"format\":1", "\"format\":2"),
-                HasSubstr("has format 2, but this program reads format 1"));
+    EXPECT_THAT(errorAfterEdit("\"format\":1", "\"format\":3"),
+                HasSubstr("has format 3, but this program reads formats 1 to 2"));
     EXPECT_THAT(errorAfterEdit("\"goal\"", "\"gaol\""), HasSubstr("'goal' is missing"));
     EXPECT_THAT(errorAfterEdit("\"f32\"", "\"f64\""), HasSubstr("'initial' has data that does not match"));
     EXPECT_THAT(errorAfterEdit("\"first\":0", "\"first\":-1"), HasSubstr("'first' is not a whole number in range"));

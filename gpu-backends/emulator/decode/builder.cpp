@@ -64,6 +64,12 @@ Slot Builder::special(Special which) {
                                              : m_program.specials.emplace_back(allocate(false), which).first;
 }
 
+std::array<Slot, 4> Builder::quad() {
+    if (!m_quad)
+        m_quad = {allocate(false), allocate(false), allocate(false), allocate(false)};
+    return *m_quad;
+}
+
 void Builder::beginInstruction(const ptx::Instruction& instruction) {
     releaseTemporaries();
     m_lastComputed.reset();

@@ -27,6 +27,8 @@ public:
     [[nodiscard]] Slot special(Special which);
     [[nodiscard]] Slot carry() const { return m_carry; }
     [[nodiscard]] Slot wideExchange() const { return m_wideExchange; }
+    /// Four narrow slots in a row, for an op with more results than it can name. Every instruction gets the same.
+    [[nodiscard]] std::array<Slot, 4> quad();
 
     void beginInstruction(const ptx::Instruction& instruction);
     void releaseTemporaries() { m_temporariesUsed = {}; }
@@ -94,6 +96,7 @@ private:
     Segment m_open;
     Slot m_carry;
     Slot m_wideExchange;
+    std::optional<std::array<Slot, 4>> m_quad;
     std::optional<Slot> m_lastComputed;
     std::array<std::optional<Slot>, footprintCount> m_measured; ///< The first is kept for ops that remember none.
     std::size_t m_measurements = 0;

@@ -28,7 +28,9 @@ public:
         arrange({}, pieces);
         m_ops.place(m_function.entry);
         if (m_function.function->isKernel && m_ops.program().localBytes > 0)
-            m_ops.move(m_layout.framePointer(), m_ops.constant(regionAddress(Space::Local, 0)));
+            m_ops.move(m_layout.framePointer(), m_ops.constant(regionAddress(Space::Local, 0) + m_layout.stackBytes()));
+        if (m_function.stackAtEntry)
+            m_ops.move(*m_function.stackAtEntry, m_layout.stackUsed());
         for (std::size_t i = 0; i < pieces.size(); ++i) {
             m_ops.place(pieces[i].label);
             const auto next = pieces[i].isLoopEnd ? m_blockLabels[pieces[i].block] : decodeBlock(pieces[i].block);
@@ -124,6 +126,13 @@ private:
             m_ops.endSegment(Segment::End::Exit);
         } else if (d.mnemonic() == "call") {
             decodeCall(d, instruction);
+        } else if (d.mnemonic() == "alloca") {
+            allocate(d);
+        } else if (d.mnemonic() == "stacksave") {
+            d.takeType();
+            d.write(m_layout.stackUsed());
+        } else if (d.mnemonic() == "stackrestore") {
+            m_ops.move(m_layout.stackUsed(), d.read(0, d.takeType()));
         } else {
             return false;
         }
@@ -138,7 +147,25 @@ private:
         return result;
     }
 
+    void allocate(Decoding& d) {
+        const Slot size = m_ops.resize(d.read(1, d.takeType()), true);
+        const Slot mask = m_ops.constant(std::max<U64>(d.operandCount() > 2 ? d.operand(2).value : 0, 8) - 1);
+        const Slot start =
+            m_ops.applyPlain([](U32 used, U32 m) { return (used + m) & ~m; }, m_layout.stackUsed(), mask);
+        const auto fits = [](U32 from, U64 bytes, U32 room) { return truth(from <= room && bytes <= room - from); };
+        const Label done = m_ops.newLabel();
+        m_ops.branch(m_ops.applyPlain(fits, start, size, m_ops.constant(m_layout.stackBytes())), false, done);
+        m_ops.fail("alloca asks for more than the " + std::to_string(m_layout.stackBytes()) +
+                       " bytes that a thread has for it",
+                   {}, ErrorKind::KernelFault);
+        m_ops.place(done);
+        m_ops.move(m_layout.stackUsed(), m_ops.add(start, m_ops.resize(size, false)));
+        d.write(m_ops.add(start, m_ops.constant(regionAddress(Space::Local, 0))));
+    }
+
     void leave() {
+        if (m_function.stackAtEntry)
+            m_ops.move(m_layout.stackUsed(), *m_function.stackAtEntry);
         m_ops.endSegment(m_function.function->isKernel ? Segment::End::Exit : Segment::End::Return,
                          m_function.returnLabel);
     }

@@ -114,7 +114,7 @@ Slot Decoding::read(const ptx::Operand& operand, Type type) {
 }
 
 Slot Decoding::readSpecial(std::string_view name) {
-    // In the order of Special. A block is a cluster of its own.
+    // In the order of Special.
     // clang-format off
     constexpr std::array<std::string_view, 21> names{
         "%tid.x", "%tid.y", "%tid.z", "%ctaid.x", "%ctaid.y", "%ctaid.z", "%ntid.x", "%ntid.y", "%ntid.z", "%nctaid.x",
@@ -128,15 +128,28 @@ Slot Decoding::readSpecial(std::string_view name) {
         ops.emit(&readClock, {time});
         return time;
     }
+    if (name == "%clock_hi" || name == "%globaltimer_hi")
+        return ops.apply([](U64 time) { return static_cast<U32>(time >> 32); }, readSpecial("%clock64"));
+    if (name.find("cluster") != std::string_view::npos)
+        return readClusterSpecial(name);
+    if (name == "%aggr_smem_size")
+        return ops.special(Special::TotalSharedBytes);
     if (name == "%reserved_smem_offset_1")
         return ops.constant(m_layout.reservedSharedAddress());
-    if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg") || name == "%cluster_ctarank")
+    if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg") || name.starts_with("%pm"))
         return ops.constant(0);
-    if (name == "%nsmid" || name == "%cluster_nctarank")
+    if (name == "%nsmid")
         return ops.constant(1);
     if (name == "%nwarpid")
         return ops.constant(64);
     throw Unsupported{"it does not know '" + std::string(name) + "'"};
+}
+
+Slot Decoding::readClusterSpecial(std::string_view name) {
+    requireNoClusters();
+    if (name.starts_with("%clusterid.") || name.starts_with("%nclusterid."))
+        return readSpecial((name[1] == 'n' ? "%nctaid" : "%ctaid") + std::string(name.substr(name.find('.'))));
+    return ops.constant(name.starts_with("%cluster_n") ? 1 : 0);
 }
 
 Slot Decoding::extend(Slot value, Type type) {
@@ -161,6 +174,17 @@ std::optional<Slot> Decoding::slotOf(const ptx::Operand& operand, bool wide) con
     if (operand.kind == Kind::Register && m_function.registers[operand.index].wide == wide)
         return m_function.registers[operand.index];
     return {};
+}
+
+std::array<Slot, 2> Decoding::halvesOf(const ptx::Operand& operand) const {
+    if (operand.kind != Kind::Register || !m_function.upperHalves.contains(operand.index))
+        throw Unsupported{"an operand is not a register of 128 bits"};
+    return {m_function.registers[operand.index], m_function.upperHalves.at(operand.index)};
+}
+
+void Decoding::requireNoClusters() const {
+    if (ops.program().kernel->hasClusters)
+        throw Unsupported{"it does not group blocks into clusters"};
 }
 
 bool Decoding::isUnused(const ptx::Operand& result) const {

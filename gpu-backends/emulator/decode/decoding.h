@@ -48,6 +48,10 @@ public:
     void write(Slot value) { write(operand(0), value); }
     /// The slot of a register operand, if it has this width.
     [[nodiscard]] std::optional<Slot> slotOf(const ptx::Operand& operand, bool wide) const;
+    /// The low and the high slot of a register of 128 bits.
+    [[nodiscard]] std::array<Slot, 2> halvesOf(const ptx::Operand& operand) const;
+    /// For what is right only if each block is a cluster of its own.
+    void requireNoClusters() const;
     [[nodiscard]] bool isUnused(const ptx::Operand& result) const;
     [[nodiscard]] bool isPredicate(const ptx::Operand& operand) const;
     /// `[base + offset]`, or a variable's name.
@@ -57,6 +61,7 @@ public:
 
 private:
     Slot readSpecial(std::string_view name);
+    Slot readClusterSpecial(std::string_view name);
 
     const ptx::Instruction& m_instruction;
     const FunctionLayout& m_function;

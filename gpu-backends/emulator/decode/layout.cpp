@@ -13,6 +13,7 @@ using ptx::Space;
 using Kind = ptx::Operand::Kind;
 
 constexpr U64 recursionStackBytes = 16 << 10;
+constexpr U32 allocaBytes = 16 << 10;
 constexpr U64 frameAlignment = 64;
 // Keys for shared memory that no one variable owns.
 constexpr std::uint32_t dynamicShared = UINT32_MAX;
@@ -55,7 +56,7 @@ Call partsOfCall(const ptx::Instruction& instruction) {
 
 Layout::Layout(const ptx::Module& module, std::uint32_t kernel, const DeviceMemory& memory, Builder& builder)
     : m_module(module), m_memory(memory), m_builder(builder), m_addressTaken(findAddressTaken(module)),
-      m_framePointer(builder.allocate(false)) {
+      m_framePointer(builder.allocate(false)), m_stackUsed(builder.allocate(false)) {
     Program& program = builder.program();
     program.kernel = &module.functions[kernel];
     U64 end = 0;
@@ -79,7 +80,9 @@ Layout::Layout(const ptx::Module& module, std::uint32_t kernel, const DeviceMemo
             deepest = std::max(deepest, depths[callee]);
         depths[function] = of(function).frameBytes + deepest;
     }
-    program.localBytes = depths[kernel] + (recurses ? recursionStackBytes : 0);
+    if (m_stackBytes > 0)
+        program.zeroed.push_back(m_stackUsed);
+    program.localBytes = m_stackBytes + depths[kernel] + (recurses ? recursionStackBytes : 0);
     if (program.localBytes > maxSmallRegionBytes)
         throw Unsupported{"it needs more than 1 MiB of local memory for each thread"};
 }
@@ -110,6 +113,10 @@ void Layout::visit(std::uint32_t function) {
     for (const ptx::Instruction& instruction : layout.function->instructions)
         if (instruction.mnemonic() == "call")
             std::ranges::copy(targetsOf(instruction), std::back_inserter(layout.callees));
+    if (std::ranges::count(layout.function->instructions, "alloca", &ptx::Instruction::mnemonic) != 0) {
+        layout.stackAtEntry = m_builder.allocate(false);
+        m_stackBytes = allocaBytes;
+    }
     for (const std::uint32_t callee : layout.callees)
         visit(callee);
     m_order.push_back(function);
@@ -147,6 +154,8 @@ void Layout::assignSlots(FunctionLayout& layout) {
         const bool hasFree = !pool.empty() && pool.begin()->first < span.begin;
         layout.registers[index] = hasFree ? pool.extract(pool.begin()).mapped() : m_builder.allocate(wide);
         pool.emplace(span.end, layout.registers[index]);
+        if (function.registers[index].type == ptx::Type::B128)
+            m_builder.program().zeroed.push_back(layout.upperHalves[index] = m_builder.allocate(true));
     }
     for (const std::uint32_t index : liveness.liveAtEntry)
         m_builder.program().zeroed.push_back(layout.registers[index]);
@@ -177,9 +186,13 @@ void Layout::layOutFrame(std::uint32_t function) {
     }
     if (isRecursive(function)) {
         layout.saved.push_back(layout.returnLabel);
+        if (layout.stackAtEntry)
+            layout.saved.push_back(*layout.stackAtEntry);
         for (const Slot slot : layout.registers)
             if (std::ranges::count(layout.saved, slot) == 0)
                 layout.saved.push_back(slot);
+        for (const auto& [index, slot] : layout.upperHalves)
+            layout.saved.push_back(slot);
     }
     layout.saveOffset = roundUp(end, 8);
     layout.frameBytes = roundUp(layout.saveOffset + 8 * layout.saved.size(), frameAlignment);

@@ -17,12 +17,14 @@ struct Address {
 struct FunctionLayout {
     const ptx::Function* function = nullptr;
     ptx::Cfg cfg;
-    std::vector<Slot> registers; ///< Those that are never live together share a slot.
+    std::vector<Slot> registers;               ///< Those that are never live together share a slot.
+    std::map<std::uint32_t, Slot> upperHalves; ///< Of the registers of 128 bits.
     std::vector<bool> isRead;
     std::vector<std::uint32_t> callees;
     Builder::Label entry{};
     Slot returnLabel;
-    std::vector<Slot> saved; ///< Round a call; they go at `saveOffset` in the frame, 8 bytes each.
+    std::optional<Slot> stackAtEntry; ///< If it uses `alloca`.
+    std::vector<Slot> saved;          ///< Round a call; they go at `saveOffset` in the frame, 8 bytes each.
     U64 saveOffset = 0;
     U64 frameBytes = 0;
 };
@@ -41,6 +43,9 @@ public:
     [[nodiscard]] std::vector<std::uint32_t> targetsOf(const ptx::Instruction& call) const;
     /// The local address of the running function's frame.
     [[nodiscard]] Slot framePointer() const { return m_framePointer; }
+    /// What `alloca` has handed out of the first `stackBytes()` of local memory, which come before the frames.
+    [[nodiscard]] Slot stackUsed() const { return m_stackUsed; }
+    [[nodiscard]] U32 stackBytes() const { return m_stackBytes; }
     [[nodiscard]] Address addressOf(std::uint32_t variable);
     /// Shared memory that the driver sets aside, which cooperative groups use.
     [[nodiscard]] U64 reservedSharedAddress();
@@ -62,6 +67,8 @@ private:
     std::map<std::uint32_t, U64> m_parameterOffsets;
     std::map<std::uint32_t, U64> m_sharedAddresses;
     Slot m_framePointer;
+    Slot m_stackUsed;
+    U32 m_stackBytes = 0;
 };
 
 /// The parts of `call (results), target, (arguments), prototype`.

@@ -39,11 +39,12 @@ std::string describeProblem(const Request& request, const Region* region) {
         return fmt::format("misaligned {} of {} bytes at byte {} of {}, which is not a multiple of {}", kind,
                            request.sizeBytes, offset, region->name, request.alignBytes);
     const S64 element = region->elementBytes;
-    if (element == 1 || offset % element != 0)
+    if (element == 1 || (offset % element != 0 && element <= 8))
         return fmt::format("out-of-bounds {} of {} bytes at byte {} of {}, which has {} bytes", kind, request.sizeBytes,
                            offset, region->name, region->sizeBytes);
     const S64 count = static_cast<S64>(request.sizeBytes) / element;
-    const S64 first = offset / element;
+    // An access to a struct's field may start inside an element, and before the first one too.
+    const S64 first = (offset < 0 ? offset - element + 1 : offset) / element;
     return fmt::format("out-of-bounds {} of {} of {}, which has {} elements", kind,
                        count > 1 ? fmt::format("elements {} to {}", first, first + count - 1)
                                  : fmt::format("element {}", first),

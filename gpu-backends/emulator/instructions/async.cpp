@@ -185,6 +185,8 @@ void copy(Decoding& d) {
         const Address address = d.address(d.operand(0), d.takeSpace());
         if (d.take("noinc"))
             emitAction<Action::Arrive>(d, address, d.ops.constant(1));
+    } else if (d.take("prefetch")) {
+        d.takeAll();
     } else if (isBulk) {
         bulkCopy(d);
     } else {

@@ -102,7 +102,35 @@ Handler floatAtomic(Type type) {
     }
 }
 
+/// The least or the greatest of two 16-bit floats, given the bits of infinity. One NaN loses, and -0 is below +0.
+template <bool IsMax, U32 Infinity>
+U32 smallExtreme(U32 a, U32 b) {
+    const auto isNan = [](U32 x) { return (x & 0x7FFF) > Infinity; };
+    const auto rank = [](U32 x) { return (x & 0x8000 ? ~x : x | 0x8000) & 0xFFFF; };
+    if (isNan(a) || isNan(b))
+        return (!isNan(a) ? a : !isNan(b) ? b : 0x7FFF) & 0xFFFF;
+    return ((rank(a) > rank(b)) == IsMax ? a : b) & 0xFFFF;
+}
+
+template <bool IsMax, U32 Infinity>
+Handler extremeAtomic(bool isPair) {
+    using U16 = std::uint16_t;
+    if (!isPair)
+        return atomicOf<U16>([](U16 old, U16 a, U16) { return smallExtreme<IsMax, Infinity>(old, a); });
+    return atomicOf<U32>([](U32 old, U32 a, U32) {
+        return smallExtreme<IsMax, Infinity>(old, a) | smallExtreme<IsMax, Infinity>(old >> 16, a >> 16) << 16;
+    });
+}
+
+template <bool IsMax>
+Handler extremeAtomic(Type type) {
+    const bool isPair = ptx::bitsOf(type) == 32;
+    return type <= Type::F16x2 ? extremeAtomic<IsMax, 0x7C00>(isPair) : extremeAtomic<IsMax, 0x7F80>(isPair);
+}
+
 Handler handlerFor(Operation operation, Type type) {
+    if (type >= Type::F16 && type <= Type::BF16x2 && (operation == Operation::Min || operation == Operation::Max))
+        return operation == Operation::Max ? extremeAtomic<true>(type) : extremeAtomic<false>(type);
     if (ptx::isFloat(type) && operation == Operation::Add && type <= Type::F64)
         return floatAtomic(type);
     if (type == Type::B16 && operation == Operation::CompareAndSwap)

@@ -183,9 +183,27 @@ private:
     Rounding m_rounding;
 };
 
+/// Two saturated integers side by side, the first uppermost, below what is left of a third source.
+void pack(Decoding& d) {
+    d.requireOneOf({"sat"});
+    const std::size_t type = d.requireOneOf({"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"});
+    const U32 bits = 2U << type / 2;
+    d.requireOneOf({"s32"});
+    const Slot rest = d.take("b32") ? d.read(3, Type::B32) : d.ops.constant(0);
+    const auto narrowed = [&](std::size_t index) {
+        const auto meaning = [](S32 x, S32 lowest, S32 mask) {
+            return std::min(std::max(x, lowest), lowest + mask) & mask;
+        };
+        return d.ops.applyPlain(meaning, d.read(index, Type::S32), d.ops.constant(type % 2 ? -(1U << (bits - 1)) : 0),
+                                d.ops.constant((1U << bits) - 1));
+    };
+    d.write(d.ops.applyPlain([](U32 a, U32 b, U32 c, U32 n) { return (c << n | a) << n | b; }, narrowed(1), narrowed(2),
+                             rest, d.ops.constant(bits)));
+}
+
 void convert(Decoding& d) {
-    if (d.has("pack"))
-        throw Unsupported{};
+    if (d.take("pack"))
+        return pack(d);
     if (d.has("tf32") && d.take("rna") && d.take("tf32") && d.take("f32"))
         return d.write(d.ops.apply<&roundAwayToTf32>(d.read(1, Type::F32), d.ops.constant(d.take("satfinite"))));
     Conversion(d).decode();

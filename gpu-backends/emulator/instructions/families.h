@@ -23,9 +23,14 @@ using Rules = std::span<const Rule>;
 [[nodiscard]] Rules asyncRules();
 [[nodiscard]] Rules warpRules();
 [[nodiscard]] Rules systemRules();
+[[nodiscard]] Rules textureRules();
+[[nodiscard]] Rules videoRules();
 
 /// Any instruction but a jump or a call.
 void decodeByFamily(Decoding& d);
+
+/// Any instruction of the type `.b128`.
+void decodeQuadword(Decoding& d);
 
 /// A call of a function that the driver provides.
 void decodeSystemCall(Decoding& d, const std::string& name, const Call& call);

@@ -226,29 +226,6 @@ void dot(Decoding& d) {
                                           d.ops.constant(form)));
 }
 
-U32 byteDifferences(U32 a, U32 b, U32 isSigned) {
-    const U32 flip = isSigned ? 0x80808080 : 0;
-    U32 result = 0;
-    for (int shift = 0; shift < 32; shift += 8)
-        result |=
-            static_cast<U32>(std::abs(static_cast<S32>(((a ^ flip) >> shift & 0xFF) - ((b ^ flip) >> shift & 0xFF))))
-            << shift;
-    return result;
-}
-
-/// The one video instruction that CUDA's SIMD functions still use.
-void differenceOfBytes(Decoding& d) {
-    d.takeType();
-    const Type type = d.takeType();
-    if (d.takeType() != type)
-        throw Unsupported{};
-    const Slot bytes =
-        d.ops.apply<&byteDifferences>(d.read(1, type), d.read(2, type), d.ops.constant(ptx::isSigned(type)));
-    d.write(d.take("add") ? d.ops.applyPlain<&dotProduct>(bytes, d.ops.constant(0x01010101), d.read(3, type),
-                                                          d.ops.constant(8 << 8))
-                          : bytes);
-}
-
 constexpr auto rules = std::to_array<Rule>({
     {"add", add},
     {"addc", add},
@@ -268,7 +245,6 @@ constexpr auto rules = std::to_array<Rule>({
     {"sad", sumOfDifference},
     {"dp4a", dot},
     {"dp2a", dot},
-    {"vabsdiff4", differenceOfBytes},
 });
 
 } // namespace

@@ -53,7 +53,21 @@ void testSpace(Decoding& d) {
     d.write(d.ops.applyPlain(meaning, d.read(1, Type::U64), d.ops.constant(static_cast<U32>(d.takeSpace()))));
 }
 
-constexpr auto rules = std::to_array<Rule>({{"mov", move}, {"cvta", convertAddress}, {"isspacep", testSpace}});
+/// In a cluster of one block, all shared memory is that of the block with rank 0.
+void locateInCluster(Decoding& d) {
+    d.requireNoClusters();
+    d.takeSpace();
+    const Slot address = d.read(1, d.takeType());
+    d.write(d.mnemonic() == "mapa" ? address : d.ops.constant(0));
+}
+
+constexpr auto rules = std::to_array<Rule>({
+    {"mov", move},
+    {"cvta", convertAddress},
+    {"isspacep", testSpace},
+    {"mapa", locateInCluster},
+    {"getctarank", locateInCluster},
+});
 
 } // namespace
 

@@ -1,4 +1,4 @@
-// printf, assert, traps, and instructions that need nothing done here.
+// printf, assert, malloc, traps, and instructions that need nothing done here.
 
 #include "core/ptx/names.h"
 #include "gpu-backends/emulator/instructions/access.h"
@@ -41,6 +41,28 @@ void failAssertion(const Op& op, std::byte* registers, Machine& machine) {
     const int lane = machine.firstLane();
     const std::string condition = stringAt(op, machine, lane, lanesAt<U64>(registers, op.slots[0])[lane]);
     throw Fault{op.instruction, lane, "the assertion '" + condition + "' failed"};
+}
+
+/// The slots are the result, the size and the alignment.
+void allocate(const Op& op, std::byte* registers, Machine& machine) {
+    machine.turn->await();
+    Heap* heap = machine.memory->heap();
+    forEachLane(machine.active, [&](int lane) {
+        const auto value = [&](int slot) -> U64& { return lanesAt<U64>(registers, op.slots[slot])[lane]; };
+        value(0) = heap ? heap->allocate(value(1), value(2)) : 0;
+        machine.effects += value(0) != 0;
+    });
+}
+
+void release(const Op& op, std::byte* registers, Machine& machine) {
+    machine.turn->await();
+    Heap* heap = machine.memory->heap();
+    forEachLane(machine.active, [&](int lane) {
+        const U64 address = lanesAt<U64>(registers, op.slots[0])[lane];
+        if (address != 0 && !(heap && heap->release(address)) && !machine.forgiving)
+            throw Fault{op.instruction, lane, "free of a pointer that malloc did not return, or that is free already"};
+        machine.effects += address != 0;
+    });
 }
 
 void trap(Decoding& d) {
@@ -89,11 +111,25 @@ void decodeSystemCall(Decoding& d, const std::string& name, const Call& call) {
         emitLoad(d.ops, d.address(argument, Space::Param), value);
         return value;
     };
+    const auto giveBack = [&](Slot value) {
+        for (const ptx::Operand& result : call.results) {
+            if (result.kind == ptx::Operand::Kind::Variable)
+                emitStore(d.ops, d.address(result, Space::Param), value);
+            else
+                d.write(result, value);
+        }
+    };
+    const bool isAligned = name == "__cuda_syscall_aligned_malloc";
     if (name == "vprintf" && call.arguments.size() == 2) {
         const Slot count = d.ops.temporary(false);
         d.ops.emit(&print, {count, pointer(0), pointer(1)});
-        for (const ptx::Operand& result : call.results)
-            emitStore(d.ops, d.address(result, Space::Param), count);
+        giveBack(count);
+    } else if ((name == "malloc" || isAligned) && call.arguments.size() == 1U + isAligned) {
+        const Slot address = d.ops.temporary(true);
+        d.ops.emit(&allocate, {address, pointer(0), isAligned ? pointer(1) : d.ops.constant(1, true)}).ordered = true;
+        giveBack(address);
+    } else if (name == "free" && call.arguments.size() == 1) {
+        d.ops.emit(&release, {pointer(0)}).ordered = true;
     } else if (name == "__assertfail" && !call.arguments.empty()) {
         d.ops.emit(&failAssertion, {pointer(0)});
     } else {

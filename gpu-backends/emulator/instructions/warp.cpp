@@ -166,7 +166,20 @@ void activeMask(Decoding& d) {
     d.write(mask);
 }
 
+/// The cluster is the block, and its threads meet where they wait.
+void clusterBarrier(Decoding& d) {
+    d.requireNoClusters();
+    d.takeMemoryHints();
+    d.take("aligned");
+    if (d.requireOneOf({"arrive", "wait"}) == 0)
+        return;
+    d.ops.openSegment().threadCount = d.ops.constant(0).offset;
+    d.ops.endSegment(Segment::End::Barrier, d.ops.constant(0));
+}
+
 void barrier(Decoding& d) {
+    if (d.take("cluster"))
+        return clusterBarrier(d);
     if (d.take("warp"))
         return Collective(d, {}).finish();
     d.take("cta");

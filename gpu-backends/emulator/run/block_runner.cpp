@@ -60,6 +60,7 @@ BlockRunner::BlockRunner(const LaunchContext& context, Observer* observer)
                           context.memory.regions(Space::Const),
                           {&m_parameters, 1}}};
     m_machine.program = &m_program;
+    m_machine.memory = &context.memory;
     m_machine.observer = observer;
     m_machine.forgiving = context.forgiving;
 }

@@ -64,7 +64,7 @@ Result<void> runLaunch(const LaunchContext& context, std::span<Observer* const> 
                         return order.fail(batch, std::move(ran.error()));
                 turn.finish();
                 if (thread == 0)
-                    onBlocksDone(batch * batchSize);
+                    onBlocksDone(std::min(blocks, (batch + 1) * batchSize));
             }
             runner.finish();
         } catch (const Abandoned&) {
