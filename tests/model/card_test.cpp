@@ -1,5 +1,6 @@
-#include "core/model/card.h"
+#include "core/model/card_file.h"
 
+#include "core/support/files.h"
 #include "tests/testing.h"
 
 namespace leeway {
@@ -22,7 +23,7 @@ TEST(Card, PeakArithmeticIsThatOfTheDataSheets) {
 }
 
 TEST(Card, EveryCardIsPlausibleAndFoundByItsNameAndItsDriversName) {
-    EXPECT_EQ(knownCards().size(), 14U);
+    EXPECT_EQ(knownCards().size(), 17U);
     for (const Card& card : knownCards()) {
         SCOPED_TRACE(card.name);
         EXPECT_EQ(must(findCard(card.name)).gpu.name, card.gpu.name);
@@ -51,6 +52,65 @@ TEST(Card, AnUnknownGraphicsCardTakesAGraphicsCardsRatesAndItsOwnBandwidth) {
     EXPECT_EQ(card.gpu.smCount, 170);
     EXPECT_EQ(card.rates.fp64Lanes, 2);
     EXPECT_NEAR(card.rates.dramGbPerS, 0.9 * 1792, 0.1 * 1792);
+}
+
+class CardFile : public ::testing::Test {
+protected:
+    Result<Card> read(std::string_view text) {
+        must(writeFile(file, text));
+        return findCard(file.string());
+    }
+
+    ScratchFolder scratch = must(ScratchFolder::create());
+    std::filesystem::path file = scratch.path() / "leeway/cards/My Card.csv";
+};
+
+TEST_F(CardFile, WhatIsLeftOutComesFromTheNamedCardAndIsAGuess) {
+    const Card card = must(read("figure,value,basis\nlike,A40\nsm_count,42\nl2_latency_cyc,199.5,measured\n"));
+    EXPECT_EQ(card.name, "my-card");
+    EXPECT_EQ(card.gpu.smCount, 42);
+    EXPECT_EQ(card.rates.l2LatencyCycles, 199.5);
+    EXPECT_EQ(card.rates.fp32Lanes, 128);
+    EXPECT_EQ(card.rates.powerLimitWatts, 150);
+    EXPECT_FALSE(card.estimated.contains("l2_latency_cyc"));
+    EXPECT_TRUE(card.estimated.contains("dram_latency_cyc"));
+}
+
+TEST_F(CardFile, WithoutANamedCardTheNearestServes) {
+    EXPECT_EQ(must(read("compute_major,7\ncompute_minor,5\n")).gpu.maxThreadsPerSm, 1024);
+    EXPECT_EQ(must(read("compute_major,8\ncompute_minor,0\n")).rates.fp64Lanes, 32);
+}
+
+TEST_F(CardFile, ASpreadsheetsFileReadsTheSame) {
+    const Card card = must(read("\xEF\xBB\xBF"
+                                "Figure,Value,Basis\r\n,,\r\n# mine\r\n\"like\", t4 ,\r\nL2_MiB,\"5.5\","));
+    EXPECT_EQ(card.gpu.l2Bytes, 5632U << 10);
+}
+
+TEST_F(CardFile, MistakesAreNamedWithTheirLine) {
+    const auto errorIn = [&](const std::string& row) { return errorOf(read("like,t4\n" + row)); };
+    EXPECT_THAT(errorIn("sm_cuont,4"), AllOf(HasSubstr("Card.csv:2"), HasSubstr("did you mean 'sm_count'")));
+    EXPECT_THAT(errorIn("sm_count,4.5"), HasSubstr("must be a whole number from 1 to 1024"));
+    EXPECT_THAT(errorIn("launch_us,nan"), HasSubstr("must be a number from 0"));
+    EXPECT_THAT(errorIn("tdp_w,70 W"), HasSubstr("'70 W', which is not a number"));
+    EXPECT_THAT(errorIn("launch_us,2,5"), HasSubstr("has a comma in its value"));
+    EXPECT_THAT(errorIn("launch_us;2,5;measured"), HasSubstr("separate the columns with commas"));
+    EXPECT_THAT(errorIn("like,a40"), HasSubstr("'like' is given twice"));
+    EXPECT_THAT(errorOf(read("like,t5")), HasSubstr("unknown card 't5'"));
+    EXPECT_THAT(errorOf(read("sm_count,4")), HasSubstr("does not say what kind of card"));
+}
+
+TEST_F(CardFile, OneInTheUsersFolderIsFoundByItsNameAndForItsGpu) {
+    GpuDescription gpu = must(findCard("l40")).gpu;
+    gpu.name = "Odd, \"quoted\" GPU";
+    std::vector<CardEntry> entries = driverEntries(gpu);
+    entries.push_back(cardEntry("dram_measured_gb_s", 777.25, "measured"));
+    must(writeCardFile(file, entries));
+    setenv("XDG_CONFIG_HOME", scratch.path().c_str(), 1);
+    EXPECT_EQ(must(findCard("MY-CARD")).gpu.name, gpu.name);
+    EXPECT_EQ(cardOf(gpu).rates.dramGbPerS, 777.25);
+    EXPECT_THAT(errorOf(findCard("my-crad")), HasSubstr("did you mean 'my-card'"));
+    unsetenv("XDG_CONFIG_HOME");
 }
 
 } // namespace
