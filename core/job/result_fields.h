@@ -57,6 +57,7 @@ void eachField(Is<MeasuredTime> auto& value, auto&& field) {
     field("median_ms", value.medianMs);
     field("spread_ms", value.spreadMs);
     field("repeats", value.repeats);
+    field("joules", value.joules, Since{1});
 }
 
 void eachField(Is<JobResult> auto& value, auto&& field) {
