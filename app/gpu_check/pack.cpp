@@ -81,7 +81,7 @@ Result<std::vector<WorkloadPlans>> readPlans(const fs::path& file) {
 void compact(Job& job) {
     job.code.cubin = {};
     for (JobBuffer& buffer : job.buffers) {
-        if (!buffer.initial || buffer.initial->size() <= compactInputSize)
+        if (!buffer.initial || buffer.structs || buffer.initial->size() <= compactInputSize)
             continue;
         Shape shape = buffer.initial->shape;
         while (elementCount(shape) > compactInputSize) {

@@ -1,10 +1,12 @@
 #include "core/job/job_check.h"
 
+#include "core/job/step_walker.h"
 #include "core/support/overloaded.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace leeway {
 
@@ -195,6 +197,34 @@ Result<void> checkJob(const Job& job) {
     for (const JobBuffer& buffer : job.buffers)
         LEEWAY_TRY(checkBuffer(buffer));
     return StepChecker(job).check(job.steps, 0);
+}
+
+double leastSteps(const Step& step) {
+    const auto* repeat = std::get_if<RepeatStep>(&step.action);
+    if (!repeat)
+        return 1;
+    if (std::ranges::count(repeat->count.terms, Expression::Op::Variable, &Expression::Term::op) != 0)
+        return 0;
+    double body = 0;
+    for (const Step& inner : repeat->steps)
+        body += leastSteps(inner);
+    const double count = evaluate(repeat->count);
+    return count >= 1 && fits(ScalarType::U64, count) ? std::nearbyint(count) * std::max(body, 1.0) : 0;
+}
+
+Failure tooManySteps(const Location& where) {
+    return badInput(where, fmt::format("the workload would run more than the limit of {} steps", maxExecutedSteps),
+                    "lower the repeat count");
+}
+
+Result<void> checkStepCount(std::span<const Step> steps) {
+    double least = 0;
+    for (const Step& step : steps) {
+        least += leastSteps(step);
+        if (least > maxExecutedSteps)
+            return tooManySteps(step.where);
+    }
+    return {};
 }
 
 } // namespace leeway

@@ -14,4 +14,10 @@ inline constexpr int maxRepeatDepth = 64;
 /// and that the buffers of each swap and copy match. Code that takes a checked job need not check these again.
 [[nodiscard]] Result<void> checkJob(const Job& job);
 
+/// A lower bound on the steps that will run, from the repeats whose counts are known beforehand.
+[[nodiscard]] double leastSteps(const Step& step);
+/// Refuses steps that are sure to pass `maxExecutedSteps`.
+[[nodiscard]] Result<void> checkStepCount(std::span<const Step> steps);
+[[nodiscard]] Failure tooManySteps(const Location& where);
+
 } // namespace leeway

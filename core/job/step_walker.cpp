@@ -20,28 +20,9 @@ constexpr std::array<std::uint64_t, 3> maxBlock{1024, 1024, 64};
 constexpr std::uint64_t maxBlockThreads = 1024;
 constexpr std::uint64_t maxSharedBytes = 227 * 1024;
 
-/// A lower bound on the steps that will run, from the repeats whose counts are known beforehand.
-double leastSteps(const Step& step) {
-    const auto* repeat = std::get_if<RepeatStep>(&step.action);
-    if (!repeat)
-        return 1;
-    if (std::ranges::count(repeat->count.terms, Expression::Op::Variable, &Expression::Term::op) != 0)
-        return 0;
-    double body = 0;
-    for (const Step& inner : repeat->steps)
-        body += leastSteps(inner);
-    const double count = evaluate(repeat->count);
-    return count >= 1 && fits(ScalarType::U64, count) ? std::nearbyint(count) * std::max(body, 1.0) : 0;
-}
-
 /// A guess at how many steps will run, in which a repeat whose count is not known beforehand runs once.
 double likelySteps(const Step& step) {
     return std::max(leastSteps(step), 1.0);
-}
-
-Failure tooManySteps(const Location& where) {
-    return badInput(where, fmt::format("the workload would run more than the limit of {} steps", maxExecutedSteps),
-                    "lower the repeat count");
 }
 
 class Walker {
@@ -238,12 +219,7 @@ void tile(std::span<const std::byte> from, std::span<const std::uint64_t> fromSh
 
 Result<std::vector<BufferIndex>> walkSteps(const Job& job, StepTarget& target) {
     LEEWAY_TRY(checkJob(job));
-    double least = 0;
-    for (const Step& step : job.steps) {
-        least += leastSteps(step);
-        if (least > maxExecutedSteps)
-            return tooManySteps(step.where);
-    }
+    LEEWAY_TRY(checkStepCount(job.steps));
     Walker walker(job, target);
     LEEWAY_TRY(walker.walk(job.steps, 0, 1));
     return walker.storage();

@@ -1,5 +1,8 @@
+#include "core/job/step_walker.h"
 #include "core/support/suggest.h"
 #include "core/workload/binding.h"
+#include "core/workload/struct_fields.h"
+#include "core/workload/textures.h"
 
 #include <fmt/core.h>
 
@@ -16,10 +19,26 @@ std::string declarationOf(const Parameter& parameter) {
     return parameter.typeName + (parameter.name.empty() || parameter.typeName.empty() ? "" : " ") + parameter.name;
 }
 
-/// Signedness makes no difference, and a `char*` may point at anything.
-bool canPointAt(ScalarType pointee, ScalarType element) {
-    return pointee == element || pointee == ScalarType::I8 ||
-           (!isFloat(pointee) && !isFloat(element) && sizeOf(pointee) == sizeOf(element));
+/// Signedness makes no difference, and a `char*` may point at anything. So may a `void*`, and a pointer to a struct of
+/// mixed fields at anything but another struct.
+bool canPointAt(const Parameter& pointer, const JobBuffer& buffer) {
+    const Parameter* pointee = pointeeOf(pointer);
+    if (buffer.structs && pointee)
+        return pointee->structNames.front() == buffer.structs->name;
+    if (!pointer.type || pointer.type == ScalarType::I8)
+        return true;
+    return !buffer.structs && (pointer.type == buffer.type || (!isFloat(*pointer.type) && !isFloat(buffer.type) &&
+                                                               sizeOf(*pointer.type) == sizeOf(buffer.type)));
+}
+
+/// The `type` to suggest for a buffer that a pointer cannot point at.
+std::string typeToDeclare(const Parameter& pointer, const JobBuffer& buffer) {
+    const Parameter* pointee = pointeeOf(pointer);
+    return pointee && buffer.structs ? "struct " + pointee->structNames.front() : std::string(nameOf(*pointer.type));
+}
+
+bool isTextureObject(const Parameter& parameter) {
+    return parameter.typeName == "cudaTextureObject_t" || parameter.typeName == "CUtexObject";
 }
 
 /// PTX says at most that a parameter is a float. An integer one takes whichever signedness the value needs.
@@ -45,6 +64,8 @@ struct Slot {
 };
 
 std::string howToWrite(const Parameter& parameter) {
+    if (isTextureObject(parameter))
+        return R"(give it a texture of a buffer, as in {"$texture" = "a"})";
     switch (parameter.kind) {
     case Kind::Scalar: return "give it a number or an expression";
     case Kind::Bool: return "give it true or false";
@@ -90,16 +111,25 @@ private:
         const JobBuffer& buffer = m_binding.buffers[pointer.buffer];
         if (!takesPointer(parameter))
             return slot.refuse(where, fmt::format("buffer '{}'", buffer.name), howToWrite(parameter));
-        if (parameter.kind == Kind::Pointer && parameter.type && !pointer.reinterpret &&
-            !canPointAt(*parameter.type, buffer.type))
-            return slot.refuse(where, fmt::format("buffer '{}', which holds {}", buffer.name, nameOf(buffer.type)),
+        if (parameter.kind == Kind::Pointer && !pointer.reinterpret && !canPointAt(parameter, buffer))
+            return slot.refuse(where, fmt::format("buffer '{}', which holds {}", buffer.name, buffer.typeName()),
                                fmt::format(R"(declare the buffer as {}, or pass its bytes with )"
                                            R"({{"$buffer" = "{}", reinterpret = true}})",
-                                           nameOf(*parameter.type), buffer.name));
+                                           typeToDeclare(parameter, buffer), buffer.name));
         const Formula offset = pointer.offset.value_or(Formula::literal({}, where));
         LEEWAY_TRY(countOf(offset, m_binding.params, fmt::format("the offset into '{}'", buffer.name),
-                           {.most = elementCount(buffer.shape)}));
+                           {.most = sizeInBytes(buffer) / elementBytes(buffer)}));
         m_argument.addresses.push_back({slot.offsetBytes, pointer.buffer, foldParams(offset, m_binding.params)});
+        return {};
+    }
+
+    Result<void> bind(const TextureSpec& texture, const Slot& slot, const Location& where) {
+        const Parameter& parameter = slot.parameter;
+        if (parameter.kind == Kind::Untyped ? !takesPointer(parameter)
+                                            : parameter.kind != Kind::Scalar || parameter.type != ScalarType::U64)
+            return slot.refuse(where, "a texture", howToWrite(parameter));
+        m_argument.textures.push_back({slot.offsetBytes, texture.buffer,
+                                       LEEWAY_TRY(bindTexture(texture, m_binding.buffers[texture.buffer], where))});
         return {};
     }
 
@@ -126,15 +156,20 @@ private:
         const Parameter& parameter = slot.parameter;
         if (parameter.kind != Kind::Struct && (parameter.kind != Kind::Array || members.named))
             return slot.refuse(where, members.named ? "a table" : "a list", howToWrite(parameter));
-        if (!members.named && members.items.size() > parameter.members.size())
+        const bool isArray = parameter.kind == Kind::Array && !parameter.members.empty();
+        const std::size_t room =
+            isArray ? parameter.sizeBytes / parameter.members.front().sizeBytes : parameter.members.size();
+        if (!members.named && members.items.size() > room)
             return slot.refuse(where, fmt::format("{} values", members.items.size()),
-                               fmt::format("it has room for {}", parameter.members.size()));
+                               fmt::format("it has room for {}", room));
         for (std::size_t index = 0; index < members.items.size(); ++index) {
             const ArgumentSpec& item = members.items[index];
-            const Parameter& member = members.named ? *LEEWAY_TRY(fieldOf(slot, item)) : parameter.members[index];
-            LEEWAY_TRY(bind(item, {member, slot.offsetBytes + member.offsetBytes,
-                                   parameter.kind == Kind::Array ? fmt::format("{}[{}]", slot.path, index)
-                                                                 : fmt::format("{}.{}", slot.path, member.name)}));
+            const Parameter& member =
+                members.named ? *LEEWAY_TRY(fieldOf(slot, item)) : parameter.members[isArray ? 0 : index];
+            const std::uint32_t offsetBytes = isArray ? index * member.sizeBytes : member.offsetBytes;
+            LEEWAY_TRY(bind(item, {member, slot.offsetBytes + offsetBytes,
+                                   isArray ? fmt::format("{}[{}]", slot.path, index)
+                                           : fmt::format("{}.{}", slot.path, member.name)}));
         }
         return {};
     }
@@ -186,12 +221,12 @@ Result<std::vector<Argument>> bindArguments(const LaunchSpec& launch, const Kern
 Result<void> checkSymbols(std::span<const JobBuffer> buffers, std::span<const Parameter> symbols) {
     for (const JobBuffer& buffer : buffers) {
         const auto symbol = std::ranges::find(symbols, buffer.symbol, &Parameter::name);
-        if (symbol != symbols.end() && symbol->type && sizeOf(*symbol->type) != 1 &&
-            !canPointAt(*symbol->type, buffer.type))
+        // A variable of bytes may be meant to hold anything.
+        if (symbol != symbols.end() && symbol->type != ScalarType::U8 && !canPointAt(*symbol, buffer))
             return badInput(buffer.where,
                             fmt::format("buffer '{}' holds {}, but the symbol '{}' is '{}'", buffer.name,
                                         buffer.typeName(), symbol->name, symbol->typeName),
-                            fmt::format("write type = \"{}\"", nameOf(*symbol->type)));
+                            fmt::format("write type = \"{}\"", typeToDeclare(*symbol, buffer)));
     }
     return {};
 }

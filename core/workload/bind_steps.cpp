@@ -15,6 +15,29 @@ constexpr std::array<std::uint64_t, 3> largestGrid{INT32_MAX, 65535, 65535};
 constexpr std::array<std::uint64_t, 3> largestBlock{1024, 1024, 64};
 constexpr std::uint64_t mostBlockThreads = 1024;
 
+/// As the workload gives it, without the size of a struct.
+Shape declaredShapeOf(const JobBuffer& buffer) {
+    return {buffer.shape.begin(), buffer.shape.end() - (buffer.structs ? 1 : 0)};
+}
+
+/// The position of a field in its buffer's layout.
+Result<std::optional<std::uint32_t>> fieldToRead(const ReadSpec& read, const JobBuffer& buffer, const Location& where) {
+    if (!buffer.structs && !read.field.empty())
+        return badInput(where, fmt::format("'read' names a field, but '{}' holds {}", buffer.name, buffer.typeName()));
+    if (!buffer.structs)
+        return std::nullopt;
+    std::vector<std::string> known;
+    for (const StructLayout::Field& field : buffer.structs->fields) {
+        if (field.name == read.field)
+            return known.size();
+        known.push_back(field.name);
+    }
+    return badInput(where,
+                    read.field.empty() ? fmt::format("'{}' holds structs, so 'read' needs a 'field'", buffer.name)
+                                       : fmt::format("'{}' has no field '{}' to read", buffer.name, read.field),
+                    suggestName(read.field, known));
+}
+
 class StepBinder {
 public:
     explicit StepBinder(const Binding& binding) : m_binding(binding) {}
@@ -82,7 +105,7 @@ private:
                                  const Location& where) const {
         const auto describe = [&](BufferIndex index) {
             const JobBuffer& buffer = m_binding.buffers[index];
-            return fmt::format("'{}' is {} {}", buffer.name, nameOf(buffer.type), describeShape(buffer.shape));
+            return fmt::format("'{}' is {} {}", buffer.name, buffer.typeName(), describeShape(declaredShapeOf(buffer)));
         };
         return badInput(where, fmt::format("'{}' needs buffers of one type and {}, but {} and {}", step, needs,
                                            describe(first), describe(second)));
@@ -93,7 +116,7 @@ private:
         const JobBuffer& second = m_binding.buffers[swap.second];
         if (swap.first == swap.second)
             return badInput(where, fmt::format("'swap' names '{}' twice", first.name));
-        if (first.type != second.type || first.shape != second.shape)
+        if (first.typeName() != second.typeName() || first.shape != second.shape)
             return unlike("swap", swap.first, swap.second, "shape", where);
         if (!first.symbol.empty() || !second.symbol.empty())
             return badInput(where,
@@ -108,14 +131,18 @@ private:
         const JobBuffer& to = m_binding.buffers[copy.to];
         if (copy.from == copy.to)
             return badInput(where, fmt::format("'copy' names '{}' twice", from.name));
-        if (from.type != to.type || elementCount(from.shape) != elementCount(to.shape))
+        if (from.typeName() != to.typeName() || elementCount(from.shape) != elementCount(to.shape))
             return unlike("copy", copy.from, copy.to, "size", where);
         return copy;
     }
 
     [[nodiscard]] Result<Action> bind(const FillSpec& fill, const Location& where) const {
         const JobBuffer& buffer = m_binding.buffers[fill.buffer];
-        if (const std::optional<Number> value = constantOf(fill.value, m_binding.params)) {
+        const std::optional<Number> value = constantOf(fill.value, m_binding.params);
+        if (buffer.structs && (!value || value->real != 0))
+            return badInput(where, fmt::format("'{}' holds structs, so 'fill' can only set it to 0", buffer.name),
+                            "give another buffer those fields, and 'copy' it");
+        if (value) {
             std::array<std::byte, 8> element{};
             LEEWAY_TRY(storeValueOf(fill.value, *value, buffer.type, element.data(),
                                     fmt::format("the value for '{}'", buffer.name)));
@@ -129,10 +156,12 @@ private:
 
     [[nodiscard]] Result<Action> bind(const ReadSpec& read, const Location& where) const {
         const JobBuffer& buffer = m_binding.buffers[read.buffer];
-        const Shape extents = read.at.size() == 1 ? Shape{elementCount(buffer.shape)} : buffer.shape;
+        const std::optional<std::uint32_t> field = LEEWAY_TRY(fieldToRead(read, buffer, where));
+        const Shape shape = field ? shapeOfField(buffer.structs->fields[*field], buffer.shape) : buffer.shape;
+        const Shape extents = read.at.size() == 1 ? Shape{elementCount(shape)} : shape;
         if (read.at.size() != extents.size())
             return badInput(where, fmt::format("'at' has {} indices, but '{}' has the shape {}", read.at.size(),
-                                               buffer.name, describeShape(buffer.shape)));
+                                               buffer.name, describeShape(shape)));
         Formula flat = Formula::literal({}, where);
         flat.expression.text.clear();
         for (std::size_t axis = 0; axis < extents.size(); ++axis) {
@@ -145,7 +174,7 @@ private:
             terms.push_back({Expression::Op::Add});
             flat.expression.text += (axis > 0 ? ", " : "") + index.text;
         }
-        return ReadStep{read.variable, read.buffer, fold(flat)};
+        return ReadStep{read.variable, read.buffer, fold(flat), field};
     }
 
     const Binding& m_binding;

@@ -2,8 +2,19 @@
 
 #include "core/workload/document.h"
 
-// The stages that turn a document's steps into a job's.
+// The stages that turn a document into a job.
 namespace leeway {
+
+struct BufferRequest {
+    const Workload& workload;
+    Size size = Size::Quality;
+    std::span<const KernelSignature> kernels;
+    std::span<const Parameter> symbols;
+};
+
+/// Makes only the data that gives a shape, so that steps past a limit can be refused before the rest costs anything.
+[[nodiscard]] Result<std::vector<JobBuffer>> shapeBuffers(const BufferRequest& request);
+[[nodiscard]] Result<void> initialiseBuffers(const BufferRequest& request, std::span<JobBuffer> buffers);
 
 /// What steps are bound to.
 struct Binding {

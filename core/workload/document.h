@@ -47,16 +47,28 @@ struct ScoringSpec {
     std::vector<std::vector<Formula>> region; ///< A pair for each axis.
 };
 
+/// A buffer, or a field of one that holds structs. A field has no type, shape or symbol.
 struct BufferSpec {
-    std::string name;
+    std::string name; ///< A field's is as `bodies.origin.x`.
     Location where;
     ScalarType type = ScalarType::F32;
-    std::vector<Formula> shape; ///< Empty where the data gives it.
+    std::optional<NameUse> structType; ///< If it holds structs; `type` is then u8.
+    std::vector<Formula> shape;        ///< Empty where the data gives it.
     std::variant<std::monostate, FileData, ListedData, FilledData, RandomData, ComputedData> initialiser;
     Location initialiserWhere;
     std::string symbol;
     Location symbolWhere;
     std::optional<ScoringSpec> output;
+    std::optional<Location> ownScoringWhere; ///< For a field that says how it is scored.
+    std::vector<BufferSpec> fields;          ///< Those that the workload names.
+
+    [[nodiscard]] std::string fieldPath() const { return name.substr(name.find('.') + 1); }
+};
+
+struct TextureSpec {
+    BufferIndex buffer = 0;
+    Texture settings;            ///< Lacks the dimensions and the extents.
+    std::optional<bool> isArray; ///< If absent, the buffer's shape decides.
 };
 
 /// An argument, or a field or element of one. What it means depends on the parameter that it meets.
@@ -71,7 +83,7 @@ struct ArgumentSpec {
         bool named = false; ///< A table, not a list.
         std::vector<ArgumentSpec> items;
     };
-    std::variant<Formula, Null, Pointer, Members> value;
+    std::variant<Formula, Null, Pointer, TextureSpec, Members> value;
     std::string field; ///< Its key in a table.
     Location where;
 };
@@ -102,6 +114,7 @@ struct ReadSpec {
     std::uint32_t variable = 0;
     BufferIndex buffer = 0;
     std::vector<Formula> at; ///< A flat index, or one for each axis.
+    std::string field;
 };
 
 struct StepSpec {

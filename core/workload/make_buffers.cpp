@@ -1,255 +1,188 @@
-#include "core/support/files.h"
-#include "core/support/overloaded.h"
-#include "core/workload/data_files.h"
+#include "core/job/step_walker.h"
+#include "core/workload/binding.h"
+#include "core/workload/initial_data.h"
 #include "core/workload/limits.h"
-#include "core/workload/npy.h"
-#include "core/workload/random_data.h"
-#include "core/workload/workload.h"
+#include "core/workload/struct_fields.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <future>
+#include <numeric>
 
 namespace leeway {
 
 namespace {
 
-/// In real numbers, so that no shape overflows.
-double bytesOf(ScalarType type, const Shape& shape) {
-    auto bytes = static_cast<double>(sizeOf(type));
-    for (const std::uint64_t extent : shape)
-        bytes *= static_cast<double>(extent);
-    return bytes;
-}
-
-Result<void> checkBytes(double bytes, std::uint64_t limit, std::string_view what, const Location& where) {
-    if (bytes <= static_cast<double>(limit))
-        return {};
-    return badInput(
-        where, fmt::format("{} would take {:.4g} GiB, and the limit is {} GiB", what, bytes / 0x1p30, limit >> 30));
-}
-
-/// Empty if the buffer declares none.
-Result<Shape> declaredShape(const BufferSpec& spec, const ParamValues& params) {
+/// That of the job's buffer, so for structs it ends in their size. Empty if the buffer declares none.
+Result<Shape> declaredShape(const BufferSpec& spec, const Parameter* structType, const ParamValues& params) {
     Shape shape;
     for (const Formula& extent : spec.shape)
         shape.push_back(
             *LEEWAY_TRY(countOf(extent, params, fmt::format("an extent of '{}'", spec.name), {.least = 1})));
-    LEEWAY_TRY(checkBytes(bytesOf(spec.type, shape), limits::bufferBytes,
-                          fmt::format("buffer '{}' of shape {}", spec.name, describeShape(shape)), spec.where));
+    const std::string subject = fmt::format("buffer '{}' of shape {}", spec.name, describeShape(shape));
+    if (structType && !shape.empty())
+        shape.push_back(structType->sizeBytes);
+    LEEWAY_TRY(checkBytes(bytesOf(spec.type, shape), limits::bufferBytes, subject, spec.where));
     return shape;
 }
 
-/// Extents of 1 do not count. Data that `canFold`, because its form has no way to say more, also fits a shape that
-/// only splits or joins its rows.
-bool fitsShape(Shape data, Shape declared, bool canFold) {
-    std::erase(data, 1);
-    std::erase(declared, 1);
-    if (data == declared || !canFold || elementCount(data) != elementCount(declared))
-        return data == declared;
-    if (data.size() == 1 || declared.size() == 1)
-        return true;
-    std::uint64_t rows = 1;
-    return data.size() == 2 &&
-           std::ranges::any_of(declared, [&](std::uint64_t extent) { return (rows *= extent) == data.front(); });
-}
+struct FieldValues {
+    StructLayout::Field field;
+    Array values;
+    bool isRandom = false;
+};
 
-Result<Array> readRaw(const std::filesystem::path& path, ScalarType type) {
-    std::string bytes = LEEWAY_TRY(readFile(path, limits::dataBytes));
-    if (bytes.size() % sizeOf(type) != 0)
-        return badInput({path.string()}, fmt::format("the file has {} bytes, which is not a whole number of {} values",
-                                                     bytes.size(), nameOf(type)));
-    const Shape shape{bytes.size() / sizeOf(type)};
-    return Array{type, shape, Blob(std::move(bytes))};
-}
-
-std::optional<int> channelsOf(const Shape& declared) {
-    if (declared.size() < 2)
-        return std::nullopt;
-    return declared.size() > 2 && (declared.back() == 3 || declared.back() == 4) ? declared.back() : 1;
-}
-
-Result<Array> readData(const FileData& file, const std::filesystem::path& path, ScalarType type,
-                       const Shape& declared) {
-    switch (file.format) {
-    case FileData::Format::Npy: return convertArray(LEEWAY_TRY(readNpy(path)), type, {path.string()});
-    case FileData::Format::Image: return readImage(path, type, channelsOf(declared));
-    case FileData::Format::Text: return readTextTable(path, type, file.layout);
-    case FileData::Format::Raw: break;
+/// The least shape of structs that can be tiled without a seam in any field. Random data has none to keep.
+Shape tileOfStructs(std::span<const FieldValues> fields, Shape shape) {
+    for (std::size_t axis = 0; axis + 1 < shape.size(); ++axis) {
+        std::uint64_t period = 1;
+        std::uint64_t least = 1;
+        for (const FieldValues& data : fields) {
+            least = std::max(least, data.values.shape[axis]);
+            if (!data.isRandom)
+                period = std::min(std::lcm(period, data.values.shape[axis]), shape[axis]);
+        }
+        shape[axis] = std::min(shape[axis], (least + period - 1) / period * period);
     }
-    return readRaw(path, type);
+    return shape;
 }
 
-/// Makes one buffer's initial data, which may be a tile.
-class Initialiser {
+class BufferMaker {
 public:
-    Initialiser(const Workload& workload, const BufferSpec& spec, Size size, const Shape& shape)
-        : m_folder(workload.path.parent_path()), m_spec(spec), m_shape(shape),
-          m_qualityParams(workload.document->params.quality), m_params(workload.document->params.at(size)),
-          m_tilesRandomData(size == Size::Timing && workload.hasTiming), m_where(spec.initialiserWhere) {}
+    BufferMaker(const Workload& workload, Size size, const BufferSpec& spec, const Parameter* structType)
+        : m_workload(workload), m_size(size), m_spec(spec), m_structType(structType) {}
 
-    [[nodiscard]] Result<Array> make(const FileData& file) const {
-        const std::filesystem::path path = m_folder / file.path;
-        if (std::error_code error; !std::filesystem::is_regular_file(path, error))
-            return badInput(m_where, fmt::format("there is no file '{}'", path.string()),
-                            "paths are relative to the workload's folder, and are written with /");
-        const Shape declared = LEEWAY_TRY(declaredShape(m_spec, m_qualityParams));
-        Result<Array> data = readData(file, path, m_spec.type, declared);
-        if (!data)
-            data.error().hint += fmt::format("{}{}:{} reads it into buffer '{}'", data.error().hint.empty() ? "" : "\n",
-                                             m_where.file, m_where.line, m_spec.name);
-        return shaped(LEEWAY_TRY(std::move(data)), declared, file.path.string(),
-                      file.format == FileData::Format::Text || file.format == FileData::Format::Raw);
+    [[nodiscard]] Result<JobBuffer> declare() const {
+        const bool isOutput = m_spec.output || std::ranges::any_of(m_spec.fields, [](const BufferSpec& field) {
+                                  return field.output.has_value();
+                              });
+        JobBuffer buffer{m_spec.name, m_spec.type, LEEWAY_TRY(shapeAt(m_size)), std::nullopt, m_spec.symbol,
+                         isOutput,    m_spec.where};
+        if (m_structType)
+            buffer.structs = layoutOf(*m_structType);
+        return buffer;
     }
 
-    [[nodiscard]] Result<Array> make(const ListedData& list) const {
-        const Array data = LEEWAY_TRY(listed(list.values, list.shape));
-        return shaped(data, LEEWAY_TRY(declaredShape(m_spec, m_qualityParams)), "values", true);
-    }
-
-    [[nodiscard]] Result<Array> make(const FilledData& fill) const {
-        return listed({&fill.value, 1}, Shape(m_shape.size(), 1));
-    }
-
-    [[nodiscard]] Result<Array> make(const RandomData& random) const {
-        Shape tile = m_shape;
-        if (m_tilesRandomData) {
-            std::uint64_t room = 1 << 20;
-            for (std::size_t axis = tile.size(); axis-- > 0; room /= tile[axis])
-                tile[axis] = std::min(tile[axis], room);
-        }
-        LEEWAY_TRY(checkTile(tile));
-        std::uint64_t seed = 0;
-        LEEWAY_TRY(storeValueOf(random.seed, *constantOf(random.seed, m_params), ScalarType::U64,
-                                reinterpret_cast<std::byte*>(&seed), "'seed'"));
-        const Number first = *constantOf(random.first, m_params);
-        const Number second = *constantOf(random.second, m_params);
-        if (random.distribution == RandomData::Distribution::Uniform)
-            return uniformArray(m_spec.type, tile, first, second, seed, m_where);
-        return normalArray(m_spec.type, tile, first.real, second.real, seed, m_where);
-    }
-
-    /// The tile spans only the axes that the expression depends on.
-    [[nodiscard]] Result<Array> make(const ComputedData& computed) const {
-        if (constantOf(computed.value, m_params))
-            return make(FilledData{computed.value});
-        const Expression expression = foldParams(computed.value, m_params);
-        Shape tile(m_shape.size(), 1);
-        for (const Expression::Term& term : expression.terms) {
-            if (term.op == Expression::Op::Variable && term.variable == 0)
-                tile = m_shape;
-            else if (term.op == Expression::Op::Variable)
-                tile[term.variable - 1] = m_shape[term.variable - 1];
-        }
-        LEEWAY_TRY(checkTile(tile));
-
-        ArrayBuilder array(m_spec.type, tile);
-        const std::uint64_t count = array.size();
-        const std::uint64_t parts =
-            std::clamp<std::uint64_t>(count >> 14, 1, std::max(1U, std::thread::hardware_concurrency()));
-        std::vector<std::future<Result<void>>> results;
-        results.reserve(parts);
-        for (std::uint64_t part = 0; part < parts; ++part)
-            results.push_back(std::async(part == 0 ? std::launch::deferred : std::launch::async, [&, part] {
-                return compute(expression, tile, count * part / parts, count * (part + 1) / parts, array);
-            }));
-        for (auto& result : results)
-            LEEWAY_TRY(result.get());
-        return array.finish();
-    }
-
-private:
-    [[nodiscard]] Result<void> checkTile(const Shape& tile) const {
-        return checkBytes(bytesOf(m_spec.type, tile), limits::dataBytes, fmt::format("the data of '{}'", m_spec.name),
-                          m_where);
-    }
-
-    [[nodiscard]] Result<Array> listed(std::span<const Formula> values, const Shape& shape) const {
-        ArrayBuilder array(m_spec.type, shape);
-        const std::string subject = fmt::format("a value of '{}'", m_spec.name);
-        for (std::size_t index = 0; index < values.size(); ++index)
-            LEEWAY_TRY(storeValueOf(values[index], *constantOf(values[index], m_params), m_spec.type,
-                                    array.element(index), subject));
-        return array.finish();
-    }
-
-    [[nodiscard]] Result<Array> shaped(Array data, const Shape& declared, std::string_view origin, bool canFold) const {
-        if (data.size() == 0)
-            return badInput(m_where, fmt::format("'{}' holds no values", origin));
-        if (declared.empty() && data.shape.size() > limits::rank)
-            return badInput(
-                m_where, fmt::format("'{}' has {} axes, and the limit is {}", origin, data.shape.size(), limits::rank));
-        if (declared.empty())
-            return data;
-        if (!fitsShape(data.shape, declared, canFold))
-            return badInput(m_where,
-                            fmt::format("buffer '{}' has the shape {}, but '{}' has {}", m_spec.name,
-                                        describeShape(declared), origin, describeShape(data.shape)),
-                            "a shape lists the slowest axis first: rows, then columns; left out, it is the data's");
-        data.shape = declared;
-        return data;
-    }
-
-    Result<void> compute(const Expression& expression, const Shape& tile, std::uint64_t begin, std::uint64_t end,
-                         ArrayBuilder& array) const {
-        std::array<double, 1 + limits::rank> indices{};
-        std::uint64_t rest = begin;
-        for (std::size_t axis = tile.size(); axis-- > 0; rest /= tile[axis])
-            indices[1 + axis] = static_cast<double>(rest % tile[axis]);
-        const double largest = isFloat(m_spec.type) ? HUGE_VAL : 0x1p53;
-        for (std::uint64_t index = begin; index < end; ++index) {
-            indices[0] = static_cast<double>(index);
-            const Number value{evaluate(expression, indices)};
-            if (!array.store(index, value) || std::abs(value.real) > largest)
-                return badInput(m_where, fmt::format("element {} of '{}' {}", describeElement(tile, index), m_spec.name,
-                                                     fits(m_spec.type, value.real)
-                                                         ? "overflows the 53 bits in which expressions are exact"
-                                                         : describeMisfit(m_spec.type, value)));
-            for (std::size_t axis = tile.size(); axis-- > 0;) {
-                if (++indices[1 + axis] < static_cast<double>(tile[axis]))
-                    break;
-                indices[1 + axis] = 0;
-            }
-        }
+    [[nodiscard]] Result<void> initialise(JobBuffer& buffer) const {
+        const Shape quality = LEEWAY_TRY(shapeAt(Size::Quality));
+        if (!m_structType)
+            buffer.initial =
+                LEEWAY_TRY(makeInitialData(m_workload, m_size, {m_spec, m_spec.type, buffer.shape, quality}));
+        else if (std::holds_alternative<FileData>(m_spec.initialiser))
+            buffer.initial = LEEWAY_TRY(readStructs(quality));
+        if (buffer.shape.empty())
+            buffer.shape = buffer.initial->shape;
+        const std::vector<FieldValues> fields = LEEWAY_TRY(makeFields(buffer.shape, quality));
+        if (!fields.empty())
+            buffer.initial = LEEWAY_TRY(interleave(fields, buffer.shape));
         return {};
     }
 
-    std::filesystem::path m_folder;
+private:
+    [[nodiscard]] Result<Shape> shapeAt(Size size) const {
+        return declaredShape(m_spec, m_structType, m_workload.document->params.at(size));
+    }
+
+    [[nodiscard]] Result<Array> readStructs(const Shape& declared) const {
+        Array bytes = *LEEWAY_TRY(makeInitialData(m_workload, m_size, {m_spec, ScalarType::U8}));
+        const std::uint64_t each = m_structType->sizeBytes;
+        if (declared.empty() ? bytes.size() % each != 0 : bytes.size() != elementCount(declared))
+            return badInput(
+                m_spec.initialiserWhere,
+                fmt::format("the file has {} bytes, which is not {} structs of {} bytes", bytes.size(),
+                            declared.empty() ? "a whole number of" : std::to_string(elementCount(declared) / each),
+                            each),
+                "a struct's size includes its padding");
+        bytes.shape = declared.empty() ? Shape{bytes.size() / each, each} : declared;
+        return bytes;
+    }
+
+    [[nodiscard]] Result<std::vector<FieldValues>> makeFields(const Shape& shape, const Shape& quality) const {
+        std::vector<FieldValues> fields;
+        for (const BufferSpec& spec : m_spec.fields) {
+            StructLayout::Field field = LEEWAY_TRY(fieldAt(*m_structType, spec.fieldPath(), spec.where));
+            if (std::holds_alternative<std::monostate>(spec.initialiser))
+                continue;
+            const DataRequest request{spec, field.type, shapeOfField(field, shape), shapeOfField(field, quality)};
+            if (request.shape.size() > limits::rank)
+                return badInput(spec.where, fmt::format("'{}' has {} axes, and the limit is {}", spec.name,
+                                                        request.shape.size(), limits::rank));
+            fields.push_back({std::move(field), *LEEWAY_TRY(makeInitialData(m_workload, m_size, request)),
+                              std::holds_alternative<RandomData>(spec.initialiser)});
+        }
+        // A vector's component goes over the whole vector.
+        std::ranges::stable_sort(fields, {}, [](const FieldValues& data) { return data.field.name; });
+        return fields;
+    }
+
+    [[nodiscard]] Result<Array> interleave(std::span<const FieldValues> fields, const Shape& shape) const {
+        const Shape tile = tileOfStructs(fields, shape);
+        LEEWAY_TRY(checkBytes(bytesOf(ScalarType::U8, tile), limits::dataBytes,
+                              fmt::format("the data of '{}'", m_spec.name), m_spec.where));
+        ArrayBuilder structs(ScalarType::U8, tile);
+        for (const FieldValues& data : fields) {
+            const JobBuffer column{
+                .type = data.field.type, .shape = shapeOfField(data.field, tile), .initial = data.values};
+            std::vector<std::byte> values(sizeInBytes(column));
+            writeInitialData(column, values);
+            scatterField(data.field, tile, values, {structs.element(0), structs.size()});
+        }
+        return structs.finish();
+    }
+
+    const Workload& m_workload;
+    Size m_size;
     const BufferSpec& m_spec;
-    const Shape& m_shape;
-    const ParamValues& m_qualityParams; ///< Data from a file or a list has the shape that these give.
-    const ParamValues& m_params;
-    bool m_tilesRandomData;
-    const Location& m_where;
+    const Parameter* m_structType;
 };
+
+Result<void> checkTotal(std::span<const JobBuffer> buffers) {
+    double bytes = 0;
+    for (const JobBuffer& buffer : buffers) {
+        bytes += bytesOf(buffer.type, buffer.shape);
+        LEEWAY_TRY(checkBytes(bytes, limits::jobBytes, "the buffers together", buffer.where));
+    }
+    return {};
+}
+
+Result<BufferMaker> makerOf(const BufferRequest& request, std::size_t index) {
+    const BufferSpec& spec = request.workload.document->buffers[index];
+    const Parameter* structType = nullptr;
+    if (spec.structType)
+        structType =
+            LEEWAY_TRY(findStruct(spec.structType->name, spec.structType->where, request.kernels, request.symbols));
+    return BufferMaker(request.workload, request.size, spec, structType);
+}
 
 } // namespace
 
-Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size) {
-    const WorkloadDocument& document = *workload.document;
-    std::vector<JobBuffer> buffers;
-    double totalBytes = 0;
-    for (const BufferSpec& spec : document.buffers) {
-        const Shape shape = LEEWAY_TRY(declaredShape(spec, document.params.at(size)));
-        totalBytes += bytesOf(spec.type, shape);
-        LEEWAY_TRY(checkBytes(totalBytes, limits::jobBytes, "the buffers together", spec.where));
-        buffers.push_back(
-            {spec.name, spec.type, shape, std::nullopt, spec.symbol, spec.output.has_value(), spec.where});
-    }
+Result<std::vector<JobBuffer>> shapeBuffers(const BufferRequest& request) {
+    std::vector<JobBuffer> buffers(request.workload.document->buffers.size());
+    for (std::size_t index = 0; index < buffers.size(); ++index)
+        buffers[index] = LEEWAY_TRY(LEEWAY_TRY(makerOf(request, index)).declare());
+    LEEWAY_TRY(checkTotal(buffers));
     for (std::size_t index = 0; index < buffers.size(); ++index) {
-        JobBuffer& buffer = buffers[index];
-        const Initialiser initialiser(workload, document.buffers[index], size, buffer.shape);
-        const auto initialise = Overloaded{[](std::monostate) { return Result<void>(); },
-                                           [&](const auto& data) -> Result<void> {
-                                               buffer.initial = LEEWAY_TRY(initialiser.make(data));
-                                               return {};
-                                           }};
-        LEEWAY_TRY(std::visit(initialise, document.buffers[index].initialiser));
-        if (buffer.shape.empty())
-            buffer.shape = buffer.initial->shape;
+        if (buffers[index].shape.empty()) {
+            LEEWAY_TRY(LEEWAY_TRY(makerOf(request, index)).initialise(buffers[index]));
+            LEEWAY_TRY(checkTotal(buffers));
+        }
     }
+    return buffers;
+}
+
+Result<void> initialiseBuffers(const BufferRequest& request, std::span<JobBuffer> buffers) {
+    for (std::size_t index = 0; index < buffers.size(); ++index)
+        if (!buffers[index].initial)
+            LEEWAY_TRY(LEEWAY_TRY(makerOf(request, index)).initialise(buffers[index]));
+    return {};
+}
+
+Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size,
+                                           std::span<const KernelSignature> kernels,
+                                           std::span<const Parameter> symbols) {
+    const BufferRequest request{workload, size, kernels, symbols};
+    std::vector<JobBuffer> buffers = LEEWAY_TRY(shapeBuffers(request));
+    LEEWAY_TRY(initialiseBuffers(request, buffers));
     return buffers;
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace leeway {
 
 using Kind = TomlNode::Kind;
@@ -20,9 +22,6 @@ constexpr std::pair<std::string_view, std::string_view> otherTypeNames[] = {
 
 Result<ScalarType> readType(const TomlNode& node) {
     const std::string name = LEEWAY_TRY(node.asText());
-    if (name.starts_with("struct "))
-        return badInput(node.where, "buffers of structs are not supported",
-                        "where the fields have one type, declare that type and add their count to the shape");
     for (const auto& [other, ours] : otherTypeNames) {
         const bool vector = name.size() == other.size() + 1 && name.back() >= '2' && name.back() <= '4';
         if (name == other || (vector && name.starts_with(other)))
@@ -30,7 +29,11 @@ Result<ScalarType> readType(const TomlNode& node) {
                             vector ? fmt::format("write '{}', and end the shape in {}", ours, name.back())
                                    : fmt::format("did you mean '{}'?", ours));
     }
-    return static_cast<ScalarType>(LEEWAY_TRY(node.asChoice(scalarTypeNames)));
+    const Result<std::size_t> choice = node.asChoice(scalarTypeNames);
+    if (!choice)
+        return badInput(node.where, choice.error().message,
+                        fmt::format("{}\nfor a struct, write \"struct {}\"", choice.error().hint, name));
+    return static_cast<ScalarType>(*choice);
 }
 
 Result<FileData::Format> formatOf(const std::filesystem::path& path, const Location& where) {
@@ -89,11 +92,12 @@ Result<ListedData> readValues(const TomlNode& values, const Scope& scope) {
     return data;
 }
 
-Result<RandomData> readRandom(const TomlNode& node, const TomlNode& buffer, const Scope& scope) {
+Result<RandomData> readRandom(const TomlNode& node, const TomlNode& buffer, const std::string& name,
+                              const Scope& scope) {
     std::vector<Formula> pair = LEEWAY_TRY(node.asFormulas(scope, 2, 2));
     RandomData data{node.key == "uniform" ? RandomData::Distribution::Uniform : RandomData::Distribution::Normal,
                     std::move(pair[0]), std::move(pair[1]),
-                    Formula::literal(Number::integer(defaultSeed(buffer.key)), node.where)};
+                    Formula::literal(Number::integer(defaultSeed(name)), node.where)};
     if (const TomlNode* seed = buffer.find("seed"))
         data.seed = LEEWAY_TRY(seed->asFormula(scope));
     return data;
@@ -110,11 +114,12 @@ Result<ComputedData> readComputed(const TomlNode& node, std::size_t rank, Scope 
     return ComputedData{LEEWAY_TRY(node.asFormula(scope))};
 }
 
-Result<void> readInitialiser(const TomlNode& buffer, const Scope& scope, BufferSpec& spec) {
+/// `rank` is the most axes that the values can have, or 0 if only their data can give their shape.
+Result<void> readInitialiser(const TomlNode& buffer, const Scope& scope, std::size_t rank, BufferSpec& spec) {
     const TomlNode* node =
         LEEWAY_TRY(buffer.findOneOf({"file", "values", "fill", "uniform", "normal", "expr"},
                                     fmt::format("buffer '{}'", spec.name), "a buffer takes at most one initialiser"));
-    if (spec.shape.empty() && (!node || (node->key != "file" && node->key != "values")))
+    if (rank == 0 && (!node || (node->key != "file" && node->key != "values")))
         return badInput(spec.where, fmt::format("buffer '{}' needs 'shape'", spec.name),
                         "it can be left out only where 'file' or 'values' gives it");
     if (!node)
@@ -127,14 +132,14 @@ Result<void> readInitialiser(const TomlNode& buffer, const Scope& scope, BufferS
     else if (node->key == "fill")
         spec.initialiser = FilledData{LEEWAY_TRY(node->asFormula(scope))};
     else if (node->key == "expr")
-        spec.initialiser = LEEWAY_TRY(readComputed(*node, spec.shape.size(), scope));
+        spec.initialiser = LEEWAY_TRY(readComputed(*node, rank, scope));
     else
-        spec.initialiser = LEEWAY_TRY(readRandom(*node, buffer, scope));
+        spec.initialiser = LEEWAY_TRY(readRandom(*node, buffer, spec.name, scope));
     return {};
 }
 
-Result<ScoringSpec> readScoring(const TomlNode& buffer, const Scope& scope) {
-    ScoringSpec spec{.fixed = {.where = buffer.where}};
+/// What the table leaves out stays as it is in `spec`.
+Result<ScoringSpec> readScoring(const TomlNode& buffer, const Scope& scope, ScoringSpec spec) {
     if (const TomlNode* metric = buffer.find("metric")) {
         spec.fixed.metric = static_cast<Metric>(LEEWAY_TRY(metric->asChoice(metricNames)));
         spec.fixed.where = metric->where;
@@ -147,6 +152,7 @@ Result<ScoringSpec> readScoring(const TomlNode& buffer, const Scope& scope) {
         spec.floor = LEEWAY_TRY(floor->asFormula(scope));
     if (const TomlNode* region = buffer.find("region")) {
         LEEWAY_TRY(region->expect(Kind::List));
+        spec.region.clear();
         for (const TomlNode& axis : region->children) {
             if (axis.kind != Kind::List || axis.children.size() != 2)
                 return badInput(axis.where, "'region' takes a pair for each axis, as in [[lo, hi], [lo, hi]]");
@@ -167,11 +173,83 @@ Result<void> checkKeysApply(const TomlNode& buffer, const BufferSpec& spec) {
         else if ((key == "decimal" || key == "skip_rows") && !(file && file->format == FileData::Format::Text))
             needs = "a .csv or .txt file";
         else if ((key == "metric" || key == "floor" || key == "region" || key == "non_finite") &&
-                 !buffer.find("output"))
+                 !buffer.find("output") && !spec.output)
             needs = "output = true";
         if (!needs.empty())
             return badInput(child.where, fmt::format("'{}' has no effect without {}", key, needs));
     }
+    return {};
+}
+
+Result<BufferSpec> readField(const TomlNode& node, const std::string& name, const Scope& scope,
+                             const BufferSpec& buffer) {
+    if (node.kind != Kind::Table)
+        return badInput(node.where, fmt::format("'{}' takes a table that holds an initialiser", name),
+                        "as in {fill = 1} or {uniform = [0, 1]}");
+    LEEWAY_TRY(node.allowOnly({"file", "values", "fill", "uniform", "normal", "expr", "seed", "output", "metric",
+                               "floor", "region", "non_finite", "decimal", "skip_rows"},
+                              fmt::format("field '{}'", name)));
+    BufferSpec spec{.name = name, .where = node.where};
+    // Only the source can tell how many axes a field adds.
+    LEEWAY_TRY(readInitialiser(node, scope, limits::rank, spec));
+    const TomlNode* output = node.find("output");
+    if (output ? LEEWAY_TRY(output->asBoolean()) : buffer.output.has_value())
+        spec.output = LEEWAY_TRY(readScoring(node, scope, buffer.output.value_or(ScoringSpec{{.where = node.where}})));
+    for (const char* key : {"output", "metric", "floor", "region", "non_finite"})
+        if (const TomlNode* found = node.find(key))
+            spec.ownScoringWhere = found->where;
+    LEEWAY_TRY(checkKeysApply(node, spec));
+    return spec;
+}
+
+/// A table inside a field's is a field of that one, so `origin.x = {fill = 1}` works, and a field may be called
+/// `normal`.
+Result<void> readFields(const TomlNode& table, const std::string& prefix, const Scope& scope, BufferSpec& buffer) {
+    for (const TomlNode& node : table.children) {
+        const std::string name = prefix + "." + node.key;
+        TomlNode own{node.kind, node.key, node.where};
+        TomlNode inner;
+        for (const TomlNode& child : node.children)
+            (child.kind == Kind::Table ? inner : own).children.push_back(child);
+        if (std::ranges::count(buffer.fields, name, &BufferSpec::name) != 0)
+            return badInput(node.where, fmt::format("the field '{}' is given twice", name));
+        if (node.kind != Kind::Table || !own.children.empty() || inner.children.empty())
+            buffer.fields.push_back(LEEWAY_TRY(readField(own, name, scope, buffer)));
+        LEEWAY_TRY(readFields(inner, name, scope, buffer));
+    }
+    return {};
+}
+
+/// Comes before the check of the keys, which would only call a field's name unknown.
+Result<void> checkStructKeys(const TomlNode& buffer) {
+    for (const TomlNode& child : buffer.children) {
+        const std::string& key = child.key;
+        const bool initialises =
+            key == "values" || key == "fill" || key == "uniform" || key == "normal" || key == "expr";
+        if (child.kind == Kind::Table ? key != "fields" : initialises)
+            return badInput(child.where,
+                            fmt::format("buffer '{}' holds structs, so its initialisers go under 'fields'", buffer.key),
+                            fmt::format("as in fields.{} = {{fill = 1}}", child.kind == Kind::Table ? key : "NAME"));
+    }
+    return {};
+}
+
+Result<void> readStructData(const TomlNode& buffer, const Scope& scope, BufferSpec& spec) {
+    const auto* file = std::get_if<FileData>(&spec.initialiser);
+    if (file && spec.structType && file->format != FileData::Format::Raw)
+        return badInput(spec.initialiserWhere, "whole structs can be read only from a .bin file",
+                        "give each field a file of its own, as in fields.NAME = {file = …}");
+    const TomlNode* fields = buffer.find("fields");
+    if (!fields)
+        return {};
+    if (!spec.structType)
+        return badInput(fields->where, R"('fields' has no effect without type = "struct NAME")");
+    LEEWAY_TRY(fields->expect(Kind::Table));
+    LEEWAY_TRY(readFields(*fields, spec.name, scope, spec));
+    for (const BufferSpec& field : spec.fields)
+        if (file && !std::holds_alternative<std::monostate>(field.initialiser))
+            return badInput(field.where,
+                            fmt::format("'{}' has an initialiser, but 'file' gives the whole structs", field.name));
     return {};
 }
 
@@ -181,22 +259,31 @@ Result<BufferSpec> readBuffer(const TomlNode& buffer, const Scope& scope) {
     const std::string owner = fmt::format("buffer '{}'", buffer.key);
     LEEWAY_TRY(checkIdentifier(buffer.key, buffer.where, "a buffer"));
     BufferSpec spec{.name = buffer.key, .where = buffer.where};
-    // The type comes first, so that a struct is refused for what it is and not for the keys of its fields.
-    if (const TomlNode* type = buffer.find("type"))
+    const TomlNode* type = buffer.find("type");
+    if (type && text::trimmed(type->text).starts_with("struct ")) {
+        const std::string_view name =
+            text::trimmed(text::trimmed(type->text).substr(std::string_view("struct").size()));
+        spec.structType = {std::string(name), type->where};
+        spec.type = ScalarType::U8;
+        LEEWAY_TRY(checkStructKeys(buffer));
+    } else if (type) {
         spec.type = LEEWAY_TRY(readType(*type));
-    LEEWAY_TRY(buffer.allowOnly({"type", "shape", "file", "values", "fill", "uniform", "normal", "expr", "seed",
-                                 "symbol", "output", "metric", "floor", "region", "non_finite", "decimal", "skip_rows"},
-                                owner));
+    }
+    LEEWAY_TRY(
+        buffer.allowOnly({"type", "shape", "file", "values", "fill", "uniform", "normal", "expr", "seed", "fields",
+                          "symbol", "output", "metric", "floor", "region", "non_finite", "decimal", "skip_rows"},
+                         owner));
     LEEWAY_TRY(buffer.require("type", owner));
     if (const TomlNode* shape = buffer.find("shape"))
         spec.shape = LEEWAY_TRY(shape->asFormulas(scope, 1, limits::rank));
-    LEEWAY_TRY(readInitialiser(buffer, scope, spec));
+    LEEWAY_TRY(readInitialiser(buffer, scope, spec.shape.size(), spec));
     if (const TomlNode* symbol = buffer.find("symbol")) {
         spec.symbol = LEEWAY_TRY(readCppName(*symbol));
         spec.symbolWhere = symbol->where;
     }
     if (const TomlNode* output = buffer.find("output"); output && LEEWAY_TRY(output->asBoolean()))
-        spec.output = LEEWAY_TRY(readScoring(buffer, scope));
+        spec.output = LEEWAY_TRY(readScoring(buffer, scope, {{.where = buffer.where}}));
+    LEEWAY_TRY(readStructData(buffer, scope, spec));
     LEEWAY_TRY(checkKeysApply(buffer, spec));
     return spec;
 }

@@ -1,6 +1,7 @@
 #include "core/support/suggest.h"
 #include "core/workload/sections.h"
 #include "core/workload/text.h"
+#include "core/workload/textures.h"
 
 #include <fmt/core.h>
 
@@ -95,11 +96,17 @@ private:
     }
 
     [[nodiscard]] Result<decltype(ArgumentSpec::value)> readArgument(const TomlNode& node) const {
-        if (node.find("$texture"))
-            return badInput(node.where, "textures are not supported", "read the buffer through a pointer");
-        if (node.kind == Kind::Table &&
-            std::ranges::any_of(node.children, [](const TomlNode& child) { return child.key.starts_with('$'); }))
+        if (const TomlNode* buffer = node.find("$texture")) {
+            TextureSpec texture = LEEWAY_TRY(readTexture(node));
+            texture.buffer = LEEWAY_TRY(bufferNamed(*buffer));
+            return texture;
+        }
+        if (node.find("$buffer"))
             return LEEWAY_TRY(readPointer(node));
+        for (const TomlNode& child : node.children)
+            if (node.kind == Kind::Table && child.key.starts_with('$'))
+                return badInput(child.where, fmt::format("unknown key '{}' in an argument", child.key),
+                                suggestName(child.key, std::array<std::string, 2>{"$buffer", "$texture"}));
         if (node.kind == Kind::Table || node.kind == Kind::List)
             return LEEWAY_TRY(readMembers(node));
         const std::string_view name = text::trimmed(node.text);
@@ -159,10 +166,12 @@ private:
 
     /// Reading to a name again gives it a new value, as a loop that runs until nothing changes needs.
     Result<Action> readRead(const TomlNode& read) {
-        LEEWAY_TRY(read.allowOnly({"name", "buffer", "at"}, "'read'"));
+        LEEWAY_TRY(read.allowOnly({"name", "buffer", "field", "at"}, "'read'"));
         ReadSpec spec{.buffer = LEEWAY_TRY(bufferAt(read, "buffer")), .at = {Formula::literal({}, read.where)}};
         if (const TomlNode* at = read.find("at"))
             spec.at = LEEWAY_TRY(at->asFormulas(m_scope, 1, 8));
+        if (const TomlNode* field = read.find("field"))
+            spec.field = LEEWAY_TRY(field->asText());
         const TomlNode* name = LEEWAY_TRY(read.require("name", "'read'"));
         if (!m_namesRead.contains(name->text))
             LEEWAY_TRY(declare(*name));

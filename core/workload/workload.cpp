@@ -146,10 +146,14 @@ Result<CompileOptions> compileOptionsOf(const Workload& workload, Size size) {
 
 std::vector<std::filesystem::path> dataFilesOf(const Workload& workload) {
     std::vector<std::filesystem::path> files;
-    for (const BufferSpec& buffer : workload.document->buffers) {
-        const auto* file = std::get_if<FileData>(&buffer.initialiser);
+    const auto note = [&](const BufferSpec& spec) {
+        const auto* file = std::get_if<FileData>(&spec.initialiser);
         if (file && std::ranges::find(files, file->path) == files.end())
             files.push_back(file->path);
+    };
+    for (const BufferSpec& buffer : workload.document->buffers) {
+        note(buffer);
+        std::ranges::for_each(buffer.fields, note);
     }
     return files;
 }

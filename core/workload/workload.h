@@ -39,8 +39,10 @@ struct Workload {
 /// The files that initialisers read, as written.
 [[nodiscard]] std::vector<std::filesystem::path> dataFilesOf(const Workload& workload);
 
-/// Shapes the buffers, and reads or generates their data.
-[[nodiscard]] Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size);
+/// Shapes the buffers, and reads or generates their data. The kernels and symbols give the layout of structs.
+[[nodiscard]] Result<std::vector<JobBuffer>> makeBuffers(const Workload& workload, Size size,
+                                                         std::span<const KernelSignature> kernels = {},
+                                                         std::span<const Parameter> symbols = {});
 
 /// Makes the buffers, and binds the steps to the kernels. The job lacks only its code.
 /// Each of `symbols` describes a variable as a pointer to its elements.

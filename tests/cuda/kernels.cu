@@ -39,3 +39,9 @@ extern "C" __global__ void spin(volatile unsigned long long* count) {
 }
 
 extern "C" __global__ void __launch_bounds__(64) bounded() {}
+
+extern "C" __global__ void addTexels(float* y, cudaTextureObject_t x, float most) {
+    y[threadIdx.x] += tex1Dfetch<float>(x, threadIdx.x);
+    if (y[threadIdx.x] > most)
+        __trap();
+}

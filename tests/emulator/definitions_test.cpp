@@ -4,7 +4,9 @@
 #include "tests/emulator/running.h"
 
 #include <cuda_fp8.h>
+#include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace leeway::testing {
@@ -80,6 +82,8 @@ TEST(Definitions, CarriesMakeWideArithmetic) {
 }
 
 TEST(Definitions, BitFields) {
+    check("lop3.and.b32 t0|op, r0, r1, r1, 0x80, p2; selp.b32 ow, t0, 7, op; mov.pred op, 0", {"r0", "r1", "p2"}, 32,
+          [](U64 a, U64 b, U64 p) { return (a & b & UINT32_MAX) && (p & UINT32_MAX) ? a & b : 7; });
     check("bfe.s32 ow, r2, n0, n1", {"r2", "n0", "n1"}, 32, [](U64 a, U64 start, U64 length) {
         start &= 0xFF;
         length &= 0xFF;
@@ -113,6 +117,134 @@ TEST(Definitions, FloatsBecomeIntegersBySaturating) {
                       return std::clamp(static_cast<Wide>(std::clamp(rounding.second(floatOf(a)), -1e30F, 1e30F)),
                                         type.lowest(), type.highest());
                   });
+}
+
+TEST(Definitions, FlushingAndSaturating) {
+    const auto flushed = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.F, x) : x; };
+    const auto bitsOf = [](float x) { return std::isnan(x) ? 0x7FFFFFFF : std::bit_cast<std::uint32_t>(x); };
+    check("add.rn.ftz.f32 ow, f0, f1", {"f0", "f1", "f2"}, 32,
+          [&](U64 a, U64 b, U64) { return bitsOf(flushed(flushed(floatOf(a)) + flushed(floatOf(b)))); });
+    check("fma.rn.sat.f32 ow, f0, f1, f2", {"f0", "f1", "f2"}, 32, [&](U64 a, U64 b, U64 c) {
+        const float exact = std::fma(floatOf(a), floatOf(b), floatOf(c));
+        return bitsOf(exact > 0 ? std::min(exact, 1.F) : 0);
+    });
+}
+
+TEST(Definitions, PairsOfHalvesAreRoundedEachAlone) {
+    for (const auto& [type, letter] : {std::pair(ScalarType::F16, 'X'), {ScalarType::BF16, 'Y'}}) {
+        // A double holds the product of two halves exactly.
+        const auto product = [type = type](U64 a, U64 b) {
+            const double exact = loadScalar(type, reinterpret_cast<const std::byte*>(&a)) *
+                                 loadScalar(type, reinterpret_cast<const std::byte*>(&b));
+            U64 bits = 0;
+            storeScalar(type, exact, reinterpret_cast<std::byte*>(&bits));
+            return std::isnan(exact) ? 0x7FFF : bits;
+        };
+        const std::array<std::string, 3> sources{std::string{letter, '0'}, {letter, '1'}, "r0"};
+        check("mul.rn." + std::string(nameOf(type)) + "x2 ow, " + sources[0] + ", " + sources[1], sources, 32,
+              [&](U64 a, U64 b, U64) { return product(a, b) | product(a >> 16, b >> 16) << 16; });
+    }
+}
+
+TEST(Definitions, VideoInstructions) {
+    const std::map<std::string, std::function<Wide(Wide, Wide)>> operations{
+        {"vadd", std::plus()},
+        {"vsub", std::minus()},
+        {"vavrg", [](Wide a, Wide b) { return std::lround(static_cast<double>(a + b) / 2); }},
+        {"vabsdiff", [](Wide a, Wide b) { return a < b ? b - a : a - b; }},
+        {"vmin", [](Wide a, Wide b) { return std::min(a, b); }},
+        {"vmax", [](Wide a, Wide b) { return std::max(a, b); }}};
+    const std::array<std::string, 3> sources{"r0", "r1", "r2"};
+    for (const auto& [name, operation] : operations) {
+        for (const IntegerType& type :
+             {IntegerType{'r', 8, true}, {'r', 8, false}, {'r', 16, true}, {'r', 16, false}}) {
+            const std::string opcode =
+                name + std::to_string(32 / type.bits) + (type.isSigned ? ".s32.s32.s32" : ".u32.u32.u32");
+            for (const bool adds : {false, true}) {
+                check(opcode + (adds ? ".add" : ".sat") + " ow, r0, r1, r2", sources, 32,
+                      [&, &operation = operation](U64 a, U64 b, U64 c) {
+                          Wide result = adds ? c : 0;
+                          for (int at = 0; at < 32; at += type.bits) {
+                              const Wide exact = operation(type(a >> at), type(b >> at));
+                              result +=
+                                  adds ? exact
+                                       : (std::clamp(exact, type.lowest(), type.highest()) & ((1 << type.bits) - 1))
+                                             << at;
+                          }
+                          return result;
+                      });
+            }
+        }
+    }
+    const IntegerType s8{'r', 8, true};
+    const IntegerType s32{'r', 32, true};
+    check("vset2.u32.u32.lt ow.h1, r0.h20, r1.h01, r2", sources, 32,
+          [](U64 a, U64 b, U64 c) { return (c & 0xFFFF) | U64{(b & 0xFFFF) < (a & 0xFFFF)} << 16; });
+    check("vsub.s32.s32.u32.sat ow.b1, r0.b3, r1.b0, r2", sources, 32, [&](U64 a, U64 b, U64 c) {
+        return (c & ~0xFF00U) | (std::max<Wide>(s8(a >> 24) - (b & 0xFF), -128) & 0xFF) << 8;
+    });
+    check("vadd.s32.s32.s32.sat.min ow, r0, r1, r2", sources, 32, [&](U64 a, U64 b, U64 c) {
+        return std::min(std::clamp(s32(a) + s32(b), s32.lowest(), s32.highest()), s32(c));
+    });
+    check("vshr.u32.u32.u32.clamp.add ow, r0, n1, r2", {"r0", "n1", "r2"}, 32,
+          [](U64 a, U64 n, U64 c) { return ((a & UINT32_MAX) >> std::min<std::uint32_t>(n, 32)) + c; });
+    check("vshl.u32.u32.u32.wrap ow, r0, n1", {"r0", "n1", "r2"}, 32, [](U64 a, U64 n, U64) { return a << n % 32; });
+    check("cvt.pack.sat.s8.s32.b32 ow, r0, r1, r2", sources, 32, [&](U64 a, U64 b, U64 c) {
+        const auto byte = [&](U64 x) { return std::clamp(s32(x), s8.lowest(), s8.highest()) & 0xFF; };
+        return c << 16 | byte(a) << 8 | byte(b);
+    });
+}
+
+TEST(Definitions, Atomics) {
+    const IntegerType u32{'r', 32, false};
+    const IntegerType s32{'r', 32, true};
+    const std::map<std::string, std::function<Wide(Wide, Wide)>> operations{
+        {"add.u32", std::plus()},
+        {"and.b32", std::bit_and()},
+        {"or.b32", std::bit_or()},
+        {"xor.b32", std::bit_xor()},
+        {"exch.b32", [](Wide, Wide b) { return b; }},
+        {"min.s32", [&](Wide old, Wide b) { return std::min(s32(old), s32(b)); }},
+        {"max.u32", [](Wide old, Wide b) { return std::max(old, b); }},
+        {"inc.u32", [](Wide old, Wide b) { return old >= b ? 0 : old + 1; }},
+        {"dec.u32", [](Wide old, Wide b) { return old == 0 || old > b ? b : old - 1; }}};
+    for (const std::string cell : {"[cell]", "[shared]"}) {
+        const auto update = [&](const std::string& atomic, const std::function<Wide(U64, U64, U64)>& formula) {
+            check(fmt::format("st.b32 {0}, r0; atom.{1}; ld.b32 t1, {0}; mov.b64 ol, {{t1, t0}}", cell, atomic),
+                  {"r0", "r1", "r2"}, 64, [&](U64 a, U64 b, U64 c) { return u32(formula(a, b, c)) | u32(a) << 32; });
+        };
+        for (const auto& [name, operation] : operations)
+            update(fmt::format("{} t0, {}, r1", name, cell),
+                   [&, &operation = operation](U64 a, U64 b, U64) { return operation(u32(a), u32(b)); });
+        update(fmt::format("cas.b32 t0, {}, r1, r2", cell),
+               [&](U64 a, U64 b, U64 c) { return u32(a) == u32(b) ? c : a; });
+    }
+    check("st.b16 [cell], x0; red.max.noftz.v2.f16 [cell], {x1, x1}; ld.b16 oh, [cell]", {"x0", "x1", "r0"}, 16,
+          [](U64 a, U64 b, U64) -> U64 {
+              const double x = loadScalar(ScalarType::F16, reinterpret_cast<const std::byte*>(&a));
+              const double y = loadScalar(ScalarType::F16, reinterpret_cast<const std::byte*>(&b));
+              return std::isnan(x) && std::isnan(y) ? 0x7FFF : x == y ? a & b : std::fmax(x, y) == x ? a : b;
+          });
+}
+
+TEST(Definitions, VotesMatchesAndReductions) {
+    const std::array forms{Form{"vote.sync.ballot.b32 ow, p0, -1"},
+                           Form{"and.b32 t0, r2, 3; match.any.sync.b32 ow, t0, -1"},
+                           Form{"redux.sync.add.u32 ow, r2, -1"}, Form{"redux.sync.min.s32 ow, r2, -1"}};
+    const auto results = valuesOf<U64>(must(emulator::emulate(jobOfForms(forms))), "results");
+    const std::vector<U64> votes = operandValues("p0");
+    const std::vector<U64> values = operandValues("r2");
+    for (std::size_t i = 0; i < casesForEachForm; ++i) {
+        std::array<std::uint32_t, 4> expected{0, 0, 0, INT32_MAX};
+        for (std::size_t lane = 0, other = i / 32 * 32; lane < 32; ++lane, ++other) {
+            expected[0] |= std::uint32_t{static_cast<std::uint32_t>(votes[other]) != 0} << lane;
+            expected[1] |= std::uint32_t{values[other] % 4 == values[i] % 4} << lane;
+            expected[2] += values[other];
+            expected[3] = std::min<std::int32_t>(expected[3], values[other]);
+        }
+        for (std::size_t form = 0; form < forms.size(); ++form)
+            ASSERT_EQ(results[form * casesForEachForm + i], expected[form]) << forms[form].text << ", case " << i;
+    }
 }
 
 TEST(Definitions, FloatComparisons) {

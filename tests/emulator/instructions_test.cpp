@@ -23,7 +23,9 @@ TEST(Instructions, AgreeWithTheRecordedCard) {
     const std::vector<Form> forms = instructionForms();
     const std::vector<std::uint64_t> results = resultsOf(forms);
     for (std::size_t i = 0; i < forms.size(); ++i) {
-        ASSERT_TRUE(records.contains(forms[i].text)) << "not recorded: " << forms[i].text;
+        ASSERT_EQ(records.contains(forms[i].text), forms[i].isRecorded) << "its mark is wrong: " << forms[i].text;
+        if (!forms[i].isRecorded)
+            continue;
         EXPECT_TRUE(matchesRecord(forms[i], std::span(results).subspan(i * casesForEachForm, casesForEachForm),
                                   records[forms[i].text]))
             << forms[i].text;

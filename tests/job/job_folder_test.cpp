@@ -93,6 +93,35 @@ TEST_F(JobFolder, ResultsAndFailuresComeBackAsTheyWere) {
     EXPECT_EQ(errorOf(readResult(folder, "bad")), "w.toml:3: too slow\n  wait");
 }
 
+TEST_F(JobFolder, OnlyAJobThatNeedsItHasTheNewFormat) {
+    const auto textOf = [&](const Job& job) {
+        must(writeJob(folder, "j", job));
+        return must(readFile(folder / "j.job.json"));
+    };
+    EXPECT_THAT(textOf(everyKindOfStep()), HasSubstr("\"format\":1"));
+
+    Job job = everyKindOfStep();
+    const Texture texture{2, false, {2, 2, 1}, 1, Texture::Filter::Linear, {Texture::AddressMode::Mirror}, true};
+    job.steps = {
+        at(1, launchOf("größe<1>", 1, 1, {{.bytes = std::vector<std::uint8_t>(8), .textures = {{0, 1, texture}}}}))};
+    EXPECT_THAT(textOf(job), HasSubstr("\"format\":2"));
+    EXPECT_EQ(std::get<LaunchStep>(must(readJob(folder, "j")).steps[0].action).arguments[0].textures.at(0).texture,
+              texture);
+    job.buffers[1].shape = {3};
+    textOf(job);
+    EXPECT_THAT(errorOf(readJob(folder, "j")),
+                HasSubstr("the texture's extents and channels do not make up its buffer"));
+
+    job.steps = {};
+    job.buffers = {
+        {.name = "s", .type = U8, .shape = {5, 16}, .structs = StructLayout{"S", {{"x", F32, 4, {2}, {8}}}}}};
+    EXPECT_THAT(textOf(job), HasSubstr("\"format\":2"));
+    EXPECT_THAT(must(readJob(folder, "j")).buffers[0].structs->fields.at(0).stridesBytes, ElementsAre(8));
+    job.buffers[0].structs->fields[0].offsetBytes = 5;
+    textOf(job);
+    EXPECT_THAT(errorOf(readJob(folder, "j")), HasSubstr("the field 'x' lies outside the structs of buffer 's'"));
+}
+
 TEST_F(JobFolder, DamageIsNamed) {
     EXPECT_THAT(errorAfterEdit("{", ""), HasSubstr("j.job.json: the file is damaged: it is not JSON"));
     EXPECT_THAT(errorAfterEdit("\"format\":1", "\"format\":3"),

@@ -89,7 +89,7 @@ TEST(Buffers, SayWhatIsWrong) {
         {"type = 'f32'", "buffer 'a' needs 'shape'"},
         {"type = 'float4'", "write 'f32', and end the shape in 4"},
         {"type = 'f33'", "did you mean 'f32'?"},
-        {"type = 'struct Body', x = {fill = 1}", "buffers of structs are not supported"},
+        {"type = 'struct Body', x = {fill = 1}", "its initialisers go under 'fields'"},
         {"type = 'f32', shpae = [1]", "did you mean 'shape'?"},
         {"type = 'f32', shape = ['7 / 2']", "('7 / 2') is 3.5, which is not a whole number"},
         {"type = 'f32', shape = [0]", "is 0, but must be at least 1"},

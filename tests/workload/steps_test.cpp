@@ -38,13 +38,7 @@ const Parameter settings{
     sizeof(Settings),
     {{"on", "bool", Kind::Bool, {}, 0, 1},
      {"origin", "float2", Kind::Struct, {}, offsetof(Settings, origin), 8, {scalar("x", F32), scalar("y", F32, 4)}},
-     {"taps",
-      "short[3]",
-      Kind::Array,
-      {},
-      offsetof(Settings, taps),
-      6,
-      {scalar("", I16), scalar("", I16, 2), scalar("", I16, 4)}},
+     {"taps", "short[3]", Kind::Array, {}, offsetof(Settings, taps), 6, {scalar("", I16)}},
      {"data", "const float *", Kind::Pointer, F32, offsetof(Settings, data), 8}}};
 
 /// Notes what the steps do. Buffer i lies at 1000 (i + 1), and every element reads as 3.
@@ -191,7 +185,7 @@ TEST(Arguments, SayWhatIsWrong) {
         {"'a', 1, {taps = [1, 2, 3, 4]}", "it has room for 3"},
         {"'a', 1, {on = 2}", "give it true or false"},
         {"{'$buffer' = 'a', offset = 9}, 1, {}", "the offset into 'a' is 9, but must be at most 8"},
-        {"{'$texture' = 'a'}, 1, {}", "textures are not supported"}};
+        {"{'$texture' = 'a'}, 1, {}", "but is given a texture"}};
     for (const auto& [arguments, words] : refusals)
         EXPECT_THAT(errorOf(launchWith(arguments, {floats, scalar("size", I32), settings})), HasSubstr(words));
     EXPECT_THAT(errorOf(launchWith("'big + 2'", {scalar("x", I64)})), HasSubstr("overflows the 53 bits"));
@@ -218,6 +212,23 @@ TEST(Steps, AreCheckedBeforeAnyRuns) {
         {"read = {name = 'b', buffer = 'a'}", "'b' already names a buffer"}};
     for (const auto& [step, words] : refusals)
         EXPECT_THAT(errorOf(jobWith((buffers + "[[steps]]\n").append(step))), HasSubstr(words));
+}
+
+TEST(Limits, AreCheckedBeforeAnyDataIsMade) {
+    // Making this buffer's data would be an error of its own.
+    const std::string unread = "buffers.a = {type = 'f32', shape = [4], file = 'absent.npy'}\n";
+    std::string buffers;
+    for (const char name : std::string("bcdef"))
+        buffers += std::string("buffers.") + name + " = {type = 'f32', shape = [1e9]}\n";
+    const Refusal cases[] = {
+        {"buffers.b = {type = 'f64', shape = [1e9]}",
+         "w.toml:4: buffer 'b' of shape [1000000000] would take 7.451 GiB, and the limit is 4 GiB"},
+        {buffers, "w.toml:8: the buffers together would take 18.63 GiB, and the limit is 16 GiB"},
+        {"[[steps]]\nkernel = 'idle'\ngrid = 3e9\nblock = 1", "but must be at most 2147483647"},
+        {"[[steps]]\nrepeat = 2000\nsteps = [{repeat = 2000, steps = [{kernel = 'idle', grid = 1, block = 1}]}]",
+         "w.toml:5: the workload would run more than the limit of 1000000 steps"}};
+    for (const auto& [text, words] : cases)
+        EXPECT_THAT(errorOf(jobWith(unread + text)), HasSubstr(words));
 }
 
 } // namespace

@@ -14,7 +14,8 @@
     X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) \
     X(cuFuncSetAttribute) X(cuFuncGetParamInfo) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
-    X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D32Async)
+    X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D32Async) X(cuArray3DCreate) X(cuArrayDestroy) \
+    X(cuMemcpy3DAsync) X(cuTexObjectCreate) X(cuTexObjectDestroy)
 // clang-format on
 
 namespace leeway::cuda {

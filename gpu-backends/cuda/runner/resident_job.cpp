@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace leeway::cuda {
 
 namespace {
@@ -12,13 +14,15 @@ constexpr std::size_t operationsPerGraph = 2000;
 } // namespace
 
 ResidentJob::ResidentJob(Gpu& gpu, Job job, Seconds timeout)
-    : m_gpu(gpu), m_job(std::move(job)), m_timeout(timeout), m_module(gpu) {}
+    : m_gpu(gpu), m_job(std::move(job)), m_timeout(timeout), m_module(gpu), m_textures(gpu) {}
 
 ResidentJob::~ResidentJob() {
     // Freeing would wait for a kernel that hangs.
-    if (m_gpu.usable())
-        for (const CUdeviceptr allocation : m_allocations)
-            m_gpu.driver().cuMemFree(allocation);
+    if (!m_gpu.usable())
+        return;
+    m_textures.destroyAll();
+    for (const CUdeviceptr allocation : m_allocations)
+        m_gpu.driver().cuMemFree(allocation);
 }
 
 Result<CUdeviceptr> ResidentJob::allocate(std::uint64_t bytes, std::string_view purpose) {
@@ -90,6 +94,8 @@ Result<JobResult> ResidentJob::run() {
 Result<double> ResidentJob::timeOnce() {
     for (const Restored& memory : m_restored)
         LEEWAY_TRY(memory.copy ? m_gpu.copy(*memory.copy, memory.range) : m_gpu.zero(memory.range));
+    for (const Operation& preparation : m_preparations)
+        LEEWAY_TRY(preparation());
     LEEWAY_TRY(m_gpu.flushL2());
     m_clock = {};
     double ms = 0;
@@ -124,7 +130,27 @@ Result<void> ResidentJob::countLaunch(CUfunction function, const LaunchShape& sh
     return {};
 }
 
+void ResidentJob::noteWritten(BufferIndex storage) {
+    m_written.insert(storage);
+    m_textures.markStale(m_storage[storage]);
+}
+
+Result<std::uint64_t> ResidentJob::texture(BufferIndex storage, const Texture& texture) {
+    Textures::Object* object = LEEWAY_TRY(m_textures.find(m_storage[storage], m_job.buffers[storage].type, texture));
+    if (object->array && std::exchange(object->isStale, false)) {
+        Operation refresh = [this, object] { return m_textures.refresh(*object); };
+        if (m_written.contains(storage))
+            LEEWAY_TRY(perform(std::move(refresh)));
+        else
+            LEEWAY_TRY(m_preparations.emplace_back(std::move(refresh))());
+    }
+    return object->handle;
+}
+
 Result<void> ResidentJob::launch(const Launch& launch) {
+    m_reachable.insert(launch.reachable.begin(), launch.reachable.end());
+    for (const BufferIndex storage : m_reachable)
+        noteWritten(storage);
     CUfunction function = LEEWAY_TRY(m_module.prepare(launch));
     LEEWAY_TRY(countLaunch(function, launch.shape));
     LEEWAY_TRY(perform([this, function, shape = launch.shape, arguments = launch.arguments]() mutable {
@@ -142,11 +168,13 @@ Result<void> ResidentJob::launch(const Launch& launch) {
 }
 
 Result<void> ResidentJob::copy(BufferIndex from, BufferIndex to) {
+    noteWritten(to);
     m_result.copiedBytes += m_storage[to].bytes;
     return perform([this, from, to] { return m_gpu.copy(address(from), m_storage[to]); });
 }
 
 Result<void> ResidentJob::fill(BufferIndex storage, std::span<const std::byte> element) {
+    noteWritten(storage);
     m_result.filledBytes += m_storage[storage].bytes;
     return perform([this, storage, value = std::vector(element.begin(), element.end())] {
         return m_gpu.fill(m_storage[storage], value);

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "gpu-backends/cuda/runner/module.h"
+#include "gpu-backends/cuda/runner/textures.h"
+
+#include <set>
 
 namespace leeway::cuda {
 
@@ -31,9 +34,11 @@ private:
     Result<void> loadData();
     Result<void> keepCopy(DeviceRange range);
     Result<void> perform(Operation operation);
+    void noteWritten(BufferIndex storage);
     Result<void> countLaunch(CUfunction function, const LaunchShape& shape);
 
     [[nodiscard]] std::uint64_t address(BufferIndex storage) const override { return m_storage[storage].address; }
+    Result<std::uint64_t> texture(BufferIndex storage, const Texture& texture) override;
     Result<void> launch(const Launch& launch) override;
     Result<void> copy(BufferIndex from, BufferIndex to) override;
     Result<void> fill(BufferIndex storage, std::span<const std::byte> element) override;
@@ -44,10 +49,17 @@ private:
     Seconds m_timeout;
     Stopwatch m_clock;
     Module m_module;
+    Textures m_textures;
     std::vector<CUdeviceptr> m_allocations;
     std::vector<DeviceRange> m_storage;
     std::vector<Restored> m_restored;
     std::vector<Operation> m_operations;
+    /// The first copy to each texture's array, which comes before the timed work if the buffer is still as it began.
+    std::vector<Operation> m_preparations;
+    /// Storage that a step may have changed.
+    std::set<BufferIndex> m_written;
+    /// A kernel may keep a pointer, so every launch may change what any before it could reach.
+    std::set<BufferIndex> m_reachable;
     std::map<LaunchShape, std::size_t> m_profileIndex;
     std::uint64_t m_launches = 0;
     JobResult m_result;

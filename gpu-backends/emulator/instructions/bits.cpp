@@ -111,7 +111,16 @@ void logicalNot(Decoding& d) {
 
 void lookUp(Decoding& d) {
     const Type type = d.takeType();
-    d.write(d.ops.apply<&lookedUp>(d.read(1, type), d.read(2, type), d.read(3, type), d.read(4, type)));
+    const Slot bits = d.ops.apply<&lookedUp>(d.read(1, type), d.read(2, type), d.read(3, type), d.read(4, type));
+    const auto isOr = d.takeOneOf({"and", "or"});
+    if (!isOr)
+        return d.write(bits);
+    const auto meaning = [](U32 value, U32 other, U32 either) {
+        return truth(either ? value || other : value && other);
+    };
+    const Slot holds = d.ops.applyPlain(meaning, bits, d.read(5, Type::Pred), d.ops.constant(*isOr));
+    d.write(d.elements(0).back(), holds);
+    d.write(d.elements(0).front(), bits);
 }
 
 void shiftLeft(Decoding& d) {

@@ -21,31 +21,12 @@ struct Event {
     std::optional<double> timeUs;
 };
 
-// Never destroyed, since a kernel may still be running at exit.
-Device& device = *new Device;
 bool initialised = false;
 int contextMark = 0;
 int streamMark = 0;
 thread_local bool contextIsCurrent = false;
 std::optional<Graph> capturing;
 std::set<const void*> liveGraphs;
-
-enum class Capture { Allowed, Forbidden };
-
-CUresult enter(const char* function, Capture capture = Capture::Forbidden) {
-    if (!contextIsCurrent)
-        return misuse(std::string(function) + " without a context");
-    if (capturing && capture == Capture::Forbidden)
-        return misuse(std::string(function) + " during a capture");
-    return device.fault();
-}
-
-#define ENTER(...)                                                                                                     \
-    if (const CUresult status = enter(__func__ __VA_OPT__(, ) __VA_ARGS__); status != CUDA_SUCCESS)                    \
-    return status
-#define REQUIRE(condition)                                                                                             \
-    if (!(condition))                                                                                                  \
-    return misuse(std::string(__func__) + " needs " #condition)
 
 bool isOurs(CUstream stream) {
     return stream == reinterpret_cast<CUstream>(&streamMark);
@@ -58,14 +39,6 @@ CUresult enqueue(CUstream stream, Operation operation) {
     else
         device.enqueue(std::move(operation));
     return CUDA_SUCCESS;
-}
-
-CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream) {
-    REQUIRE(to && from && bytes > 0);
-    return enqueue(stream, [=] {
-        std::memcpy(to, from, bytes);
-        return CUDA_SUCCESS;
-    });
 }
 
 template <typename Element>
@@ -100,6 +73,25 @@ Kernel* kernelOf(CUfunction function) {
 }
 
 } // namespace
+
+// Never destroyed, since a kernel may still be running at exit.
+Device& driver_double::device = *new Device;
+
+CUresult driver_double::enter(const char* function, Capture capture) {
+    if (!contextIsCurrent)
+        return misuse(std::string(function) + " without a context");
+    if (capturing && capture == Capture::Forbidden)
+        return misuse(std::string(function) + " during a capture");
+    return device.fault();
+}
+
+CUresult driver_double::copy(void* to, const void* from, std::size_t bytes, CUstream stream) {
+    REQUIRE(to && from && bytes > 0);
+    return enqueue(stream, [=] {
+        std::memcpy(to, from, bytes);
+        return CUDA_SUCCESS;
+    });
+}
 
 CUresult cuDriverGetVersion(int* version) {
     *version = hasTrouble("old-driver") ? 12040 : CUDA_VERSION;

@@ -106,6 +106,12 @@ CUresult Device::execute(const Kernel& kernel, const LaunchShape& shape,
         }
         return entry->second;
     };
+    const auto bufferOf = [&](const TextureObject& object) {
+        const std::string& bytes = m_memory.at(object.allocation);
+        const Array texels{object.type, {bytes.size() / leeway::sizeOf(object.type)}, Blob(bytes)};
+        job.buffers.push_back({"texels", texels.type, texels.shape, texels});
+        return static_cast<BufferIndex>(job.buffers.size() - 1);
+    };
     for (const auto& [name, address] : kernel.module->variables) {
         job.code.loweredNames[name] = name;
         bufferFor(address, name);
@@ -119,7 +125,9 @@ CUresult Device::execute(const Kernel& kernel, const LaunchShape& shape,
         for (std::uint32_t offset = 0; offset + sizeof(CUdeviceptr) <= bytes.size(); offset += sizeof(CUdeviceptr)) {
             CUdeviceptr address = 0;
             std::memcpy(&address, &bytes[offset], sizeof address);
-            if (const auto found = allocationAt(address); found != m_memory.end())
+            if (const auto object = textures.find(address); object != textures.end())
+                argument.textures.push_back({offset, bufferOf(object->second), object->second.texture});
+            else if (const auto found = allocationAt(address); found != m_memory.end())
                 argument.addresses.push_back({offset, bufferFor(found->first, ""), number(address - found->first)});
         }
     }

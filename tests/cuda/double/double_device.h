@@ -4,6 +4,7 @@
 // happens until the stream is polled or waited for.
 
 #include "core/job/job_result.h"
+#include "core/job/texture.h"
 #include "core/ptx/module.h"
 
 #include <cuda.h>
@@ -38,6 +39,12 @@ struct LoadedModule {
     std::map<std::string, CUdeviceptr> variables;
 };
 
+struct TextureObject {
+    CUdeviceptr allocation = 0; ///< An array is one too.
+    ScalarType type = ScalarType::F32;
+    Texture texture;
+};
+
 using Operation = std::function<CUresult()>;
 
 class Device {
@@ -55,6 +62,8 @@ public:
     [[nodiscard]] bool holds(const Kernel* kernel) const;
     CUresult execute(const Kernel& kernel, const LaunchShape& shape,
                      const std::vector<std::vector<std::uint8_t>>& arguments);
+
+    std::map<CUtexObject, TextureObject> textures;
 
     /// An operation takes a microsecond on a clock that only they move.
     void enqueue(Operation operation) { m_queue.push_back(std::move(operation)); }
@@ -77,4 +86,22 @@ private:
     double m_clockUs = 0;
 };
 
+// What the files of the API share.
+
+extern Device& device;
+
+enum class Capture { Allowed, Forbidden };
+
+/// Checks that a function may be called now, and gives the card's fault if it has one.
+CUresult enter(const char* function, Capture capture = Capture::Forbidden);
+/// Queues a copy, or adds it to the graph that is being captured.
+CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream);
+
 } // namespace leeway::driver_double
+
+#define ENTER(...)                                                                                                     \
+    if (const CUresult status = enter(__func__ __VA_OPT__(, ) __VA_ARGS__); status != CUDA_SUCCESS)                    \
+    return status
+#define REQUIRE(condition)                                                                                             \
+    if (!(condition))                                                                                                  \
+    return misuse(std::string(__func__) + " needs " #condition)
