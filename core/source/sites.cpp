@@ -110,6 +110,8 @@ std::vector<Site> listSites(const SourceModel& source) {
             add(SiteKind::Kernel, id, id, function.name, function.where, function.lastLine);
     for (VariableId id = 0; id < source.variables.size(); ++id) {
         const Variable& variable = source.variables[id];
+        if (variable.alias)
+            continue;
         const std::string extents =
             variable.typeName.substr(std::min(variable.typeName.find('['), variable.typeName.size()));
         Site& site = add(variable.isArray ? SiteKind::Array : SiteKind::Variable, id, variable.function,

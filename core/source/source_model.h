@@ -3,17 +3,12 @@
 #include "core/job/kernel.h"
 #include "core/source/device_code.h"
 #include "core/source/source_file.h"
+#include "core/source/variable.h"
 
 #include <filesystem>
 #include <vector>
 
 namespace leeway {
-
-// Each is an index into the source model's list of that kind.
-using FunctionId = std::uint32_t;
-using VariableId = std::uint32_t;
-using DeclarationId = std::uint32_t;
-using LoopId = std::uint32_t;
 
 struct Statement {
     Span span; ///< From a `#pragma unroll` before it to its semicolon.
@@ -27,6 +22,7 @@ struct Function {
     struct Declaration {
         Span whole;
         Span name;
+        std::optional<Span> templateParameters; ///< Between the angle brackets.
     };
     struct Call {
         FunctionId callee = 0;
@@ -48,55 +44,9 @@ struct Function {
     std::vector<Call> calls;
     std::vector<Declaration> declarations; ///< Its prototypes and its definition.
     bool usedElsewhere = false;            ///< It is `__host__`, or a kernel that the workload does not run calls it.
+    bool isOverloaded = false;
     std::optional<Obstacle> cloneObstacle;
-    bool usesDynamicShared = false;
-};
-
-/// One statement that declares variables: `const float a = 1, *p, b[3];`.
-struct Declaration {
-    struct Declarator {
-        std::optional<VariableId> variable;
-        Span comma; ///< The one before it. Empty for the first.
-        std::uint32_t begin = 0;
-    };
-    Span specifiers; ///< `const float`
-    Span type;       ///< `float`
-    std::vector<Declarator> declarators;
-};
-
-/// A local variable, local or shared array, or parameter that holds floating-point values.
-struct Variable {
-    enum class Storage { Local, Shared, Parameter };
-    struct Use {
-        Location where;
-        bool reads = false;
-        bool writes = false;
-    };
-
-    std::string name;
-    FunctionId function = 0;
-    Location where;
-    Storage storage = Storage::Local;
-    std::string typeName;              ///< `f32`, `f64[3][3]`, `float4`
-    ScalarType type = ScalarType::F32; ///< Of its elements; the widest among a template's instances.
-    bool isArray = false;
-    std::vector<Use> uses;
-
-    /// Why it cannot be given another type. The fields below hold only if this is absent.
-    std::optional<Obstacle> obstacle;
-    DeclarationId declaration = 0;
-    std::string spelledType; ///< Its elements' type as code: `float`, `REAL`, `T`.
-    Span nameSpan;
-    Span extents;               ///< `[3][N]`; empty for a scalar.
-    std::string spelledExtents; ///< The same as code, with the size filled in for `[]`.
-    std::optional<Span> initialiser;
-    /// Expressions of its value whose type decides something: an overload, a template argument, `auto`, `?:`.
-    std::vector<Span> typeSensitiveReads;
-    /// Why a reference to storage elsewhere cannot stand in for it.
-    std::optional<Obstacle> proxyObstacle;
-    std::vector<Span> blocks; ///< The blocks around it that can take a declaration, outermost first.
-    /// For each read, the innermost loop that reads the same elements again on every iteration.
-    std::vector<LoopId> rereadIn;
+    std::vector<Location> dynamicShared; ///< The declarations of the `extern __shared__` arrays that it uses.
 };
 
 /// A value that one iteration of a loop hands to the next. Minima and maxima need no care and are not listed.

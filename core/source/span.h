@@ -6,8 +6,12 @@
 
 namespace leeway {
 
-/// An index into the source model's files.
+// Each is an index into the source model's list of that kind.
 using FileId = std::uint32_t;
+using FunctionId = std::uint32_t;
+using VariableId = std::uint32_t;
+using DeclarationId = std::uint32_t;
+using LoopId = std::uint32_t;
 
 /// Bytes of one file, `end` excluded.
 struct Span {

@@ -16,16 +16,20 @@ void forEachCallTo(FunctionId callee, const SourceModel& source, Use use) {
                 use(caller, call);
 }
 
-void collectClones(FunctionId changed, const SourceModel& source, std::set<FunctionId>& clones) {
-    if (source.functions[changed].usedElsewhere && clones.insert(changed).second)
-        forEachCallTo(changed, source, [&](FunctionId caller, const auto&) { collectClones(caller, source, clones); });
+void collectClones(FunctionId id, Change change, const SourceModel& source, std::set<FunctionId>& clones) {
+    const Function& function = source.functions[id];
+    // As a template, it could take calls that were meant for another overload.
+    const bool needsCopy = function.usedElsewhere || (change == Change::Signature && function.isOverloaded);
+    if (needsCopy && clones.insert(id).second)
+        forEachCallTo(id, source,
+                      [&](FunctionId caller, const auto&) { collectClones(caller, Change::Body, source, clones); });
 }
 
 } // namespace
 
-std::optional<Obstacle> obstacleToChanging(FunctionId function, const SourceModel& source) {
+std::optional<Obstacle> obstacleToChanging(FunctionId function, const SourceModel& source, Change change) {
     std::set<FunctionId> clones;
-    collectClones(function, source, clones);
+    collectClones(function, change, source, clones);
     for (const FunctionId id : clones) {
         std::optional<Obstacle> obstacle = source.functions[id].cloneObstacle;
         forEachCallTo(id, source, [&](FunctionId, const Function::Call& call) {
@@ -33,16 +37,21 @@ std::optional<Obstacle> obstacleToChanging(FunctionId function, const SourceMode
                 obstacle = {call.where, "a call to it cannot be pointed at a copy"};
         });
         if (obstacle)
-            return Obstacle{obstacle->where, "code outside the workload can also call '" + source.functions[id].name +
-                                                 "', and " + obstacle->reason};
+            return Obstacle{obstacle->where,
+                            (source.functions[id].usedElsewhere ? "code outside the workload can also call '"
+                                                                : "there are several functions named '") +
+                                source.functions[id].name + "', and " + obstacle->reason};
     }
     return std::nullopt;
 }
 
-void addClones(const SourceModel& source, const std::set<FunctionId>& changed, std::vector<Edit>& edits) {
+void addClones(const SourceModel& source, const std::set<FunctionId>& bodies, const std::set<FunctionId>& signatures,
+               std::vector<Edit>& edits) {
     std::set<FunctionId> clones;
-    for (const FunctionId id : changed)
-        collectClones(id, source, clones);
+    for (const FunctionId id : bodies)
+        collectClones(id, Change::Body, source, clones);
+    for (const FunctionId id : signatures)
+        collectClones(id, Change::Signature, source, clones);
     for (const FunctionId id : clones) {
         const Function& function = source.functions[id];
         const std::string name =

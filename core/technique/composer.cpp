@@ -1,7 +1,7 @@
 #include "core/technique/composer.h"
 
 #include "core/technique/clones.h"
-#include "core/technique/declaration_edits.h"
+#include "core/technique/retype_edits.h"
 #include "core/technique/statement_edits.h"
 
 #include <fmt/core.h>
@@ -27,8 +27,7 @@ public:
     }
 
     std::vector<Edit> finish() {
-        addRetypes(m_source, m_retypes, m_edits);
-        addClones(m_source, m_changed, m_edits);
+        addClones(m_source, m_changed, addRetypes(m_source, m_retypes, m_edits), m_edits);
         return std::move(m_edits);
     }
 
@@ -42,17 +41,26 @@ private:
     }
 
     Result<void> add(const Retype& retype) {
+        // Variables that share a pointer bring each other along.
+        if (std::ranges::count(m_retypes, retype) > 0)
+            return {};
         const Variable& variable = m_source.variables[retype.variable];
         m_changed.insert(variable.function);
         m_retypes.push_back(retype);
-        return claim(&variable, variable.where, fmt::format("change the type of '{}'", variable.name),
-                     "a variable has one type, so keep one of the two");
+        std::vector<const Variable*> changed{&variable};
+        for (const Variable::Field& field : variable.fields)
+            if (field.member)
+                changed.push_back(&m_source.variables[*field.member]);
+        for (const Variable* one : changed)
+            LEEWAY_TRY(claim(one, one->where, fmt::format("change the type of '{}'", one->name),
+                             "a variable has one type, so keep one of the two"));
+        return {};
     }
 
     Result<void> add(const ChangeLoop& change) {
         const Loop& loop = m_source.loops[change.loop];
         m_changed.insert(loop.function);
-        addAround(m_source, loop.statement, Edit::Phase::AroundLoop, change.before, change.after, m_edits);
+        addAround(m_source, loop.statement, Edit::Phase::AroundStatement, change.before, change.after, m_edits);
         if (change.guard)
             addAtStart(m_source, loop.body, Edit::Phase::Guard, *change.guard, m_edits);
         if (change.firstValue)

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/technique/edit.h"
-#include "core/technique/rewrite.h"
+
+#include <map>
 
 namespace leeway {
 
-/// Carries out retypes, splitting a declaration where its variables no longer share a type.
-void addRetypes(const SourceModel& source, std::span<const Retype> retypes, std::vector<Edit>& edits);
+/// Gives local variables new types, splitting the statements that declare several.
+void addNewTypes(const SourceModel& source, const std::map<VariableId, std::string>& types, std::vector<Edit>& edits);
 
 } // namespace leeway

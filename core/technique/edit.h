@@ -10,7 +10,7 @@ namespace leeway {
 /// A change of text. Edits nest: one whose span lies inside another's is applied inside it.
 struct Edit {
     /// The order of nesting among edits with the same span, outermost first.
-    enum class Phase { Clone, Braces, BodyStart, Guard, AroundLoop, Structure, Expression, Read };
+    enum class Phase { Clone, Braces, BodyStart, Guard, AroundStatement, Structure, Expression, Read };
 
     Span span;
     Phase phase = Phase::Structure;

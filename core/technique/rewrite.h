@@ -4,15 +4,28 @@
 
 namespace leeway {
 
-/// Gives a variable a type that converts to its old one. Only one choice may retype a variable.
+/// The names, in a technique's header, of what takes values between a new type and the declared one.
+struct Conversions {
+    std::string_view declaredType; ///< A template that gives the declared type for a new one.
+    std::string_view read;         ///< A function that gives a value in its declared type.
+    std::string_view lend; ///< One that gives a variable of that type, which is copied back after the expression.
+    std::string_view copy; ///< One that assigns its second argument to its first, arrays included.
+
+    bool operator==(const Conversions&) const = default;
+};
+
+/// Gives a variable or a member a type that converts to its old one, and lets its aliases follow. A struct takes its
+/// new type from its members. Choices that give one variable different types conflict.
 struct Retype {
     VariableId variable = 0;
     std::string type;
-    std::string conversion; ///< The function to call on a read whose type matters.
+    Conversions conversions;
     bool typeHoldsExtents = false;
     std::string beforeInitialiser;
     std::string afterInitialiser;
     std::string missingInitialiser; ///< To add if there is none.
+
+    bool operator==(const Retype&) const = default;
 };
 
 /// Changes which iterations of a loop run. Only one choice may change a loop.

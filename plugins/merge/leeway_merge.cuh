@@ -103,8 +103,6 @@ template <class Array> using merged_bf16 = merged<bf16_format, Array>;
 template <class Wide, class Format, class Array>
 LEEWAY_INLINE slot<Format, Wide> slot_of(merged<Format, Array>& store, int position) { return {store.words, position}; }
 
-template <class Format, class Wide> LEEWAY_INLINE Wide wide(const slot<Format, Wide>& input) { return input; }
-
 } // namespace leeway
 
 #endif

@@ -1,5 +1,6 @@
 #include "plugins/merge/merge.h"
 
+#include "core/technique/aliases.h"
 #include "plugins/precision/precision.h"
 
 #include <fmt/format.h>
@@ -27,7 +28,7 @@ Pack packArray(VariableId id, const std::string& format, const SourceModel& sour
     const Variable& array = source.variables[id];
     const Retype retype{.variable = id,
                         .type = fmt::format("leeway::merged_{}<{}{}>", format, array.spelledType, array.spelledExtents),
-                        .conversion = "leeway::wide",
+                        .conversions = precisionConversions,
                         .typeHoldsExtents = true,
                         .beforeInitialiser = "{",
                         .afterInitialiser = "}"};
@@ -59,7 +60,7 @@ Result<Pack> packScalars(std::span<const VariableId> ids, const std::string& for
         const std::string slot = fmt::format("leeway::slot_of<{}>({}, {})", scalar.spelledType, pack.name, position);
         pack.rewrites.emplace_back(Retype{.variable = ids[position],
                                           .type = "auto",
-                                          .conversion = "leeway::wide",
+                                          .conversions = precisionConversions,
                                           .beforeInitialiser = slot + " = ",
                                           .missingInitialiser = slot});
         pack.rereadIn.insert(scalar.rereadIn.begin(), scalar.rereadIn.end());
@@ -69,9 +70,15 @@ Result<Pack> packScalars(std::span<const VariableId> ids, const std::string& for
 
 enum class Pin { Plain, Branch };
 
-Form packedForm(std::span<const Pack> packs, Pin pin, const SourceModel& source) {
-    Form form{.headers = {precisionHeader(), mergeHeader}};
+/// Whether half of a word elsewhere can stand in for a variable, or for each element of an array.
+bool canPack(const Variable& variable) {
+    return variable.element == Variable::Element::Number && !variable.needsOwnStorage && variable.tiedTo.empty();
+}
+
+/// `form` has the values that are in no pack.
+Form packedForm(Form form, std::span<const Pack> packs, Pin pin, const SourceModel& source) {
     for (const Pack& pack : packs) {
+        form.headers.insert(form.headers.end(), {precisionHeader(), mergeHeader});
         form.rewrites.insert(form.rewrites.end(), pack.rewrites.begin(), pack.rewrites.end());
         for (const LoopId loop : pack.rereadIn) {
             const auto& count = source.loops[loop].count;
@@ -98,9 +105,9 @@ public:
         if (site.kind != SiteKind::Variable && site.kind != SiteKind::Array)
             return std::nullopt;
         const Variable& variable = facts.source.variables[site.node];
-        if (variable.storage == Variable::Storage::Shared)
+        if (variable.storage == Variable::Storage::Shared || variable.storage == Variable::Storage::DynamicShared)
             return declined(site, {site.where, "it is in shared memory, not in registers"});
-        if (const auto& obstacle = variable.obstacle ? variable.obstacle : variable.proxyObstacle)
+        if (const auto obstacle = obstacleToRetyping(site.node, facts.source))
             return declined(site, *obstacle);
         return Offer{};
     }
@@ -111,33 +118,39 @@ public:
         const std::string& format = choice.word("as");
         std::vector<Pack> packs;
         std::map<FunctionId, std::vector<VariableId>> scalars;
-        Form separate{.headers = {precisionHeader()}};
+        Form separate;
+        Form unpacked;
         for (const Site* site : choice.sites) {
-            separate.rewrites.emplace_back(roundedTo(format, site->node, facts.source));
-            if (site->kind == SiteKind::Array)
+            addRounding(format, site->node, facts.source, separate);
+            if (!canPack(facts.source.variables[site->node]))
+                addRounding(format, site->node, facts.source, unpacked);
+            else if (site->kind == SiteKind::Array)
                 packs.push_back(packArray(site->node, format, facts.source));
             else
                 scalars[functionOf(*site, facts.source)].push_back(site->node);
         }
         for (const auto& [function, ids] : scalars)
             packs.push_back(LEEWAY_TRY(packScalars(ids, format, facts.source)));
-        return std::vector{packedForm(packs, Pin::Plain, facts.source), packedForm(packs, Pin::Branch, facts.source),
-                           separate};
+        return std::vector{packedForm(unpacked, packs, Pin::Plain, facts.source),
+                           packedForm(unpacked, packs, Pin::Branch, facts.source), separate};
     }
 
     [[nodiscard]] std::vector<std::string> review(const Facts& facts, const ResolvedChoice& choice,
                                                   const ResourcesByKernel& compiled) const override {
-        if (choice.sites.size() == 1 && choice.sites.front()->kind == SiteKind::Variable)
-            return {fmt::format("'{}' has no partner to share a register with: merge a second variable.",
-                                choice.sites.front()->id)};
         const bool saves = std::ranges::any_of(compiled, [&](const auto& kernel) {
             const KernelResources& before = facts.kernels.at(kernel.first).resources;
             return kernel.second.registers < before.registers || kernel.second.spillStoreBytes < before.spillStoreBytes;
         });
-        if (saves)
-            return {};
-        return {fmt::format("Merging {} saves no register in this plan, in any form that was tried.",
-                            fmt::join(choice.choice.sites, ", "))};
+        std::vector<std::string> remarks = remarksOnPartners(choice, facts.source);
+        const Site& first = *choice.sites.front();
+        if (remarks.empty() && choice.sites.size() == 1 && first.kind == SiteKind::Variable &&
+            facts.source.variables[first.node].element == Variable::Element::Number)
+            remarks.push_back(
+                fmt::format("'{}' has no partner to share a register with: merge a second variable.", first.id));
+        else if (!saves)
+            remarks.push_back(fmt::format("Merging {} saves no register in this plan, in any form that was tried.",
+                                          fmt::join(choice.choice.sites, ", ")));
+        return remarks;
     }
 };
 

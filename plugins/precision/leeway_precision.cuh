@@ -70,6 +70,7 @@ struct f32_format {
 // Makes a `Self` that can `load` and `store` act like a variable of the type `Wide`.
 template <class Self, class Wide>
 struct like {
+    typedef Wide leeway_wide;
     LEEWAY_INLINE operator Wide() const { return static_cast<const Self&>(*this).load(); }
     template <class Other> LEEWAY_INLINE Self& operator+=(const Other& other) { return assign(Wide(*this) + other); }
     template <class Other> LEEWAY_INLINE Self& operator-=(const Other& other) { return assign(Wide(*this) - other); }
@@ -101,9 +102,14 @@ template <class Wide> using as_f16 = typename narrowed<f16_format, Wide>::type;
 template <class Wide> using as_bf16 = typename narrowed<bf16_format, Wide>::type;
 template <class Wide> using as_f32 = typename narrowed<f32_format, Wide>::type;
 
+// The declared type that a type stands in for, or else that type itself.
+template <class Type, class = void> struct widened { typedef Type type; };
+template <class Type> struct widened<Type, decltype(void(sizeof(typename Type::leeway_wide)))> { typedef typename Type::leeway_wide type; };
+template <class Type> using wide_type = typename widened<Type>::type;
+
 // A value in its declared type, for where the type decides something: an overload, a template, `auto` or `?:`.
-template <class Plain> LEEWAY_INLINE Plain wide(const Plain& input) { return input; }
-template <class Format, class Wide> LEEWAY_INLINE Wide wide(const rounded<Format, Wide>& input) { return input; }
+template <class Type> LEEWAY_INLINE wide_type<Type> wide(const Type& input) { return input; }
+
 
 } // namespace leeway
 

@@ -18,7 +18,7 @@ Result<std::string> launchBoundsFor(const Site& site, int cap, const Facts& fact
                         "use spill=local");
     };
     for (const FunctionId id : functionsReachedFrom(site.node, facts.source))
-        if (facts.source.functions[id].usesDynamicShared)
+        if (!facts.source.functions[id].dynamicShared.empty())
             return refuse("it uses dynamic shared memory");
     int threads = 1;
     for (const std::string& name : facts.source.functions[site.node].kernel->names) {

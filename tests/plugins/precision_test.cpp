@@ -108,38 +108,31 @@ TEST(Precision, NarrowsDoublesSharedArraysAndWholeKernels) {
 TEST(Precision, DeclinesWhatItCannotFollow) {
     Trial trial(R"(#define DECLARE float hidden = 1
 #define BUMP(v) v = max(v, 1.f)
-__device__ void twice(float& value) { value *= 2; }
-__device__ float head(const float* values) { return values[0]; }
 __global__ void k(const float* in, float* out, int n) {
-    float pointed = 1, referred = 2, sized = 3, bumped = 4, passed[2] = {}, assembled, captured = 5, typed = 6;
+    float bumped = 4, assembled, captured = 5, typed = 6;
     volatile float watched = 1;
-    float4 vector = make_float4(1, 2, 3, 4);
+    union { float number; int bits; } both = {};
     DECLARE;
-    sincosf(in[0], &pointed, out);
-    twice(referred);
     BUMP(bumped);
     asm("mov.f32 %0, 1.0;" : "=f"(assembled));
     decltype(typed) other = 1;
     const auto later = [=] { return captured; };
     captured = 7;
-    out[1] = sizeof sized + head(passed) + watched + vector.x + hidden + later() + other;
+    out[1] = watched + both.bits + hidden + later() + other;
 })");
-    const std::map<std::string, std::string> reasons{{"k.pointed", "its address is taken (line 10)"},
-                                                     {"k.referred", "a reference is bound to it (line 11)"},
-                                                     {"k.sized", "its size or its type is used"},
-                                                     {"k.typed", "its size or its type is used"},
-                                                     {"k.bumped", "a macro both writes it"},
-                                                     {"k.passed", "used as a whole, or as a pointer"},
-                                                     {"k.assembled", "inline assembly"},
-                                                     {"k.watched", "volatile"},
-                                                     {"k.vector", "a vector or a struct"},
-                                                     {"k.hidden", "a macro declares it"},
-                                                     {"k.captured", "offered"}};
+    const std::map<std::string, std::string> reasons{
+        {"k.typed", "its size or its type is used"},
+        {"k.bumped", "a macro both writes it"},
+        {"k.assembled", "inline assembly writes it or takes its address (line 9)"},
+        {"k.watched", "volatile"},
+        {"k.both", "it is a union"},
+        {"k.hidden", "a macro declares it"},
+        {"k.captured", "offered"}};
     for (const auto& [site, reason] : reasons)
         EXPECT_THAT(trial.answerOf("precision", site), HasSubstr(reason)) << site;
-    EXPECT_THAT(trial.answerOf("merge", "k.captured"), HasSubstr("a lambda captures it"));
-    EXPECT_THAT(trial.refusalOf({"precision:pointed"}), HasSubstr("k.cu:6: precision declines 'k.pointed'"));
+    EXPECT_THAT(trial.refusalOf({"precision:assembled"}), HasSubstr("k.cu:4: precision declines 'k.assembled'"));
     EXPECT_EQ(trial.outputOf({"precision:k"})[1], trial.outputOf({})[1]);
+    EXPECT_EQ(trial.outputOf({"merge:captured,other"})[1], trial.outputOf({})[1]);
 }
 
 TEST(Precision, OnAKernelLeavesTheHelpersOfOtherKernelsAlone) {

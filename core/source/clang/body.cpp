@@ -1,6 +1,7 @@
 #include "core/source/clang/body.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
@@ -49,16 +50,21 @@ const clang::VarDecl* variableOf(const clang::Expr* expression) {
 llvm::StringRef libraryCallee(const clang::Stmt* node) {
     const auto* call = dyn_cast_or_null<clang::CallExpr>(node);
     const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-    if (!callee || !callee->getIdentifier())
-        return {};
-    const bool fromLibrary = callee->getBuiltinID() != 0 ||
-                             callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation());
-    return fromLibrary ? callee->getName() : "";
+    return callee && callee->getIdentifier() && isFromLibrary(*callee) ? callee->getName() : "";
 }
 
 bool isBarrier(const clang::Stmt* node) {
     const llvm::StringRef callee = libraryCallee(node);
     return callee.starts_with("__syncthreads") || callee == "sync";
+}
+
+bool isDynamicShared(const clang::VarDecl& variable) {
+    return variable.hasAttr<clang::CUDASharedAttr>() && variable.hasExternalStorage();
+}
+
+bool isFromLibrary(const clang::FunctionDecl& function) {
+    return function.getBuiltinID() != 0 ||
+           function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation());
 }
 
 Body::Body(const clang::FunctionDecl& definition, FunctionId id)
@@ -90,6 +96,12 @@ const clang::Stmt* Body::userOf(const clang::Stmt* node) const {
 
 bool Body::isInside(const clang::Stmt* node, const clang::Stmt* ancestor) const {
     while (node && node != ancestor)
+        node = parentOf(node);
+    return node != nullptr;
+}
+
+bool Body::isInLambda(const clang::Stmt* node) const {
+    while (node && !isa<clang::LambdaExpr>(node))
         node = parentOf(node);
     return node != nullptr;
 }

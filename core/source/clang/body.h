@@ -44,6 +44,8 @@ public:
     [[nodiscard]] const clang::Stmt* userOf(const clang::Stmt* node) const;
     /// A node is inside itself. Nothing is inside null.
     [[nodiscard]] bool isInside(const clang::Stmt* node, const clang::Stmt* ancestor) const;
+    /// Whether a node is in the body of a lambda.
+    [[nodiscard]] bool isInLambda(const clang::Stmt* node) const;
     [[nodiscard]] bool isValueUsed(const clang::Stmt* expression) const;
     /// An expression as code, in one standard spelling.
     [[nodiscard]] std::string spell(const clang::Expr* expression) const;
@@ -73,5 +75,13 @@ private:
 /// The plain name of what is called, if that is declared by the system or the toolkit; otherwise empty.
 [[nodiscard]] llvm::StringRef libraryCallee(const clang::Stmt* node);
 [[nodiscard]] bool isBarrier(const clang::Stmt* node);
+[[nodiscard]] bool isDynamicShared(const clang::VarDecl& variable);
+[[nodiscard]] bool isFromLibrary(const clang::FunctionDecl& function);
+
+template <typename T>
+void addOnce(std::vector<T>& list, const T& item) {
+    if (!llvm::is_contained(list, item))
+        list.push_back(item);
+}
 
 } // namespace leeway::parsing

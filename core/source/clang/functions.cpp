@@ -2,7 +2,9 @@
 
 #include "core/source/clang/body.h"
 #include "core/source/clang/loops.h"
+#include "core/source/clang/parameters.h"
 #include "core/source/clang/signature.h"
+#include "core/source/clang/uses.h"
 #include "core/source/clang/variables.h"
 
 #include <clang/AST/Attr.h>
@@ -93,14 +95,17 @@ public:
             return id;
 
         const Body body(definition, id);
-        describeVariables(body, describeLoops(body, m_text, m_model), m_text, m_model);
+        const LoopIds loops = describeLoops(body, m_text, m_model);
+        describeVariables(body, m_text, m_model, m_variables);
         for (const clang::Stmt* node : body.nodes()) {
             addOperation(id, node);
             addCall(id, node);
+            checkCall(body, node, m_text, m_model, m_variables);
         }
-        m_model.functions[id].usesDynamicShared |= std::ranges::any_of(body.accesses(), [](const Access& access) {
-            return access.variable->hasAttr<clang::CUDASharedAttr>() && access.variable->hasExternalStorage();
-        });
+        describeUses(body, loops, m_text, m_model, m_variables);
+        for (const Access& access : body.accesses())
+            if (isDynamicShared(*access.variable))
+                addOnce(m_model.functions[id].dynamicShared, m_text.locate(access.variable->getLocation()));
         return id;
     }
 
@@ -117,16 +122,22 @@ private:
         if (written.hasAttr<clang::CUDAGlobalAttr>())
             function.kernel = describeKernel(written);
 
+        for (const auto* scope = written.getDeclContext(); scope; scope = scope->getParent())
+            for (const clang::NamedDecl* other : scope->getRedeclContext()->lookup(written.getDeclName()))
+                function.isOverloaded |=
+                    !other->getAsFunction() || writtenForm(other->getAsFunction()) != writtenForm(&written);
+
         const auto* method = dyn_cast<clang::CXXMethodDecl>(&written);
         if (!written.getIdentifier() || (method && method->isVirtual()) || written.isFunctionTemplateSpecialization())
             function.cloneObstacle = {function.where, "a function of its kind cannot be copied under another name"};
         for (const clang::FunctionDecl* declaration : written.redecls()) {
-            const clang::Decl* outer = declaration->getDescribedFunctionTemplate();
-            const auto whole = m_text.coverOf((outer ? outer : declaration)->getSourceRange());
+            const clang::FunctionTemplateDecl* outer = declaration->getDescribedFunctionTemplate();
+            const auto whole = m_text.coverOf(outer ? outer->getSourceRange() : declaration->getSourceRange());
             const auto name = m_text.spanOf(declaration->getLocation());
             if (whole && name && declaration->getLocation().isFileID())
                 function.declarations.push_back(
-                    {widenToWholeDeclaration(*declaration, *whole, {whole->file, 0, UINT32_MAX}, m_text), *name});
+                    {widenToWholeDeclaration(*declaration, *whole, {whole->file, 0, UINT32_MAX}, m_text), *name,
+                     templateParametersOf(*declaration, m_text)});
             else
                 function.cloneObstacle = {m_text.locate(declaration->getLocation()), "a macro declares it"};
         }
@@ -206,6 +217,7 @@ private:
     const SourceText& m_text;
     SourceModel& m_model;
     FunctionIds m_ids;
+    VariableIds m_variables;
     std::set<const clang::FunctionDecl*> m_instances;
 };
 

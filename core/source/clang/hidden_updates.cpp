@@ -2,9 +2,7 @@
 
 #include "core/source/clang/dependence.h"
 
-#include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 
 #include <set>
 
@@ -50,8 +48,7 @@ bool callsUpdater(const clang::Stmt* node, std::set<const clang::FunctionDecl*>&
     const auto* call = dyn_cast<clang::CallExpr>(node);
     const clang::FunctionDecl* callee =
         call && call->getDirectCallee() ? call->getDirectCallee()->getDefinition() : nullptr;
-    if (!callee || !callee->getBody() || !seen.insert(callee).second ||
-        callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation()))
+    if (!callee || !callee->getBody() || !seen.insert(callee).second || isFromLibrary(*callee))
         return false;
     const Body body(*callee, 0);
     return std::ranges::any_of(body.nodes(), [&](const clang::Stmt* inner) {

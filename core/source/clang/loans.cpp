@@ -1,0 +1,102 @@
+#include "core/source/clang/loans.h"
+
+#include "core/source/clang/value_types.h"
+
+#include <clang/AST/ExprCXX.h>
+
+#include <set>
+
+namespace leeway::parsing {
+
+namespace {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+using llvm::isa_and_nonnull;
+
+/// A library is trusted to keep no address that a call gives it. The user's code must store none at all.
+bool mayStoreAddress(const clang::FunctionDecl* function, std::set<const clang::FunctionDecl*>& seen) {
+    if (function && (isFromLibrary(*function) || function->isTrivial() || !seen.insert(function).second))
+        return false;
+    if (!function || !function->getBody())
+        return true;
+    const Body body(*function->getDefinition(), 0);
+    return llvm::any_of(body.nodes(), [&](const clang::Stmt* node) {
+        const auto* binary = dyn_cast<clang::BinaryOperator>(node);
+        const auto* call = dyn_cast<clang::CallExpr>(node);
+        const auto* assignment = dyn_cast<clang::CXXOperatorCallExpr>(node);
+        if ((binary && binary->getOpcode() == clang::BO_Assign) || (assignment && assignment->isAssignmentOp()))
+            if (holdsAddresses(cast<clang::Expr>(node)->getType()))
+                return true;
+        return isCast(node, clang::CK_PointerToIntegral) || (call && mayStoreAddress(call->getDirectCallee(), seen));
+    });
+}
+
+const clang::Stmt* fullExpressionOf(const clang::Stmt* node, const Body& body) {
+    while (isa_and_nonnull<clang::Expr>(body.parentOf(node)))
+        node = body.parentOf(node);
+    return node;
+}
+
+/// Whether one part of a node is evaluated after the effects of another.
+bool orders(const clang::Stmt* node) {
+    const auto* binary = dyn_cast<clang::BinaryOperator>(node);
+    return isa<clang::AbstractConditionalOperator, clang::InitListExpr>(node) ||
+           (binary && (binary->isCommaOp() || binary->isLogicalOp()));
+}
+
+} // namespace
+
+bool endsWithExpression(const Body& body, const clang::Expr* place) {
+    if (!body.isValueUsed(place) || (place->isPRValue() && !holdsAddresses(place->getType())))
+        return true;
+    const auto* user = dyn_cast_or_null<clang::Expr>(body.userOf(place));
+    if (!user || isCast(user, clang::CK_PointerToIntegral))
+        return false;
+    if (isCast(user, clang::CK_LValueToRValue))
+        return true;
+    if (const auto* made = dyn_cast<clang::CXXConstructExpr>(user))
+        return made->getConstructor()->isTrivial() || !holdsAddresses(made->getType());
+    if (const auto* member = dyn_cast<clang::MemberExpr>(user);
+        member && isa<clang::CXXMethodDecl>(member->getMemberDecl()))
+        user = cast<clang::Expr>(body.userOf(member));
+    if (const auto* call = dyn_cast<clang::CallExpr>(user)) {
+        std::set<const clang::FunctionDecl*> seen;
+        const clang::FunctionDecl* callee = call->getDirectCallee();
+        if (callee && callee->isTrivial() && !body.isInside(place, call->getArg(0)))
+            return true;
+        return !mayStoreAddress(callee, seen) && endsWithExpression(body, call);
+    }
+    if (const auto* binary = dyn_cast<clang::BinaryOperator>(user))
+        return (!binary->isAssignmentOp() || body.isInside(place, binary->getLHS())) &&
+               endsWithExpression(body, binary);
+    return isa<clang::CastExpr, clang::UnaryOperator, clang::ArraySubscriptExpr, clang::MemberExpr,
+               clang::ConditionalOperator, clang::UnaryExprOrTypeTraitExpr, clang::MaterializeTemporaryExpr>(user) &&
+           endsWithExpression(body, user);
+}
+
+bool canLend(const Body& body, const Access& use) {
+    if (!use.name->getLocation().isFileID() || !use.operation || use.variable->getType()->isPointerOrReferenceType())
+        return false;
+    if (isa<clang::UnaryExprOrTypeTraitExpr>(use.operation))
+        return !isDynamicShared(*use.variable);
+    if (!use.variable->hasLocalStorage() || !endsWithExpression(body, use.name))
+        return false;
+    const clang::Stmt* whole = fullExpressionOf(use.name, body);
+    return llvm::all_of(body.accesses(), [&](const Access& other) {
+        if (other.variable != use.variable)
+            return true;
+        if (other.name->refersToEnclosingVariableOrCapture())
+            return false;
+        if (other.name == use.name || !body.isInside(other.name, whole))
+            return true;
+        const clang::Stmt* common = other.name;
+        while (!body.isInside(use.name, common))
+            common = body.parentOf(common);
+        return !other.changes() && !orders(common);
+    });
+}
+
+} // namespace leeway::parsing

@@ -1,0 +1,80 @@
+#include "core/source/clang/reads.h"
+
+#include "core/source/clang/loans.h"
+#include "core/source/clang/parameters.h"
+
+#include <clang/AST/ExprCXX.h>
+
+namespace leeway::parsing {
+
+namespace {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+using llvm::isa_and_nonnull;
+
+/// Cooperative groups take the values to reduce, scan or shuffle as `T&&`, and leave them as they are.
+bool onlyReads(const clang::ParmVarDecl& parameter, const clang::Expr* argument) {
+    const clang::QualType written = writtenTypeOf(parameter);
+    if (!written->isRValueReferenceType())
+        return written.getNonReferenceType().isConstQualified();
+    return argument->getType().isConstQualified() || cast<clang::FunctionDecl>(parameter.getDeclContext())
+                                                         ->getQualifiedNameAsString()
+                                                         .starts_with("cooperative_groups::");
+}
+
+} // namespace
+
+bool takesAnyNumber(const Body& body, const clang::Stmt* loaded) {
+    const clang::Stmt* user = body.userOf(loaded);
+    while (isa_and_nonnull<clang::ImplicitCastExpr>(user))
+        user = body.userOf(user);
+    if (const auto* binary = dyn_cast_or_null<clang::BinaryOperator>(user))
+        return !binary->isCommaOp();
+    if (const auto* conversion = dyn_cast_or_null<clang::ExplicitCastExpr>(user))
+        return conversion->getType()->isArithmeticType();
+    if (const auto* statement = dyn_cast_or_null<clang::DeclStmt>(user))
+        return llvm::none_of(statement->decls(), [](const clang::Decl* declaration) {
+            const auto* declared = dyn_cast<clang::VarDecl>(declaration);
+            return !declared || declared->getType()->getContainedAutoType();
+        });
+    // The single-precision maths functions and the vector makers have no overloads.
+    const llvm::StringRef callee = libraryCallee(user);
+    if (callee.ends_with("f") || callee.starts_with("make_float")) {
+        const clang::FunctionDecl* function = cast<clang::CallExpr>(user)->getDirectCallee();
+        return !function->isVariadic() && !function->isTemplateInstantiation() && !callee.ends_with("modf");
+    }
+    return isa_and_nonnull<clang::UnaryOperator, clang::IfStmt>(user);
+}
+
+bool isOnlyRead(const Body& body, const Access& use, const clang::Expr* place) {
+    if (place->getType()->isArrayType())
+        return false;
+    const clang::Stmt* user = body.userOf(place);
+    while (isa_and_nonnull<clang::ConditionalOperator>(user) || isCast(user, clang::CK_NoOp)) {
+        place = cast<clang::Expr>(user);
+        user = body.userOf(place);
+    }
+    const auto* made = dyn_cast_or_null<clang::CXXConstructExpr>(user);
+    if (isCast(user, clang::CK_LValueToRValue) || (made && made->getConstructor()->isTrivial()))
+        return true;
+    if (const auto* member = dyn_cast_or_null<clang::MemberExpr>(user)) {
+        if (!isa<clang::CXXMethodDecl>(member->getMemberDecl()))
+            return !isa<clang::FieldDecl>(member->getMemberDecl());
+        user = body.userOf(member);
+    }
+    if (!isa_and_nonnull<clang::CallExpr, clang::CXXConstructExpr>(user))
+        return false;
+    const clang::ParmVarDecl* parameter = parameterFor(user, place, body);
+    if (parameter ? !onlyReads(*parameter, place) : !place->getType().isConstQualified())
+        return false;
+    const auto changesItMeanwhile = [&](const Access& other) {
+        return other.variable == use.variable && other.name != use.name && other.kind == Access::Kind::Escape &&
+               body.isInside(other.name, user);
+    };
+    return endsWithExpression(body, place) && llvm::none_of(body.accesses(), changesItMeanwhile);
+}
+
+} // namespace leeway::parsing
