@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+// What generated kernels mean under a plan, worked out from the techniques' definitions and with none of their code.
+namespace leeway::testing::generated {
+
+/// A `float` or a `double`, with C++'s arithmetic.
+struct Number {
+    double value = 0;
+    bool isDouble = false;
+
+    [[nodiscard]] Number as(bool asDouble) const { return {asDouble ? value : static_cast<float>(value), asDouble}; }
+};
+
+[[nodiscard]] Number operator+(Number a, Number b);
+[[nodiscard]] Number operator-(Number a, Number b);
+[[nodiscard]] Number operator*(Number a, Number b);
+[[nodiscard]] Number operator/(Number a, Number b);
+
+/// One number in one variable.
+struct Cell {
+    std::string site; ///< The narrowest one that holds it: a variable or a member.
+    int element = 0;
+    bool isDouble = false;
+};
+
+struct Skipping {
+    std::string scheme = "stride";
+    int period = 1;
+    bool rescales = false;
+
+    /// Those of a loop's iterations that run.
+    [[nodiscard]] std::vector<int> keptOf(int trips) const;
+};
+
+/// One thread's variables.
+struct Machine {
+    std::map<std::string, std::string> formats; ///< By site.
+    std::map<int, Skipping> loops;              ///< By the generator's number for the loop.
+    int thread = 0;
+    std::vector<int> counters; ///< Of the loops that are running, outermost first.
+    std::map<std::pair<std::string, int>, double> values;
+
+    [[nodiscard]] Number read(const Cell& cell) const;
+    void write(const Cell& cell, Number number);
+};
+
+} // namespace leeway::testing::generated
