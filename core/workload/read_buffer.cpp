@@ -32,7 +32,7 @@ Result<ScalarType> readType(const TomlNode& node) {
     const Result<std::size_t> choice = node.asChoice(scalarTypeNames);
     if (!choice)
         return badInput(node.where, choice.error().message,
-                        fmt::format("{}\nfor a struct, write \"struct {}\"", choice.error().hint, name));
+                        choice.error().hint + "\na struct's type is written \"struct NAME\"");
     return static_cast<ScalarType>(*choice);
 }
 

@@ -29,13 +29,12 @@ std::string withoutSpaces(std::string text) {
 }
 
 /// Steps from an array to its first element, adding an axis, until it meets something else.
-const Parameter& enterArrays(const Parameter& part, Field& field) {
-    if (part.kind != Kind::Array || part.members.empty())
-        return part;
-    const Parameter& element = part.members.front();
-    field.shape.push_back(part.sizeBytes / element.sizeBytes);
-    field.stridesBytes.push_back(element.sizeBytes);
-    return enterArrays(element, field);
+const Parameter* enterArrays(const Parameter* part, Field& field) {
+    for (; part->kind == Kind::Array && !part->members.empty(); part = &part->members.front()) {
+        field.shape.push_back(part->sizeBytes / part->members.front().sizeBytes);
+        field.stridesBytes.push_back(part->members.front().sizeBytes);
+    }
+    return part;
 }
 
 struct Part {
@@ -54,7 +53,7 @@ void collectParts(const Parameter& type, const Field& outer, std::vector<Part>& 
         Field field = outer;
         field.name += (outer.name.empty() ? "" : ".") + member.name;
         field.offsetBytes += member.offsetBytes;
-        const Parameter& inner = enterArrays(member, field);
+        const Parameter& inner = *enterArrays(&member, field);
         Part part{field, &inner, type.isVector && !outer.name.empty()};
         part.field.type = (inner.isVector ? inner.members.front().type : inner.type).value_or(ScalarType::U8);
         if (inner.isVector) {

@@ -10,18 +10,21 @@ namespace {
 
 using ::testing::HasSubstr;
 
-/// What a job reports until it reaches its time limit, which it must.
+/// The first few that a long job reports, after which an exception ends it.
 std::vector<double> fractionsOf(const Job& job) {
     std::vector<double> fractions;
-    const Control control{
-        .onProgress = [&](const Progress& progress) { fractions.push_back(progress.fraction.value()); }};
-    const auto result = emulator::emulate(job, {.run = {.threads = 1, .timeout = Seconds(1)}}, control);
-    EXPECT_THAT(errorOf(result), HasSubstr("limit"));
+    const auto note = [&](const Progress& progress) {
+        fractions.push_back(progress.fraction.value());
+        if (fractions.size() == 3)
+            throw std::out_of_range("enough");
+    };
+    EXPECT_THROW(std::ignore = emulator::emulate(job, {.run = {.threads = 1}}, {.onProgress = note}),
+                 std::out_of_range);
     return fractions;
 }
 
 void expectMoving(const std::vector<double>& fractions) {
-    ASSERT_GE(fractions.size(), 2U);
+    ASSERT_EQ(fractions.size(), 3U);
     EXPECT_TRUE(std::ranges::adjacent_find(fractions, std::greater_equal()) == fractions.end());
     EXPECT_GT(fractions.front(), 0);
     EXPECT_LT(fractions.back(), 1);

@@ -63,9 +63,7 @@ Result<void> Textures::makeArray(Object& object, CUdeviceptr buffer, ScalarType 
     LEEWAY_TRY(
         m_gpu.driver().check(m_gpu.driver().cuArray3DCreate(&object.array, &shape), "allocate a texture's array"));
     CUDA_MEMCPY3D& copy = object.copy;
-    copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
     copy.srcDevice = buffer;
-    copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
     copy.dstArray = object.array;
     copy.srcPitch = copy.WidthInBytes = sizeOf(type) * texture.channels * x;
     copy.srcHeight = copy.Height = std::max<std::size_t>(shape.Height, 1);

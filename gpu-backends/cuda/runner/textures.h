@@ -14,7 +14,7 @@ public:
     struct Object {
         CUtexObject handle = 0;
         CUarray array = nullptr;
-        CUDA_MEMCPY3D copy{}; ///< From the buffer to the array.
+        CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE, .dstMemoryType = CU_MEMORYTYPE_ARRAY};
         bool isStale = true;
     };
 
