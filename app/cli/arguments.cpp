@@ -35,7 +35,9 @@ void addCommonOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("--variant", arguments.variant, "Takes the plan of a saved variant")->type_name("NAME");
     command.add_flag("--json", arguments.json, "Prints JSON");
     command.add_option("--backend", environment.backend, "auto (the default), cuda or emulator")->type_name("NAME");
-    command.add_option("--device", environment.device, "The card to compile for and to model; h100-sxm without a GPU")
+    command
+        .add_option("--device", environment.device,
+                    "The card to compile for and to model, or a card file; h100-sxm without a GPU")
         ->type_name("CARD");
     command
         .add_option("--threads", environment.runOptions.threads, "The emulator's threads; one for each core by default")
@@ -77,6 +79,8 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
            "--max-error", [&](const std::string& text) { arguments.maxError = parseBudget(text); },
            "Exits with 1 if the error is larger: 5% or 0.05")
         ->type_name("BUDGET");
+
+    addVerb("profile", Verb::Profile, "Gives the time and the energy, and what limits each kernel; makes no outputs");
 
     CLI::App& exporting = addVerb("export", Verb::Export, "Writes the plan as a patch for git apply or patch -p1");
     exporting.add_option("-o,--output", arguments.patchPath, "The patch to write; standard output by default")

@@ -4,7 +4,7 @@
 
 namespace leeway::cli {
 
-enum class Verb { Inspect, Run, Export };
+enum class Verb { Inspect, Run, Profile, Export };
 
 struct Arguments {
     Verb verb = Verb::Run;

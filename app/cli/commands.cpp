@@ -80,6 +80,23 @@ Result<void> saveOutputs(const std::filesystem::path& folder, const Variant& var
     return {};
 }
 
+void print(const Comparison& comparison, Task& task) {
+    task.progress.clear();
+    std::cout << (task.arguments.json ? asJson(comparison, task.warnings) : asText(comparison)) << std::flush;
+    if (!task.arguments.json)
+        for (const Variant* shown : {&comparison.baseline, comparison.variant})
+            note(shown ? shown->remarks : std::vector<std::string>());
+}
+
+Result<ExitStatus> profile(Task& task) {
+    Explorer explorer = LEEWAY_TRY(task.openExplorer());
+    // In the order of `run`, for its reasons.
+    const Variant variant = LEEWAY_TRY(explorer.profile(task.plan, task.control));
+    const Variant baseline = task.plan.empty() ? variant : LEEWAY_TRY(explorer.profile({}, task.control));
+    print({Comparison::Of::Performance, explorer.inventory(), baseline, task.plan.empty() ? nullptr : &variant}, task);
+    return Done;
+}
+
 Result<ExitStatus> run(Task& task) {
     const Arguments& arguments = task.arguments;
     if (!arguments.savePath.empty() && !isExplorationPath(arguments.savePath))
@@ -88,12 +105,9 @@ Result<ExitStatus> run(Task& task) {
     // The variant goes first: a bad plan is then refused at once, and the baseline's time is the one taken beside it.
     Variant variant = LEEWAY_TRY(explorer.evaluate(task.plan, task.control));
     const Variant baseline = LEEWAY_TRY(explorer.evaluate({}, task.control));
-    const Comparison comparison{baseline, task.plan.empty() ? nullptr : &variant};
-    task.progress.clear();
-    std::cout << (arguments.json ? asJson(comparison, task.warnings) : asText(comparison)) << std::flush;
-    if (!arguments.json)
-        for (const Variant* shown : {&baseline, comparison.variant})
-            note(shown ? shown->remarks : std::vector<std::string>());
+    const Comparison comparison{Comparison::Of::Outputs, explorer.inventory(), baseline,
+                                task.plan.empty() ? nullptr : &variant};
+    print(comparison, task);
 
     if (!arguments.outputsFolder.empty()) {
         LEEWAY_TRY(saveOutputs(arguments.outputsFolder / "baseline", baseline));
@@ -151,6 +165,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     LEEWAY_TRY(task.read());
     switch (arguments.verb) {
     case Verb::Inspect: return inspect(task);
+    case Verb::Profile: return profile(task);
     case Verb::Export: return exportPatch(task);
     case Verb::Run: break;
     }

@@ -1,5 +1,8 @@
 #include "app/cli/report.h"
 
+#include "app/cli/launch_report.h"
+#include "core/advice/costs.h"
+#include "core/explore/bands.h"
 #include "core/explore/figures_json.h"
 
 #include <nlohmann/json.hpp>
@@ -20,9 +23,25 @@ std::string document(const Json& body, std::span<const std::string> warnings) {
 Json toJson(const Variant& variant) {
     Json json{{"plan", toStrings(variant.plan)}};
     json.update(toJson(variant.figures));
+    if (!variant.plan.empty())
+        json["verdict"] = nameOf(verdictOf(variant.figures));
     json["remarks"] = variant.remarks;
     if (!variant.printed.empty())
         json["printed"] = variant.printed;
+    return json;
+}
+
+Json sideOf(const Comparison& comparison, const Variant& variant) {
+    Json json = toJson(variant);
+    for (const char* key : {"backend", "device"})
+        json.erase(key);
+    if (const LaunchPerformance* busiest = busiestLaunch(variant))
+        json["advice"] = adviceJson(variant, *busiest, comparison.inventory);
+    if (comparison.of == Comparison::Of::Performance) {
+        for (const char* key : {"error", "outputs"})
+            json.erase(key);
+        json["launches"] = launchesJson(variant, comparison.inventory);
+    }
     return json;
 }
 
@@ -65,14 +84,14 @@ std::string asJson(const Inspection& inspection, std::span<const std::string> wa
 
 std::string asJson(const Comparison& comparison, std::span<const std::string> warnings) {
     const Figures& baseline = comparison.baseline.figures;
-    Json json{{"backend", baseline.backend}, {"device", baseline.device}, {"baseline", toJson(comparison.baseline)}};
-    for (const char* key : {"backend", "device", "plan", "speedup", "error", "outputs"})
+    Json json{{"backend", baseline.backend},
+              {"device", baseline.device},
+              {"baseline", sideOf(comparison, comparison.baseline)}};
+    for (const char* key : {"plan", "speedup", "error", "outputs"})
         json["baseline"].erase(key);
     if (comparison.variant) {
-        json["variant"] = toJson(*comparison.variant);
+        json["variant"] = sideOf(comparison, *comparison.variant);
         json["variant"]["races"] = nullptr; // Not 0: no backend looks for races.
-        for (const char* key : {"backend", "device"})
-            json["variant"].erase(key);
     }
     return document(json, warnings);
 }

@@ -12,6 +12,9 @@ struct Inspection {
 };
 
 struct Comparison {
+    enum class Of { Outputs, Performance }; ///< What `run` and what `profile` is about.
+    Of of = Of::Outputs;
+    const Inventory& inventory;
     const Variant& baseline;
     const Variant* variant = nullptr; ///< Null for an empty plan.
 };

@@ -1,5 +1,12 @@
 #include "app/cli/report.h"
 
+#include "app/cli/launch_report.h"
+#include "app/cli/text_table.h"
+#include "core/advice/advice.h"
+#include "core/advice/costs.h"
+#include "core/advice/units.h"
+#include "core/explore/bands.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -8,31 +15,41 @@ namespace leeway::cli {
 
 namespace {
 
-using Row = std::vector<std::string>;
-
-std::string tabulate(const std::vector<Row>& rows) {
-    std::vector<std::size_t> widths;
-    for (const Row& row : rows) {
-        widths.resize(std::max(widths.size(), row.size()));
-        for (std::size_t i = 0; i + 1 < row.size(); ++i)
-            widths[i] = std::max(widths[i], row[i].size());
-    }
-    std::string text;
-    for (const Row& row : rows) {
-        for (std::size_t i = 0; i < row.size(); ++i)
-            text += fmt::format("{:{}}", row[i], widths[i] + 3);
-        text.erase(text.find_last_not_of(' ') + 1);
-        text += '\n';
-    }
-    return text;
-}
-
 std::string occupancyText(const KernelFigures& kernel) {
     return fmt::format("{:.3g} % (limit: {})", kernel.occupancy.fraction * 100, nameOf(kernel.occupancy.limitedBy));
 }
 
-std::string timeText(const TimeFigure& time) {
-    return fmt::format("{:.4g}{} ms", time.ms, time.spreadMs ? fmt::format(" ± {:.2g}", *time.spreadMs / 2) : "");
+std::string withBand(const std::string& figure, std::optional<double> band) {
+    return band ? figure + ' ' + bandText(*band) : figure;
+}
+
+std::string timeText(const Figures& figures) {
+    const TimeFigure& time = figures.time;
+    return withBand(
+        fmt::format("{:.4g}{} ms", time.ms, time.spreadMs ? fmt::format(" ± {:.2g}", *time.spreadMs / 2) : ""),
+        timeBandOf(figures));
+}
+
+/// `1.04x ±10 % (modelled, a40: no clear difference)`.
+std::string speedupText(const Variant& variant) {
+    const Figures& figures = variant.figures;
+    const Verdict verdict = verdictOf(figures);
+    const std::string_view doubt = verdict == Verdict::Unclear  ? ": no clear difference"
+                                   : verdict == Verdict::NoBand ? ": no error band"
+                                                                : "";
+    const std::string speedup = fmt::format("{:.2f}x", figures.speedup);
+    const bool baseline = variant.plan.empty();
+    return fmt::format("{} ({}, {}{})", baseline ? speedup : withBand(speedup, speedupBandOf(figures)),
+                       nameOf(figures.time.basis), figures.device, baseline ? "" : doubt);
+}
+
+std::string adviceText(const Comparison& comparison) {
+    std::string text;
+    for (const Variant* shown : {&comparison.baseline, comparison.variant})
+        if (const LaunchPerformance* busiest = shown ? busiestLaunch(*shown) : nullptr)
+            text += fmt::format("{} (modelled): {}\n", shown == comparison.variant ? "variant" : "baseline",
+                                adviseOn(*shown, *busiest, comparison.inventory).sentence);
+    return text.empty() ? text : "\n" + text;
 }
 
 std::string_view outputBasis(const Figures& figures) {
@@ -87,7 +104,11 @@ std::vector<Row> figureRows(const Comparison& comparison) {
         add("  global sectors", [](const Figures& f) { return f.counters->globalSectors(); });
         add("  bank conflicts", [](const Figures& f) { return f.counters->bankConflicts; });
     }
-    add(fmt::format("time ({})", nameOf(baseline.time.basis)), [](const Figures& f) { return timeText(f.time); });
+    add(fmt::format("time ({})", nameOf(baseline.time.basis)), [](const Figures& f) { return timeText(f); });
+    if (baseline.time.basis == TimeBasis::Measured && baseline.model)
+        add("  modelled", [](const Figures& f) {
+            return f.model ? withBand(fmt::format("{:.4g} ms", f.model->ms), f.model->timeBand) : "";
+        });
     if (!baseline.time.bound.empty())
         add("  bound by", [](const Figures& f) { return f.time.bound; });
     std::vector<std::string> params;
@@ -96,6 +117,13 @@ std::vector<Row> figureRows(const Comparison& comparison) {
         params.push_back(fmt::format("{} = {}", name, value));
     if (!params.empty())
         rows.push_back({fmt::format("  at {}", fmt::join(params, ", "))});
+    if (baseline.measuredJoules)
+        add("energy (measured)",
+            [](const Figures& f) { return f.measuredJoules ? quantityText(*f.measuredJoules, "J") : ""; });
+    if (baseline.model)
+        add(baseline.measuredJoules ? "  modelled" : "energy (modelled)", [](const Figures& f) {
+            return f.model ? withBand(quantityText(f.model->joules, "J"), f.model->energyBand) : "";
+        });
     if (baseline.noise)
         rows.push_back({"noise between two runs", errorText(baseline.noise)});
     return rows;
@@ -125,10 +153,9 @@ std::string asText(const Inspection& inspection) {
     std::vector<Row> variants{{"VARIANT", "SPEED-UP", "ERROR", "PLAN"}};
     for (const Variant& variant : inspection.savedVariants) {
         const Figures& figures = variant.figures;
-        variants.push_back(
-            {variant.name, fmt::format("{:.2f}x ({}, {})", figures.speedup, nameOf(figures.time.basis), figures.device),
-             fmt::format("{} ({})", errorText(figures.error), outputBasis(figures)),
-             fmt::format("{}", fmt::join(toStrings(variant.plan), " "))});
+        variants.push_back({variant.name, speedupText(variant),
+                            fmt::format("{} ({})", errorText(figures.error), outputBasis(figures)),
+                            fmt::format("{}", fmt::join(toStrings(variant.plan), " "))});
     }
     return tabulate(sites) + "\n" + tabulate(kernels) + (variants.size() > 1 ? "\n" + tabulate(variants) : "");
 }
@@ -143,6 +170,8 @@ std::string asText(const Comparison& comparison) {
     for (const Variant* shown : {&comparison.baseline, variant})
         if (shown && !shown->printed.empty())
             text += fmt::format("\nthe {} printed:\n{}\n", shown == variant ? "variant" : "baseline", shown->printed);
+    const bool profiles = comparison.of == Comparison::Of::Performance;
+    text += profiles ? launchesText(comparison) : adviceText(comparison);
     if (!variant)
         return text;
 
@@ -150,8 +179,11 @@ std::string asText(const Comparison& comparison) {
     const Figures& figures = variant->figures;
     for (const auto& [name, quality] : figures.outputs)
         text += fmt::format("output {}, scored by {}: {}\n", name, nameOf(quality.metric), qualityText(quality));
-    return text + fmt::format("speed-up {:.2f}x ({}, {}), error {} ({})\n", figures.speedup, nameOf(figures.time.basis),
-                              figures.device, errorText(figures.error), outputBasis(figures));
+    if (figures.time.basis == TimeBasis::Measured && figures.modelledSpeedup)
+        text += fmt::format("the model gives {}\n",
+                            withBand(fmt::format("{:.2f}x", *figures.modelledSpeedup), figures.speedupBand));
+    text += "speed-up " + speedupText(*variant);
+    return text + (profiles ? "\n" : fmt::format(", error {} ({})\n", errorText(figures.error), outputBasis(figures)));
 }
 
 } // namespace leeway::cli

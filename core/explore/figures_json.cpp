@@ -1,7 +1,10 @@
 #include "core/explore/figures_json.h"
 
+#include "core/explore/bands.h"
+
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace leeway {
@@ -27,6 +30,27 @@ constexpr std::array<std::pair<const char*, int KernelResources::*>, 6> resource
     {"static_shared_bytes", &KernelResources::staticSharedBytes},
     {"barriers", &KernelResources::barriers},
 }};
+
+using BoundKey = std::pair<Bound, std::string_view>;
+constexpr auto boundKeys = std::to_array<BoundKey>({
+    {Bound::Latency, "latency"},
+    {Bound::Issue, "issue"},
+    {Bound::Fp64, "fp64"},
+    {Bound::Fp32, "fp32"},
+    {Bound::Fp16, "fp16"},
+    {Bound::Integer, "integer"},
+    {Bound::Conversions, "conversions"},
+    {Bound::SpecialFunctions, "special_functions"},
+    {Bound::Tensor, "tensor"},
+    {Bound::L1Bandwidth, "l1_bandwidth"},
+    {Bound::BankConflicts, "bank_conflicts"},
+    {Bound::Atomics, "atomics"},
+    {Bound::Spills, "spills"},
+    {Bound::L2Bandwidth, "l2_bandwidth"},
+    {Bound::DramBandwidth, "dram_bandwidth"},
+    {Bound::BlockDispatch, "block_dispatch"},
+    {Bound::LaunchOverhead, "launch_overhead"},
+});
 
 Json orNull(std::optional<double> value) {
     return value ? Json(*value) : Json();
@@ -69,6 +93,42 @@ TimeFigure timeFromJson(const Json& json) {
             json.value("params", std::map<std::string, double>())};
 }
 
+void addModelAndEnergy(Json& json, const Figures& figures) {
+    if (figures.time.basis == TimeBasis::Modelled)
+        json["time"]["band"] = orNull(timeBandOf(figures));
+    if (const std::optional<EnergyFigure> energy = energyOf(figures)) {
+        json["energy"] = {{"joules", energy->joules}, {"basis", nameOf(energy->basis)}};
+        if (energy->band)
+            json["energy"]["band"] = *energy->band;
+    }
+    if (const std::optional<Prediction>& model = figures.model)
+        json["model"] = {{"ms", model->ms},
+                         {"time_band", model->timeBand},
+                         {"joules", model->joules},
+                         {"energy_band", model->energyBand},
+                         {"bound", keyOf(model->bound)},
+                         {"read_sass", model->readSass},
+                         {"speedup", orNull(figures.modelledSpeedup)},
+                         {"speedup_band", orNull(figures.speedupBand)}};
+}
+
+void readModelAndEnergy(const Json& json, Figures& figures) {
+    if (json.contains("energy") && json["energy"].at("basis") == "measured")
+        figures.measuredJoules = json["energy"].at("joules");
+    if (!json.contains("model"))
+        return;
+    const Json& model = json["model"];
+    const auto bound = std::ranges::find(boundKeys, model.at("bound").get<std::string>(), &BoundKey::second);
+    figures.model = {.ms = model.at("ms"),
+                     .timeBand = model.at("time_band"),
+                     .joules = model.at("joules"),
+                     .energyBand = model.at("energy_band"),
+                     .bound = bound == boundKeys.end() ? Bound::Latency : bound->first,
+                     .readSass = model.at("read_sass")};
+    figures.modelledSpeedup = numberAt(model, "speedup");
+    figures.speedupBand = numberAt(model, "speedup_band");
+}
+
 Json toJson(const Quality& quality) {
     Json json{
         {"metric", nameOf(quality.metric)}, {"error", orNull(quality.error)}, {"nrmse", nullptr}, {"max_abs", nullptr}};
@@ -101,6 +161,11 @@ Quality qualityFromJson(const Json& json) {
 }
 
 } // namespace
+
+std::string keyOf(Bound bound) {
+    const auto found = std::ranges::find(boundKeys, bound, &BoundKey::first);
+    return std::string(found == boundKeys.end() ? nameOf(bound) : found->second);
+}
 
 Json toJson(const KernelFigures& kernel) {
     Json json{{"name", kernel.name}};
@@ -139,6 +204,7 @@ Json toJson(const Figures& figures) {
         json["outputs"][name] = toJson(quality);
     if (figures.noise)
         json["noise"] = *figures.noise;
+    addModelAndEnergy(json, figures);
     return json;
 }
 
@@ -160,6 +226,7 @@ Figures figuresFromJson(const Json& json) {
     }
     for (const auto& [name, quality] : json.at("outputs").items())
         figures.outputs[name] = qualityFromJson(quality);
+    readModelAndEnergy(json, figures);
     return figures;
 }
 

@@ -8,6 +8,8 @@ namespace leeway {
 
 // The command line prints these, and explorations store them, so a key may be added but never changed or dropped.
 
+/// `dram_bandwidth`, `fp64`, …
+[[nodiscard]] std::string keyOf(Bound bound);
 [[nodiscard]] nlohmann::ordered_json toJson(const KernelFigures& kernel);
 [[nodiscard]] nlohmann::ordered_json toJson(const Figures& figures);
 /// Throws nlohmann::json::exception if a key is missing or of the wrong type.

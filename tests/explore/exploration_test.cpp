@@ -1,3 +1,4 @@
+#include "core/explore/bands.h"
 #include "core/explore/figures_json.h"
 #include "tests/trial.h"
 
@@ -102,6 +103,8 @@ TEST(ReleasedFormats, Format1OpensWhole) {
     EXPECT_THAT(variant.patch, HasSubstr("i += 2"));
     // The mean of 1, 2, 3 and 10 is 4, and that of 1 and 3 is 2.
     EXPECT_EQ(variant.figures.error, 0.5);
+    EXPECT_FALSE(timeBandOf(variant.figures) || energyOf(variant.figures));
+    EXPECT_EQ(verdictOf(variant.figures), Verdict::NoBand);
     Explorer explorer = must(Explorer::open(loaded, emulatorEnvironment()));
     EXPECT_EQ(must(explorer.evaluate(variant.plan)).figures.error, 0.5);
     EXPECT_EQ(must(explorer.evaluate(loaded.variants[2].plan)).figures.error, 0);

@@ -1,0 +1,186 @@
+#include "core/advice/advice.h"
+
+#include "core/advice/costs.h"
+#include "core/advice/limit.h"
+#include "core/advice/transit.h"
+#include "core/explore/plan_editing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace leeway {
+
+namespace {
+
+enum class When { Always, RegistersLimitWarps, L1Thrashes };
+
+struct Remedy {
+    std::string_view technique;
+    std::vector<Bound> bounds;
+    When when = When::Always;
+};
+
+/// Those that cure one thing come before those that drop work of every kind. A name that is not on offer is ignored.
+const std::vector<Remedy>& remedies() {
+    using enum Bound;
+    static const std::vector<Remedy> table{
+        {"swizzle", {BankConflicts}},
+        {"replicate", {Atomics}},
+        {"bypass-cache", {L2Bandwidth, DramBandwidth, Latency}, When::L1Thrashes},
+        {"merge", {Spills}},
+        {"merge", {Latency}, When::RegistersLimitWarps},
+        {"register-cap", {Latency}, When::RegistersLimitWarps},
+        {"precision", {Fp64}},
+        {"storage", {DramBandwidth, L2Bandwidth}},
+        {"fast-math", {SpecialFunctions, Fp64, Fp32, Issue}},
+        {"tensor-core", {Fp32, Fp16, Issue, L1Bandwidth}},
+        {"perforate-input", {DramBandwidth, L2Bandwidth, L1Bandwidth}},
+        {"approximate-load", {DramBandwidth, L2Bandwidth, Latency}},
+        {"perforate-loop",
+         {Latency, Issue, Fp64, Fp32, Fp16, Integer, Conversions, SpecialFunctions, Tensor, L1Bandwidth, BankConflicts,
+          Atomics, L2Bandwidth, DramBandwidth}},
+        {"perforate-output",
+         {Latency, Issue, Fp64, Fp32, Fp16, Integer, Conversions, SpecialFunctions, Tensor, L1Bandwidth, L2Bandwidth,
+          DramBandwidth, BlockDispatch}},
+    };
+    return table;
+}
+
+constexpr std::size_t mostSuggestions = 3;
+constexpr std::size_t mostSitesNamed = 2;
+/// A loop or a call that takes less of the time is not worth naming.
+constexpr double leastShare = 0.1;
+/// L1 thrashes if it loses this share of its reads to evictions.
+constexpr double thrashingShare = 0.1;
+
+class Adviser {
+public:
+    Adviser(const Variant& variant, const LaunchPerformance& launch, const Inventory& inventory)
+        : m_variant(variant), m_launch(launch), m_inventory(inventory), m_costs(variant, launch),
+          m_bound(launch.loads.front().resource) {}
+
+    [[nodiscard]] std::vector<Suggestion> suggestions() const {
+        std::vector<Suggestion> found;
+        for (const Remedy& remedy : remedies())
+            if (found.size() < mostSuggestions && std::ranges::count(remedy.bounds, m_bound) > 0 && holds(remedy.when))
+                if (const std::vector<Candidate> candidates = candidatesFor(remedy.technique); !candidates.empty())
+                    found.push_back({std::string(remedy.technique), clearSitesOf(candidates)});
+        return found;
+    }
+
+private:
+    struct Candidate {
+        const Site* site = nullptr;
+        double weight = 0;
+    };
+
+    [[nodiscard]] bool holds(When when) const {
+        const CacheTraffic::Misses& misses = m_launch.memory.l1.misses;
+        if (when != When::RegistersLimitWarps)
+            return when == When::Always || misses.capacity + misses.associativity > thrashingShare;
+        const std::optional<OperatingPoint> point = operatingPointOf(m_launch.transit);
+        const std::vector<KernelFigures>& kernels = m_variant.figures.kernels;
+        const auto kernel = std::ranges::find(kernels, m_launch.shape.kernel, &KernelFigures::name);
+        return point && point->moreWarpsHelp() && couldFillMoreSlots(m_launch) && kernel != kernels.end() &&
+               kernel->occupancy.limitedBy == Limiter::Registers && kernel->occupancy.fraction < 1;
+    }
+
+    [[nodiscard]] Cost costOf(const Site& site) const {
+        return m_costs.of([&](const Location& where) {
+            const auto same = [&](const Location& use) { return use.line == where.line && use.file == where.file; };
+            return (where.file == site.where.file && where.line >= site.where.line && where.line <= site.lastLine) ||
+                   std::ranges::any_of(site.reads, same) || std::ranges::any_of(site.writes, same);
+        });
+    }
+
+    /// How much of what limits the launch is a site's doing; nothing for a site that the launch does not reach.
+    [[nodiscard]] double weightOf(const Site& site) const {
+        if (site.kind == SiteKind::Buffer) {
+            const auto use = std::ranges::find(m_launch.buffers, site.id, &BufferUse::name);
+            return use == m_launch.buffers.end() ? 0 : use->l1ReadBytes + use->writtenBytes;
+        }
+        const Cost cost = costOf(site);
+        if (site.kind == SiteKind::Loop || site.kind == SiteKind::Call)
+            return cost.timeShare < leastShare ? 0 : cost.timeShare;
+        return m_bound == Bound::BankConflicts ? cost.bankConflicts : cost.timeShare;
+    }
+
+    /// The weightiest first.
+    [[nodiscard]] std::vector<Candidate> candidatesFor(std::string_view technique) const {
+        std::vector<Candidate> candidates;
+        for (const auto& [site, offers] : m_inventory.sites) {
+            const auto offer = std::ranges::find(offers, technique, &Offer::technique);
+            if (offer != offers.end() && !offer->declined && !findChoice(m_variant.plan, technique, site.id))
+                if (const double weight = weightOf(site); weight > 0)
+                    candidates.push_back({&site, weight});
+        }
+        std::ranges::stable_sort(candidates, std::greater(), &Candidate::weight);
+        return candidates;
+    }
+
+    [[nodiscard]] static std::vector<std::string> clearSitesOf(const std::vector<Candidate>& candidates) {
+        for (const auto& [site, weight] : candidates)
+            if (site->kind == SiteKind::Kernel)
+                return {site->id};
+        std::vector<const Site*> leading;
+        for (const auto& [site, weight] : candidates)
+            if (weight > candidates.front().weight / 2)
+                leading.push_back(site);
+        std::vector<std::string> ids;
+        for (const Site* site : leading) {
+            // An outer loop is dear only for what it holds, and tends to run over the outputs.
+            const auto isInside = [&](const Site* other) {
+                return other->kind == SiteKind::Loop && other->where.file == site->where.file &&
+                       other->where > site->where && other->where.line <= site->lastLine;
+            };
+            if (std::ranges::none_of(leading, isInside))
+                ids.push_back(site->id);
+        }
+        return ids.size() > mostSitesNamed ? std::vector<std::string>() : ids;
+    }
+
+    const Variant& m_variant;
+    const LaunchPerformance& m_launch;
+    const Inventory& m_inventory;
+    CodeCosts m_costs;
+    Bound m_bound;
+};
+
+std::string helpText(const std::vector<Suggestion>& suggestions) {
+    std::string text;
+    for (std::size_t index = 0; index < suggestions.size(); ++index) {
+        const auto& [technique, sites] = suggestions[index];
+        text += (index == 0 ? "" : index + 1 < suggestions.size() ? ", " : " or ") + technique;
+        if (!sites.empty())
+            text += fmt::format(" on {}", fmt::join(sites, " and "));
+    }
+    return text + " could help";
+}
+
+std::string_view helplessText(const LaunchPerformance& launch) {
+    const Bound bound = launch.loads.front().resource;
+    if (bound == Bound::LaunchOverhead)
+        return "only fewer or larger launches would help";
+    if (bound == Bound::Latency && !couldFillMoreSlots(launch))
+        return "its grid is too small to fill the card";
+    return "no technique on offer eases that";
+}
+
+} // namespace
+
+Advice adviseOn(const Variant& variant, const LaunchPerformance& launch, const Inventory& inventory) {
+    if (launch.loads.empty())
+        return {launch.shape.kernel + " does no work that the model can time."};
+    Advice advice{.suggestions = Adviser(variant, launch, inventory).suggestions()};
+    advice.sentence =
+        fmt::format("{}; {}.", limitText(launch),
+                    advice.suggestions.empty() ? std::string(helplessText(launch)) : helpText(advice.suggestions));
+    return advice;
+}
+
+bool couldFillMoreSlots(const LaunchPerformance& launch) {
+    return launch.waves > 1;
+}
+
+} // namespace leeway
