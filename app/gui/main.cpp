@@ -33,7 +33,7 @@ void describeFlags(QCommandLineParser& parser) {
     parser.addPositionalArgument("FILE", "A workload (.toml) or a saved exploration (.leeway).", "[FILE]");
     parser.addOptions({{{"h", "help"}, "Shows this text."},
                        {"backend", "Where kernels run: auto, emulator or cuda.", "NAME", "auto"},
-                       {"device", "The card to compile for and to model.", "CARD"},
+                       {"device", "The card to compile for and to model, or a card file.", "CARD"},
                        {"apply", "Starts with this choice switched on. Repeatable.", "CHOICE"},
                        {"set", "Overrides one of the workload's params. Repeatable.", "NAME=VALUE"},
                        {"timeout", "The longest that one run may take.", "SECONDS"},
@@ -61,10 +61,12 @@ Result<Arguments> argumentsOf(const QCommandLineParser& parser) {
 }
 
 views::WindowSetup setupOf(const EnvironmentRequest& request) {
-    const auto make = [request](const views::Target& target) {
+    // The window knows cards by their names, and a card file outside the user's folder is found only by its path.
+    const std::string given = findCard(request.device).value_or(Card{}).name;
+    const auto make = [request, given](const views::Target& target) {
         EnvironmentRequest own = request;
         own.backend = target.backend;
-        own.device = target.device;
+        own.device = !given.empty() && target.device == given ? request.device : target.device;
         return makeEnvironment(own);
     };
     return {make, {"emulator", "cuda"}, {request.backend, request.device}, LEEWAY_SAMPLES_DIR};

@@ -11,6 +11,7 @@ function(leeway_window_test name)
 endfunction()
 
 leeway_window_test(panels panels_test.cpp)
+leeway_window_test(model_views model_views_test.cpp)
 
 leeway_window_test(story story_test.cpp window_driver.cpp)
 target_link_libraries(story_test PRIVATE leeway_wiring)

@@ -156,7 +156,7 @@ private slots:
         QVERIFY(!model.setData(model.index(1, 0), "exact", Qt::EditRole));
         QCOMPARE(refusals.at(0).at(0), "Another variant is named 'exact'.");
         QVERIFY(model.setData(model.index(1, 0), "=1+1", Qt::EditRole));
-        LEEWAY_VERIFY_CONTAINS(model.asText(), "'=1+1\tcard\t0.5\t2\tmodelled\t0.015\temulated\tprecision:a\n");
+        LEEWAY_VERIFY_CONTAINS(model.asText(), "'=1+1\tcard\t0.5\t2\tmodelled\t0.015\temulated\tprecision:a\t");
 
         Variant measured = variantOf("b", 1.5, 0.02);
         measured.figures.backend = "cuda";

@@ -82,7 +82,7 @@ private slots:
         QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
         QTRY_VERIFY(pictures());
         QCOMPARE(pictures()->exact.front().size(), QSize(768, 512));
-        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, h100-sxm)");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, h100-sxm");
         const auto& timeline = m_ui->get<Timeline>("timeline");
         const Figures exact = shown().figures;
 
@@ -196,7 +196,7 @@ private slots:
         const Document& document = m_ui->workbench().document();
         QCOMPARE(document.variants().back().figures.time.ms, 123);
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("elsewhere"), "measured on h100-sxm");
-        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, rtx-a6000)");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, rtx-a6000");
 
         m_ui->click("Replace Them");
         m_ui->settle();

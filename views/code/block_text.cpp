@@ -1,5 +1,6 @@
 #include "views/code/block_text.h"
 
+#include "core/advice/units.h"
 #include "views/common/wording.h"
 
 #include <set>
@@ -51,6 +52,13 @@ BlockText describeBlock(const KernelAnalysis& analysis, int block) {
     else if (!lines.empty())
         text.summary += QString(" · lines %1–%2").arg(*lines.begin()).arg(*lines.rbegin());
     return text;
+}
+
+QString describeCost(const BlockCost& cost) {
+    if (cost.runs <= 0)
+        return "never runs";
+    return qs(quantityText(cost.runs)) + (cost.runs == 1 ? " warp run · " : " warp runs · ") +
+           qs(shareText(cost.timeShare)) + " of the time";
 }
 
 } // namespace leeway::views

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ptx/analysis.h"
+#include "core/advice/costs.h"
 
 #include <QStringList>
 
@@ -15,5 +15,7 @@ struct BlockText {
 
 [[nodiscard]] QString blockName(const KernelAnalysis& analysis, int block);
 [[nodiscard]] BlockText describeBlock(const KernelAnalysis& analysis, int block);
+/// `1.2 M warp runs · 34 % of the time`.
+[[nodiscard]] QString describeCost(const BlockCost& cost);
 
 } // namespace leeway::views

@@ -2,8 +2,10 @@
 
 #include "views/code/block_text.h"
 #include "views/common/chip.h"
+#include "views/common/glossary.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/performance/launch_text.h"
 #include "views/state/results.h"
 #include "views/state/selection.h"
 
@@ -22,6 +24,7 @@ namespace {
 /// Graphviz cannot be stopped, and beyond this it takes minutes.
 constexpr std::size_t mostBlocks = 2000;
 constexpr int boxPadding = 7;
+constexpr int headingRows = 3;
 
 QFont instructionFont() {
     QFont font = codeFont();
@@ -34,12 +37,15 @@ int textRowHeight() {
 }
 
 QSizeF boxSize(const BlockText& text) {
-    int width = std::max(QFontMetrics(bold(smallFont())).horizontalAdvance(text.title),
-                         QFontMetrics(smallFont()).horizontalAdvance(text.summary));
+    // With room for the longest counts, so that another launch needs no new layout.
+    int width = std::max({QFontMetrics(bold(smallFont())).horizontalAdvance(text.title),
+                          QFontMetrics(smallFont()).horizontalAdvance(text.summary),
+                          QFontMetrics(smallFont()).horizontalAdvance(describeCost({88.8e6, 0.999}))});
     const int character = QFontMetrics(instructionFont()).horizontalAdvance("0000000000");
     for (const QString& instruction : text.instructions)
         width = std::max(width, static_cast<int>(instruction.size() * character / 10));
-    return QSize(width + 2 * boxPadding + 4, (static_cast<int>(text.instructions.size()) + 2) * textRowHeight() + 14);
+    return QSize(width + 2 * boxPadding + 4,
+                 (static_cast<int>(text.instructions.size()) + headingRows) * textRowHeight() + 14);
 }
 
 std::vector<GraphEdge> edgesOf(const KernelAnalysis& analysis) {
@@ -102,6 +108,12 @@ public:
         update();
     }
 
+    [[nodiscard]] QString counts() const { return m_cost ? describeCost(*m_cost) : ""; }
+    void setCost(std::optional<BlockCost> cost) {
+        m_cost = cost;
+        update();
+    }
+
     void paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) override {
         const Colours c = colours();
         const QColor tint = m_loopDepth > 0 ? blend(c.base, c.loop, std::min(0.08 + 0.1 * m_loopDepth, 0.45)) : c.grid;
@@ -112,7 +124,11 @@ public:
         }
         const int row = textRowHeight();
         painter->fillRect(rect(), m_lit ? c.selectedFill : c.base);
-        painter->fillRect(QRectF(rect().topLeft(), QSizeF(rect().width(), 2 * row + 6)), tint);
+        painter->fillRect(QRectF(rect().topLeft(), QSizeF(rect().width(), headingRows * row + 6)), tint);
+        if (m_cost)
+            painter->fillRect(
+                QRectF(rect().left(), rect().top() + headingRows * row + 4, rect().width() * m_cost->timeShare, 4),
+                c.variant);
         painter->setPen(QPen(edge, m_lit ? 2 : 1));
         painter->drawRoundedRect(rect(), 2, 2);
 
@@ -125,6 +141,7 @@ public:
         };
         write(m_text.title, bold(smallFont()), c.text);
         write(m_text.summary, smallFont(), blend(c.dim, c.text, 0.4));
+        write(counts(), smallFont(), m_cost && m_cost->runs > 0 ? c.text : c.dim);
         line.translate(0, 6);
         for (const QString& instruction : m_text.instructions)
             write(instruction, instructionFont(), c.text);
@@ -133,17 +150,21 @@ public:
 private:
     BlockText m_text;
     int m_loopDepth;
+    std::optional<BlockCost> m_cost;
     bool m_lit = false;
 };
 
 CfgPanel::CfgPanel(Results& results, Selection& selection)
-    : Panel("CFG", results), m_selection(selection), m_scene(new QGraphicsScene(this)) {
+    : Panel("CFG", results), m_selection(selection), m_scene(new QGraphicsScene(this)),
+      m_caption(new TermLabel("CFGCaption")) {
     m_view = new GraphView(m_scene, [this](QGraphicsItem* item) {
         if (const auto block = std::ranges::find(m_blocks, item); block != m_blocks.end())
             select(m_analysis->blocks[block - m_blocks.begin()]);
     });
     m_view->setObjectName("cfgView");
-    column().addWidget(m_view);
+    column().addWidget(m_view, 1);
+    m_caption->setContentsMargins(8, 3, 8, 3);
+    column().addWidget(m_caption);
     auto* whole = new Chip("fitGraph", "Fit", false);
     whole->setToolTip("Show the whole graph, or go back to reading size. Ctrl and the wheel zoom.");
     whole->setParent(m_view);
@@ -174,6 +195,7 @@ bool CfgPanel::refresh() {
         buildScene();
     if (std::exchange(m_toFit, false))
         fit(false);
+    showCosts();
     showSelection();
     return true;
 }
@@ -222,6 +244,18 @@ void CfgPanel::buildScene() {
     m_scene->setSceneRect(m_scene->itemsBoundingRect().adjusted(-12, -12, 12, 12));
 }
 
+void CfgPanel::showCosts() {
+    const LaunchPerformance* launch = results().launch();
+    const std::vector<BlockCost> costs =
+        launch ? CodeCosts(*results().onSide(), *launch).byBlock() : std::vector<BlockCost>();
+    for (std::size_t index = 0; index < m_blocks.size(); ++index)
+        m_blocks[index]->setCost(launch ? std::optional(costs[index]) : std::nullopt);
+    m_caption->setVisible(launch != nullptr);
+    if (launch)
+        m_caption->setText(dimmed("Runs in one launch (") + term("emulated") + dimmed("), and ") + term("time share") +
+                           ' ' + modelledNote(results()));
+}
+
 void CfgPanel::showSelection() {
     const QRectF visible = m_view->mapToScene(m_view->viewport()->rect()).boundingRect();
     BlockItem* first = nullptr;
@@ -265,6 +299,10 @@ std::vector<int> CfgPanel::litBlocks() const {
         if (m_blocks[block]->isLit())
             lit.push_back(block);
     return lit;
+}
+
+QString CfgPanel::countsOf(int block) const {
+    return m_blocks[block]->counts();
 }
 
 QSize CfgPanel::pictureSize() const {

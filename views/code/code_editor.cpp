@@ -139,7 +139,7 @@ void CodeEditor::applyColours() {
         setMarkerBackgroundColor(colour, marker);
     }
     for (const auto& [style, colour] :
-         {std::pair{CountStyle, m_pressureStale ? c.line : c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
+         {std::pair{CountStyle, m_gaugesStale ? c.line : c.dim}, {ChoiceStyle, c.variant}, {ErrorStyle, c.error}}) {
         SendScintilla(SCI_STYLESETFONT, style, codeFont().family().toUtf8().constData());
         SendScintilla(SCI_STYLESETSIZEFRACTIONAL, style, std::lround(smallFont().pointSizeF() * 100));
         SendScintilla(SCI_STYLESETFORE, style, colour);
@@ -149,7 +149,7 @@ void CodeEditor::applyColours() {
         QImage bar(barWidth, 8, QImage::Format_ARGB32);
         bar.fill(c.grid);
         QPainter(&bar).fillRect(0, 0, barWidth * (level + 1) / barLevels, bar.height(),
-                                m_pressureStale ? c.line : c.other);
+                                m_gaugesStale ? c.line : c.other);
         markerDefine(bar, FirstBarMarker + level);
     }
 }
@@ -188,17 +188,29 @@ void CodeEditor::markChangedLines() {
     }
 }
 
-void CodeEditor::showPressure(const std::map<int, int>& liveByLine, int full) {
-    setMarginWidth(CountMargin, QString::number(std::max(full, 10)) + ' ');
-    setMarginWidth(BarMargin, barWidth + 10);
-    for (const auto& [line, live] : liveByLine) {
-        setMarginText(line - 1, QString::number(live), CountStyle);
-        markerAdd(line - 1, FirstBarMarker + std::clamp(live * barLevels / std::max(full, 1) - 1, 0, barLevels - 1));
+void CodeEditor::showGauges(std::map<int, Gauge> gauges, const QString& meaning) {
+    m_gauges = std::move(gauges);
+    m_gaugeMeaning = meaning;
+    qsizetype widest = 2;
+    for (const auto& [line, gauge] : m_gauges) {
+        widest = std::max(widest, gauge.text.size());
+        setMarginText(line - 1, gauge.text, CountStyle);
+        markerAdd(line - 1,
+                  FirstBarMarker + std::clamp(static_cast<int>(gauge.fill * barLevels) - 1, 0, barLevels - 1));
     }
+    setMarginWidth(CountMargin, QString(widest + 1, '0'));
+    setMarginWidth(BarMargin, barWidth + 10);
 }
 
-void CodeEditor::setPressureStale(bool stale) {
-    if (std::exchange(m_pressureStale, stale) != stale)
+void CodeEditor::showPressure(const std::map<int, int>& liveByLine, int full) {
+    std::map<int, Gauge> gauges;
+    for (const auto& [line, live] : liveByLine)
+        gauges[line] = {QString::number(live), static_cast<double>(live) / std::max(full, 1)};
+    showGauges(std::move(gauges), "The most registers live on this line.\n" + explain("live"));
+}
+
+void CodeEditor::setGaugesStale(bool stale) {
+    if (std::exchange(m_gaugesStale, stale) != stale)
         applyColours();
 }
 
@@ -250,9 +262,12 @@ bool CodeEditor::viewportEvent(QEvent* event) {
         return QsciScintilla::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const int x = help->pos().x() - marginWidth(LineMargin) - marginWidth(NoteMargin);
-    if (x >= 0 && x < marginWidth(CountMargin) + marginWidth(BarMargin))
-        QToolTip::showText(help->globalPos(), plainTip("The most registers live on this line.\n" + explain("live")),
-                           this);
+    if (x >= 0 && x < marginWidth(CountMargin) + marginWidth(BarMargin)) {
+        const long position = SendScintilla(SCI_POSITIONFROMPOINT, 0UL, static_cast<long>(help->pos().y()));
+        const auto gauge = m_gauges.find(static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, position)) + 1);
+        const QString own = gauge == m_gauges.end() ? "" : gauge->second.tip;
+        QToolTip::showText(help->globalPos(), plainTip((own + '\n' + m_gaugeMeaning).trimmed()), this);
+    }
     return true;
 }
 

@@ -11,16 +11,24 @@ class CodeEditor : public QsciScintilla {
 public:
     enum class Language { Cuda, Ptx, Diff, Plain };
     enum class Note { Choice, Error };
+    struct Gauge {
+        QString text;
+        double fill = 0; ///< From 0 to 1.
+        QString tip;
+    };
     using Clicked = std::function<void(int line, const QString& word)>;
 
     CodeEditor(const QString& name, Language language, Clicked clicked = {});
 
     /// Removes all marks. The same text keeps its place.
     void showText(const QString& text);
-    /// A bar and a number beside each of these lines. `full` is the count that fills the bar.
+    /// A figure and a bar beside each of these lines. `meaning` ends every tooltip of the margin.
+    void showGauges(std::map<int, Gauge> gauges, const QString& meaning);
+    /// Gauges of live registers. `full` is the count that fills the bar.
     void showPressure(const std::map<int, int>& liveByLine, int full);
-    /// Greys the bars and numbers, while they are those of an earlier plan.
-    void setPressureStale(bool stale);
+    [[nodiscard]] const std::map<int, Gauge>& gauges() const { return m_gauges; }
+    /// Greys the gauges, while they are those of an earlier plan.
+    void setGaugesStale(bool stale);
     /// Puts a mark beside a line and a text below it.
     void addNote(int line, Note kind, const QString& text);
 
@@ -46,7 +54,9 @@ private:
     Language m_language;
     Clicked m_clicked;
     QString m_text;
-    bool m_pressureStale = false;
+    std::map<int, Gauge> m_gauges;
+    QString m_gaugeMeaning;
+    bool m_gaugesStale = false;
 };
 
 } // namespace leeway::views

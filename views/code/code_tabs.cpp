@@ -19,12 +19,12 @@
 namespace leeway::views {
 
 CodeTabs::CodeTabs(Workbench& workbench)
-    : m_results(workbench.results()), m_kernels(new QComboBox), m_exact(new Chip("showExact", "exact", true)),
-      m_variant(new Chip("showVariant", "variant", true)), m_search(new QLineEdit(this)) {
+    : m_results(workbench.results()), m_source(new SourcePanel(workbench)), m_kernels(new QComboBox),
+      m_exact(new Chip("showExact", "exact", true)), m_variant(new Chip("showVariant", "variant", true)),
+      m_search(new QLineEdit(this)) {
     setObjectName("codeTabs");
     setDocumentMode(true);
-    auto* source = new SourcePanel(workbench);
-    addTab(source, "Source");
+    addTab(m_source, "Source");
     addTab(new PatchPanel(m_results), "Patch");
     setTabToolTip(addTab(new PtxPanel(m_results, workbench.selection()), "PTX"), plainTip(explain("PTX")));
     setTabToolTip(addTab(new CfgPanel(m_results, workbench.selection()), "CFG"), plainTip(explain("CFG")));
@@ -35,8 +35,8 @@ CodeTabs::CodeTabs(Workbench& workbench)
     layout->setContentsMargins(0, 1, 4, 2);
     layout->setSpacing(4);
     m_kernels->setObjectName("kernelPicker");
-    m_kernels->setToolTip("The kernel whose code, lifetimes and occupancy are shown");
-    for (QComboBox* picker : {source->filePicker(), m_kernels}) {
+    m_kernels->setToolTip("The kernel whose code, lifetimes, occupancy and costs are shown");
+    for (QComboBox* picker : {m_source->filePicker(), m_kernels}) {
         picker->setFont(smallFont());
         picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         picker->setMaximumWidth(130);
@@ -44,7 +44,7 @@ CodeTabs::CodeTabs(Workbench& workbench)
     }
     for (QAbstractButton* side : {m_exact, m_variant}) {
         side->setAutoExclusive(true);
-        side->setToolTip("Whose live registers, PTX, graph and lifetimes are shown (Ctrl+T)");
+        side->setToolTip("Whose live registers, PTX, graph, lifetimes and costs are shown (Ctrl+T)");
         layout->addWidget(side);
     }
     setCornerWidget(corner);
@@ -60,8 +60,8 @@ CodeTabs::CodeTabs(Workbench& workbench)
     connect(m_search, &QLineEdit::textEdited, this, [this] { findText(false); });
     connect(m_search, &QLineEdit::returnPressed, this, [this] { findText(true); });
 
-    connect(this, &QTabWidget::currentChanged, this, [this, source](int tab) {
-        source->filePicker()->setVisible(tab == 0);
+    connect(this, &QTabWidget::currentChanged, this, [this](int tab) {
+        m_source->filePicker()->setVisible(tab == 0);
         m_search->hide();
     });
     connect(m_kernels, &QComboBox::textActivated, this,
@@ -82,7 +82,7 @@ void CodeTabs::showChoices() {
     m_kernels->setCurrentText(qs(m_results.kernel()));
     m_kernels->setVisible(m_kernels->count() > 1);
     m_variant->setEnabled(m_results.hasChoices());
-    (m_results.hasChoices() && m_results.side() == Results::Side::Variant ? m_variant : m_exact)->setChecked(true);
+    (m_results.showsVariant() ? m_variant : m_exact)->setChecked(true);
     setTabVisible(m_printedTab, m_results.onSide() && !m_results.onSide()->printed.empty());
 }
 

@@ -9,6 +9,7 @@ class QLineEdit;
 namespace leeway::views {
 
 class Results;
+class SourcePanel;
 class Workbench;
 struct Selected;
 
@@ -17,6 +18,7 @@ class CodeTabs : public QTabWidget {
 public:
     explicit CodeTabs(Workbench& workbench);
 
+    [[nodiscard]] SourcePanel& source() const { return *m_source; }
     void showSource() { setCurrentIndex(0); }
     /// Opens a search field over the text on show.
     void startFinding();
@@ -30,6 +32,7 @@ private:
     void findText(bool again);
 
     Results& m_results;
+    SourcePanel* m_source;
     QComboBox* m_kernels;
     QAbstractButton* m_exact;
     QAbstractButton* m_variant;

@@ -1,9 +1,13 @@
 #include "views/code/source_panel.h"
 
+#include "core/advice/costs.h"
+#include "core/advice/units.h"
 #include "core/explore/plan_editing.h"
 #include "core/support/files.h"
 #include "views/code/code_editor.h"
+#include "views/common/glossary.h"
 #include "views/common/wording.h"
+#include "views/performance/launch_text.h"
 #include "views/state/workbench.h"
 
 #include <QBoxLayout>
@@ -24,10 +28,21 @@ QString noteOf(const Choice& choice, const Site& site) {
     return "↑ " + note + ' ';
 }
 
+QString costTip(const Cost& cost) {
+    QStringList parts{qs(shareText(cost.timeShare)) + " of the time",
+                      qs(quantityText(cost.warpInstructions)) + " warp instructions"};
+    if (cost.sectors > 0)
+        parts << qs(quantityText(cost.sectors)) + " sectors";
+    if (cost.bankConflicts > 0)
+        parts << qs(quantityText(cost.bankConflicts)) + " bank conflicts";
+    return parts.join(", ") + '.';
+}
+
 } // namespace
 
 SourcePanel::SourcePanel(Workbench& workbench)
-    : Panel("Source", workbench.results()), m_workbench(workbench), m_picker(new QComboBox) {
+    : Panel("Source", workbench.results()), m_workbench(workbench), m_picker(new QComboBox),
+      m_caption(new TermLabel("SourceCaption")) {
     neverFade();
     m_editor = new CodeEditor("sourceEditor", CodeEditor::Language::Cuda, [this](int line, const QString& word) {
         m_workbench.selection().select(selectedAt(m_workbench.inventory(), {shownFile(), line}, word.toStdString()));
@@ -36,6 +51,8 @@ SourcePanel::SourcePanel(Workbench& workbench)
     m_picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_picker->setToolTip("The file on show");
     column().addWidget(m_editor, 1);
+    m_caption->setContentsMargins(8, 3, 8, 3);
+    column().addWidget(m_caption);
 
     connect(m_picker, &QComboBox::activated, this, &Panel::invalidate);
     connect(&workbench, &Workbench::opened, this, [this] {
@@ -43,7 +60,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
         listFiles();
     });
     connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
-    connect(&results(), &Results::stateChanged, this, [this] { m_editor->setPressureStale(results().isStale()); });
+    connect(&results(), &Results::stateChanged, this, [this] { m_editor->setGaugesStale(results().isStale()); });
     connect(&workbench, &Workbench::statusChanged, this, [this] {
         const std::string text = m_workbench.error() ? toString(*m_workbench.error()) : "";
         if (std::exchange(m_errorText, text) != text)
@@ -57,6 +74,11 @@ SourcePanel::SourcePanel(Workbench& workbench)
         m_toReveal = true;
         invalidate();
     });
+}
+
+void SourcePanel::setMargin(Margin margin) {
+    m_margin = margin;
+    invalidate();
 }
 
 void SourcePanel::listFiles() {
@@ -94,7 +116,11 @@ bool SourcePanel::refresh() {
     if (m_files.empty())
         return false;
     m_editor->showText(qs(m_files[m_picker->currentIndex()].text));
-    showPressure();
+    m_caption->setVisible(m_margin == Margin::TimeShare && results().launch() != nullptr);
+    if (m_margin == Margin::TimeShare)
+        showCosts();
+    else
+        showPressure();
     showNotes();
     showSelection();
     return true;
@@ -114,6 +140,20 @@ void SourcePanel::showPressure() {
             for (const KernelAnalysis::Instruction& instruction : analysis->instructions)
                 full = std::max(full, instruction.liveRegisters);
     m_editor->showPressure(liveByLine, full);
+}
+
+void SourcePanel::showCosts() {
+    std::map<int, CodeEditor::Gauge> gauges;
+    if (const LaunchPerformance* launch = results().launch()) {
+        const std::vector<LineCost> lines = CodeCosts(*results().onSide(), *launch).byLine();
+        for (const auto& [where, cost] : lines)
+            if (where.file == shownFile() && cost.timeShare > 0)
+                gauges[where.line] = {qs(shareText(cost.timeShare)).remove(' '),
+                                      cost.timeShare / lines.front().cost.timeShare, costTip(cost)};
+        m_caption->setText(dimmed("Margin: each line's ") + term("time share") +
+                           dimmed(" of " + escaped(qs(launch->shape.kernel)) + ' ') + modelledNote(results()));
+    }
+    m_editor->showGauges(std::move(gauges), explain("time share"));
 }
 
 void SourcePanel::showNotes() {

@@ -4,18 +4,24 @@
 #include "views/common/panel.h"
 
 class QComboBox;
+class QLabel;
 
 namespace leeway::views {
 
 class CodeEditor;
 class Workbench;
 
-/// The unpatched source and the workload, with live registers, the plan's choices and the error beside their lines.
+/// The unpatched source and the workload, with costs or live registers, the plan's choices and the error beside their
+/// lines.
 class SourcePanel : public Panel {
 public:
+    enum class Margin { LiveRegisters, TimeShare };
+
     explicit SourcePanel(Workbench& workbench);
     /// For the owner to place.
     [[nodiscard]] QComboBox* filePicker() const { return m_picker; }
+    [[nodiscard]] Margin margin() const { return m_margin; }
+    void setMargin(Margin margin);
 
 protected:
     bool refresh() override;
@@ -25,12 +31,15 @@ private:
     [[nodiscard]] int indexOf(const std::string& file) const;
     [[nodiscard]] const std::string& shownFile() const;
     void showPressure();
+    void showCosts();
     void showNotes();
     void showSelection();
 
     Workbench& m_workbench;
     QComboBox* m_picker;
     CodeEditor* m_editor;
+    QLabel* m_caption;
+    Margin m_margin = Margin::LiveRegisters;
     std::vector<SourceFile> m_files;
     std::string m_errorText;
     bool m_toReveal = false;

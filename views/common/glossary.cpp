@@ -28,13 +28,14 @@ constexpr std::pair<const char*, const char*> glossary[] = {
     {"bank conflict", "Threads of a warp that want different words of one shared-memory bank take turns. This counts "
                       "the extra turns."},
     {"quality size", "Outputs and counts are for the workload's [params]. Only the time is for its [timing] size."},
-    {"modelled", "Predicted from the emulator's counts, ptxas' figures and the card's rates. No GPU ran this."},
+    {"modelled",
+     "Predicted from the emulator's counts and addresses, ptxas' figures and the card's rates. No GPU ran this."},
     {"measured", "Taken from a run on a real GPU."},
     {"emulated", "From running the kernel's PTX on this computer's CPU. A GPU may differ in the last bits."},
     {"speed-up", "The exact kernel's time divided by the variant's. Above 1 is faster."},
     {"error", "How far the worst output is from the exact kernel's, by the metric that the workload picks for it."},
     {"noise", "The error between two runs of the exact kernel on the GPU. A smaller error means nothing."},
-    {"outdone", "Another variant is at least as fast and at least as accurate, and better in one of the two."},
+    {"outdone", "Another variant is at least as accurate and, even allowing for the error band, at least as fast."},
     {"nrmse", "The root of the summed squared differences, divided by the root of the exact output's summed squares."},
     {"nrmse_centred", "NRMSE with the exact output's mean taken out of the divisor, so an offset cannot hide errors."},
     {"mean_relative", "The mean of each element's difference divided by its exact value."},
@@ -49,7 +50,66 @@ constexpr std::pair<const char*, const char*> glossary[] = {
                    "fail every error budget."},
     {"ptx", "NVIDIA's virtual assembly, which ptxas then compiles to the card's machine code."},
     {"cfg", "The control-flow graph: straight runs of instructions, and the branches between them."},
+    {"error band",
+     "How far the truth can be expected to lie from this figure. For the model it comes from its errors on "
+     "real cards, and for a measured speed-up from the spread of the repeats."},
+    {"no clear difference", "The speed-up's error band takes in 1, so either kernel may be the faster."},
+    {"no error band",
+     "This time was saved by an earlier model, which did not know its error. Run (F5) models it again."},
+    {"sm", "A streaming multiprocessor: one of the card's processors, with its own registers, pipes, shared memory "
+           "and L1. A block runs on one SM."},
+    {"load", "How much of the launch's time a resource would need if nothing else held the work up. The greatest load "
+             "is the limit."},
+    {"supply", "The requests that memory answers in a cycle. It grows with the warps that wait, up to the bandwidth."},
+    {"demand", "The requests that the other warps make in a cycle. It grows with their number, up to what the pipes "
+               "can compute, and is none when all warps wait."},
+    {"roof", "The most operations a second that the pipes, or a level of memory at that intensity, allow. A "
+             "multiply-add is two."},
+    {"intensity", "Operations for each byte that a level of memory moves. Under the sloping roof that level is the "
+                  "limit, and under the flat one the pipes are."},
+    {"reuse distance", "The bytes of other lines that were touched since a line's last use. If that is more than a "
+                       "cache holds, the line has gone."},
+    {"l1", "Each SM's own cache. It shares its storage with shared memory, and writes go through it to L2."},
+    {"l2", "The cache that all SMs share, in front of DRAM."},
+    {"dram", "The card's main memory, where the buffers live."},
+    {"shared memory", "A block's own fast storage on its SM, in 32 banks."},
+    {"local memory", "A thread's spills, and its arrays that cannot live in registers. They go through L1."},
+    {"turns waited", "Atomics on one address go one at a time. This counts the turns that they wait."},
+    {"hit", "The sector was in the cache."},
+    {"first use", "A miss because the sector had not been read before. No cache could avoid it."},
+    {"capacity", "A miss because more was touched since the sector's last use than the cache holds."},
+    {"associativity", "A miss although the cache had room: too many lines wanted the same set, as with strides of a "
+                      "power of two."},
+    {"in flight", "A miss because the sector had been asked for, but had not yet arrived."},
+    {"miss limit", "A miss because the limit on outstanding misses changed the order of the requests."},
+    {"power", "The card's mean over the launch. Static power is drawn whatever runs, and the rest goes with the work."},
+    {"time share", "The part of the launch's modelled time that goes to this code. A call includes what it calls."},
 };
+
+constexpr std::pair<Bound, const char*> bounds[] = {
+    {Bound::Latency, "Warps wait for results, of loads above all, and too few others are ready to run meanwhile."},
+    {Bound::Issue, "Each of an SM's four schedulers starts at most one instruction in a cycle, of whatever kind."},
+    {Bound::Fp64, "The pipe for doubles. On most cards outside data centres it is 32 or 64 times slower than fp32."},
+    {Bound::Fp32, "The pipe that adds and multiplies floats."},
+    {Bound::Fp16, "The pipe for 16-bit floats, which is fastest on pairs."},
+    {Bound::Integer, "The pipe for integers, and so for indices, addresses and comparisons."},
+    {Bound::Conversions, "Changes between types, such as float and half, which are slower than arithmetic."},
+    {Bound::SpecialFunctions, "The unit for reciprocals, roots, exponentials, logarithms and sines."},
+    {Bound::Tensor, "The units that multiply small matrices."},
+    {Bound::L1Bandwidth, "All loads and stores pass through one unit of the SM. Scattered ones take several passes."},
+    {Bound::BankConflicts, "Threads of a warp that want different words of one shared-memory bank take turns."},
+    {Bound::Atomics, "Updates that no other thread can come between. Those on one address go one at a time."},
+    {Bound::Spills, "Values that do not fit in the registers are stored to memory and loaded again."},
+    {Bound::L2Bandwidth, "The bytes a second between the SMs and the cache that they share."},
+    {Bound::DramBandwidth, "The bytes a second between L2 and the card's main memory."},
+    {Bound::BlockDispatch, "The card starts only so many blocks in a second, which shows when they are very short."},
+    {Bound::LaunchOverhead, "The few microseconds that any launch takes, even of an empty kernel."},
+};
+
+QString link(const QString& term, const QString& shown, const QColor& colour) {
+    return QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
+        .arg(term, colour.name(), escaped(shown).replace(' ', "&nbsp;"));
+}
 
 } // namespace
 
@@ -57,16 +117,30 @@ QString explain(const QString& term) {
     for (const auto& [name, meaning] : glossary)
         if (term.compare(name, Qt::CaseInsensitive) == 0)
             return meaning;
+    for (const auto& [bound, meaning] : bounds)
+        if (term.compare(qs(nameOf(bound)), Qt::CaseInsensitive) == 0)
+            return meaning;
     return {};
 }
 
+QString explain(Bound bound) {
+    return explain(qs(nameOf(bound)));
+}
+
 QString term(const QString& term, const QString& shown) {
-    return QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
-        .arg(term, colours().dim.name(), escaped(shown.isEmpty() ? term : shown).replace(' ', "&nbsp;"));
+    return link(term, shown.isEmpty() ? term : shown, colours().dim);
+}
+
+QString term(Bound bound) {
+    return "<b>" + link(qs(nameOf(bound)), qs(nameOf(bound)), colours().text) + "</b>";
 }
 
 QString dimmed(const QString& richText) {
     return QString("<span style='color:%1'>%2</span>").arg(colours().dim.name(), richText);
+}
+
+QString strong(const QString& richText) {
+    return QString("<b style='color:%1'>%2</b>").arg(colours().text.name(), richText);
 }
 
 QString changeText(const QString& before, const QString& after) {

@@ -116,21 +116,6 @@ QString errorBasisOf(const Figures& figures) {
     return figures.time.basis == TimeBasis::Measured ? "measured" : "emulated";
 }
 
-QString variantTip(const Variant& variant, bool outdone) {
-    const Figures& figures = variant.figures;
-    QStringList lines{qs(variant.name)};
-    for (const std::string& choice : toStrings(variant.plan))
-        lines << qs(choice);
-    lines << QString("%1, %2 (%3, %4)")
-                 .arg(timeText(figures.time.ms), speedupText(figures.speedup), timeBasisOf(figures), qs(figures.device))
-          << QString("Error %1 (%2)").arg(errorText(figures), errorBasisOf(figures));
-    if (outdone)
-        lines << "Outdone: another variant is no slower and no less accurate.";
-    if (!variant.notes.empty())
-        lines << qs(variant.notes);
-    return "<p style='white-space:pre'>" + escaped(lines.join('\n')) + "</p>";
-}
-
 QString applyFlags(const Plan& plan) {
     QStringList flags;
     for (const std::string& choice : toStrings(plan))

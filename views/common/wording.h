@@ -34,8 +34,6 @@ namespace leeway::views {
 [[nodiscard]] QString timeBasisOf(const Figures& figures);
 /// `measured` or `emulated`.
 [[nodiscard]] QString errorBasisOf(const Figures& figures);
-/// A tooltip with a variant's plan, figures and notes.
-[[nodiscard]] QString variantTip(const Variant& variant, bool outdone);
 
 /// The flags that give `leeway` this plan, quoted for a shell.
 [[nodiscard]] QString applyFlags(const Plan& plan);

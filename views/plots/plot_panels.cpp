@@ -1,5 +1,6 @@
 #include "views/plots/plot_panels.h"
 
+#include "views/common/figure_text.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
 #include "views/plots/plot.h"
@@ -12,7 +13,12 @@ namespace leeway::views {
 PlotPanel::PlotPanel(const QString& name, Results& results)
     : Panel(name, results), m_plot(new Plot(name + "Plot")), m_caption(new TermLabel(name + "Caption")) {
     column().addWidget(m_plot, 1);
-    addStrip(column())->addWidget(m_caption);
+    m_strip = addStrip(column());
+    m_strip->addWidget(m_caption, 1);
+}
+
+void PlotPanel::addControl(QWidget& control) {
+    m_strip->addWidget(&control);
 }
 
 QSize PlotPanel::pictureSize() const {

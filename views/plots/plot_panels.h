@@ -19,12 +19,15 @@ public:
 protected:
     PlotPanel(const QString& name, Results& results);
     [[nodiscard]] Plot& plot() const { return *m_plot; }
+    /// Puts it at the end of the caption's row.
+    void addControl(QWidget& control);
     /// Draws the plot. The caption is rich text for a TermLabel.
     bool finish(const QString& caption);
 
 private:
     Plot* m_plot;
     QLabel* m_caption;
+    QBoxLayout* m_strip;
 };
 
 /// Occupancy against registers for the chosen kernel, with the baseline and the variant marked.

@@ -1,5 +1,8 @@
 #include "views/plots/plot_panels.h"
 
+#include "core/advice/units.h"
+#include "core/explore/bands.h"
+#include "views/common/figure_text.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
 #include "views/plots/plot.h"
@@ -12,11 +15,29 @@ namespace {
 constexpr std::ptrdiff_t mostBars = 8;
 
 QString countText(std::uint64_t count) {
-    const auto value = static_cast<double>(count);
-    return value >= 1e9   ? numberText(value / 1e9) + "&nbsp;G"
-           : value >= 1e6 ? numberText(value / 1e6) + "&nbsp;M"
-           : value >= 1e4 ? numberText(value / 1e3) + "&nbsp;k"
-                          : QString::number(count);
+    return unbroken(quantityText(static_cast<double>(count)));
+}
+
+/// The model's band, or a measurement's interquartile range.
+QCPRange likelyMsOf(const Figures& figures) {
+    const double ms = figures.time.ms;
+    const double half = figures.time.spreadMs.value_or(0) / 2;
+    const double band = timeBandOf(figures).value_or(1);
+    return {ms / band - half, ms * band + half};
+}
+
+std::optional<double> modelledMsBeside(const Figures& figures) {
+    return figures.time.basis == TimeBasis::Measured && figures.model ? std::optional(figures.model->ms) : std::nullopt;
+}
+
+QString barLabel(const Variant& variant) {
+    QStringList words{timeText(variant.figures.time.ms)};
+    if (const std::optional<EnergyFigure> energy = energyOf(variant.figures))
+        words << unbroken(quantityText(energy->joules, "J")) +
+                     (energy->basis == variant.figures.time.basis ? "" : " modelled");
+    if (!variant.plan.empty())
+        words << (verdictOf(variant.figures) == Verdict::Unclear ? "unclear" : speedupText(variant.figures.speedup));
+    return words.join("  ");
 }
 
 QString timeCaption(const Figures& exact, const Figures& variant) {
@@ -25,6 +46,8 @@ QString timeCaption(const Figures& exact, const Figures& variant) {
         parts << dimmed("bound&nbsp;by ") + changeText(escaped(qs(exact.time.bound)), escaped(qs(variant.time.bound)));
     if (variant.time.spreadMs)
         parts << dimmed("Medians; the whiskers span the interquartile range.");
+    else
+        parts << (variant.model ? dimmed("whiskers:&nbsp;") + term("error band") : term("no error band"));
     if (exact.counters && variant.counters) {
         const auto add = [&](const QString& name, std::uint64_t before, std::uint64_t after) {
             if (before + after > 0)
@@ -65,10 +88,15 @@ QString TimePanel::draw(const std::vector<const Variant*>& variants) {
             shown.push_back(*each);
 
     double longest = 1e-9;
-    for (const Variant* variant : shown)
-        longest = std::max(longest, variant->figures.time.ms);
+    int labelWidth = 0;
+    for (const Variant* variant : shown) {
+        longest =
+            std::max({longest, likelyMsOf(variant->figures).upper, modelledMsBeside(variant->figures).value_or(0)});
+        labelWidth = std::max(labelWidth, plot().fontMetrics().horizontalAdvance(barLabel(*variant)));
+    }
     const double perMs = longest < 1 ? 1e3 : 1;
     const Colours c = colours();
+    const QCPScatterStyle modelMark(QCPScatterStyle::ssDiamond, c.text, c.base, 8);
     const auto names = QSharedPointer<QCPAxisTickerText>::create();
     for (int row = 0; row < std::ssize(shown); ++row) {
         const Variant& variant = *shown[row];
@@ -78,22 +106,29 @@ QString TimePanel::draw(const std::vector<const Variant*>& variants) {
         bar->setWidth(0.62);
         bar->setPen(Qt::NoPen);
         bar->setBrush(colourOf(variant));
-        const double whisker = time.spreadMs.value_or(0) / 2 * perMs;
-        if (time.spreadMs) {
-            auto* spread = new QCPErrorBars(plot().yAxis, plot().xAxis);
-            spread->setDataPlottable(bar);
-            spread->setData({whisker});
-            spread->setPen(c.text);
+        const QCPRange likely = likelyMsOf(variant.figures);
+        if (likely.size() > 0) {
+            auto* whiskers = new QCPErrorBars(plot().yAxis, plot().xAxis);
+            whiskers->setDataPlottable(bar);
+            whiskers->addData((time.ms - likely.lower) * perMs, (likely.upper - time.ms) * perMs);
+            whiskers->setSymbolGap(0);
+            whiskers->setWhiskerWidth(6);
+            whiskers->setPen(c.text);
         }
-        const QString speedup = variant.plan.empty() ? "" : "  " + speedupText(variant.figures.speedup);
-        plot().addLabel({time.ms * perMs + whisker, static_cast<double>(row)}, timeText(time.ms) + speedup,
-                        isCurrent(variant) ? c.text : c.dim, Qt::AlignLeft | Qt::AlignVCenter);
+        const std::optional<double> modelled = modelledMsBeside(variant.figures);
+        if (modelled)
+            plot().addPoints({*modelled * perMs}, {static_cast<double>(row)}, modelMark);
+        plot().addLabel({std::max(likely.upper, modelled.value_or(0)) * perMs, static_cast<double>(row)},
+                        barLabel(variant), isCurrent(variant) ? c.text : c.dim, Qt::AlignLeft | Qt::AlignVCenter);
         names->addTick(row, plot().fontMetrics().elidedText(qs(variant.name), Qt::ElideRight, 90));
         mark(variant, {time.ms * perMs / 2, static_cast<double>(row)});
     }
     plot().yAxis->setTicker(names);
     plot().yAxis->setRange(-0.6, std::max<double>(shown.size(), 4) - 0.4);
-    plot().xAxis->setRange(0, longest * perMs * 1.38);
+    const double labelShare = std::min((labelWidth + 10.0) / std::max(width() - 70, 1), 0.6);
+    plot().xAxis->setRange(0, longest * perMs / (1 - labelShare));
+    if (modelledMsBeside(figures))
+        plot().addKey("modelled", Qt::NoPen, modelMark);
     plot().xAxis->setLabel(timeAxisLabel(figures, longest < 1 ? "µs" : "ms"));
     QString caption = timeCaption(variants.front()->figures, figures);
     if (shown.size() < variants.size())

@@ -1,5 +1,6 @@
 #include "views/plots/plot_panels.h"
 
+#include "core/explore/bands.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
 #include "views/plots/plot.h"
@@ -54,6 +55,15 @@ private:
     bool m_hasNonFinite = false;
 };
 
+/// By the figures as they stand, so that the line through such variants only rises.
+bool isOnFront(const Variant& variant, const std::vector<const Variant*>& variants) {
+    const Figures& own = variant.figures;
+    return own.error && std::ranges::none_of(variants, [&](const Variant* rival) {
+               const Figures& other = rival->figures;
+               return other.error && other.speedup >= own.speedup && other.error < own.error;
+           });
+}
+
 } // namespace
 
 TradeOffPanel::TradeOffPanel(Workbench& workbench) : VariantsPlotPanel("Trade-off", workbench) {}
@@ -63,13 +73,17 @@ QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
     const ErrorScale scale(variants);
     const Figures& figures = variants.front()->figures;
     QCPRange speedups(0.98, 1.02);
-    for (const Variant* variant : variants)
-        speedups.expand(variant->figures.speedup);
+    for (const Variant* variant : variants) {
+        const double band = speedupBandOf(variant->figures).value_or(1);
+        speedups.expand({variant->figures.speedup / band, variant->figures.speedup * band});
+    }
     plot().xAxis->setRange(speedups.lower - speedups.size() * 0.08, speedups.upper + speedups.size() * 0.14);
     plot().xAxis->setLabel(QString("speed-up (×), %1, %2").arg(timeBasisOf(figures), qs(figures.device)));
     plot().yAxis->setLabel("error, " + errorBasisOf(figures));
     scale.applyTo(*plot().yAxis);
 
+    const QCPRange errors = plot().yAxis->range();
+    plot().addLine({1, 1}, {errors.lower, errors.upper}, QPen(c.line, 1.2));
     QCPGraph* front = plot().addGraph();
     front->setPen(QPen(c.other, 1.2, Qt::DashLine));
     // The current variant and the baseline go first, and a later name is left out where it would cover another.
@@ -80,9 +94,11 @@ QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
         const QPointF point(variant->figures.speedup, scale.positionOf(variant->figures.error));
         const bool outdone = workbench().document().isOutdone(*variant);
         const QColor colour = colourOf(*variant);
-        if (!outdone && variant->figures.error)
+        if (!outdone && isOnFront(*variant, variants))
             front->addData(point.x(), point.y());
         QCPGraph* dot = plot().addPoints({point.x()}, {point.y()}, outdone ? ring(colour, 7) : disc(colour, 9));
+        if (const std::optional<double> band = speedupBandOf(variant->figures); band && !variant->plan.empty())
+            plot().addBand(*dot, *band, Qt::Horizontal, colour);
         if (isCurrent(*variant))
             plot().addPoints({point.x()}, {point.y()}, ring(colour, 15))->setLayer("axes");
         dot->setLayer(isCurrent(*variant) ? "axes" : "main");
@@ -91,13 +107,16 @@ QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
                    std::abs(other.y() - point.y()) < plot().yAxis->range().size() * 0.08;
         };
         if (std::ranges::none_of(named, crowds)) {
-            plot().addLabel(point, ' ' + plot().fontMetrics().elidedText(qs(variant->name), Qt::ElideRight, 70),
-                            isCurrent(*variant) ? c.text : c.dim, Qt::AlignLeft | Qt::AlignVCenter);
+            plot()
+                .addLabel(point, ' ' + plot().fontMetrics().elidedText(qs(variant->name), Qt::ElideRight, 70),
+                          isCurrent(*variant) ? c.text : c.dim, Qt::AlignLeft | Qt::AlignBottom)
+                ->setPadding({6, 0, 0, 3});
             named.push_back(point);
         }
         mark(*variant, point);
     }
-    return dimmed("Lower right is better. Hollow points are ") + term("outdone") + dimmed(". Click one to load it.");
+    return dimmed("Lower right is better, but whiskers across 1 mean ") + term("no clear difference") +
+           dimmed(". Hollow points are ") + term("outdone") + dimmed(".");
 }
 
 } // namespace leeway::views

@@ -15,23 +15,14 @@ void fitWithMargin(QCPAxis* axis) {
 
 } // namespace
 
-VectorView::VectorView() : m_plot(new Plot("vectorPlot")), m_errors(new QCPAxisRect(m_plot)) {
+VectorView::VectorView() : m_plot(new Plot("vectorPlot")), m_errors(m_plot->resetToGrid(2, 1, 0.6).back()) {
     setObjectName("vectors");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(m_plot);
-    m_plot->plotLayout()->addElement(1, 0, m_errors);
-    m_plot->plotLayout()->setRowSpacing(0);
-    m_plot->plotLayout()->setRowStretchFactor(1, 0.6);
-    auto* margins = new QCPMarginGroup(m_plot);
-    for (QCPAxisRect* rect : m_plot->axisRects()) {
-        rect->setMarginGroup(QCP::msLeft, margins);
-        for (QCPAxis* axis : rect->axes()) {
-            axis->setLayer("axes");
-            axis->grid()->setLayer("grid");
+    for (QCPAxisRect* rect : m_plot->axisRects())
+        for (QCPAxis* axis : rect->axes())
             axis->ticker()->setTickCount(axis->orientation() == Qt::Vertical ? 3 : 5);
-        }
-    }
     m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
     m_errors->setRangeDrag(Qt::Horizontal);
     m_errors->setRangeZoom(Qt::Horizontal);
@@ -123,14 +114,7 @@ void VectorView::draw() {
     m_errors->setSizeConstraintRect(m_variant ? QCPAxisRect::scrInnerRect : QCPAxisRect::scrOuterRect);
     m_plot->yAxis->setLabel(m_column ? "value" : m_variant ? "column 1 over 0" : "column 1");
     m_errors->axis(QCPAxis::atLeft)->setLabel(m_column ? "error" : "|error|");
-    m_plot->legend->setVisible(true);
-    m_plot->legend->setBrush(QColor(c.base.red(), c.base.green(), c.base.blue(), 210));
-    m_plot->legend->setBorderPen(Qt::NoPen);
-    m_plot->legend->setFont(smallFont());
-    m_plot->legend->setTextColor(c.text);
-    m_plot->legend->setIconSize(14, 10);
-    m_plot->legend->setRowSpacing(0);
-    m_plot->axisRect()->insetLayout()->setMargins({});
+    m_plot->legend->setMargins({0, 0, 14, 0});
 
     if (m_variant && m_flipped)
         drawValues(*m_variant, "variant", c.variant, false);

@@ -1,5 +1,7 @@
 #include "views/state/document.h"
 
+#include "core/explore/bands.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -31,7 +33,7 @@ bool Document::isOutdone(const Variant& variant) const {
     return !variant.plan.empty() && std::ranges::any_of(variants(), [&](const Variant& rival) {
         const Figures& other = rival.figures;
         const double otherError = other.error.value_or(INFINITY);
-        return comparable(own, other) && other.speedup >= own.speedup && otherError <= ownError &&
+        return comparable(own, other) && isSurelyNoSlower(other, own) && otherError <= ownError &&
                (other.speedup > own.speedup || otherError < ownError);
     });
 }
@@ -54,6 +56,7 @@ Result<void> Document::saveAs(const std::filesystem::path& path) {
 void Document::record(Variant variant, std::size_t position) {
     variant.outputs.clear();
     variant.analyses.reset();
+    variant.performance.reset();
     variant.printed.clear();
     std::vector<Variant>& list = m_exploration.variants;
     if (const auto listed = locate(variant.plan); listed != list.end()) {

@@ -21,7 +21,7 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
     [[nodiscard]] bool isModified() const { return m_modified; }
     [[nodiscard]] const Variant* find(const Plan& plan) const;
-    /// Whether a comparable variant is at least as fast and as accurate, and better in one of the two.
+    /// Whether a comparable variant is surely no slower and is as accurate, and better in one of the two.
     [[nodiscard]] bool isOutdone(const Variant& variant) const;
 
     void reset(Exploration exploration, std::filesystem::path path);

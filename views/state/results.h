@@ -4,11 +4,15 @@
 
 #include <QObject>
 
+namespace leeway {
+struct LaunchPerformance;
+}
+
 namespace leeway::views {
 
 using SharedVariant = std::shared_ptr<const Variant>;
 
-/// The two variants on show, and the kernel and the side whose code is being looked at.
+/// The two variants on show, and the kernel, the launch and the side that are being looked at.
 class Results : public QObject {
     Q_OBJECT
 public:
@@ -25,16 +29,22 @@ public:
 
     [[nodiscard]] Side side() const { return m_side; }
     [[nodiscard]] const SharedVariant& onSide() const { return m_side == Side::Exact ? m_exact : m_variant; }
+    [[nodiscard]] bool showsVariant() const { return hasChoices() && m_side == Side::Variant; }
     [[nodiscard]] const std::string& kernel() const { return m_kernel; }
     /// Of the chosen kernel; null where the variant has none.
     [[nodiscard]] const KernelFigures* figuresIn(const SharedVariant& variant) const;
     [[nodiscard]] std::shared_ptr<const KernelAnalysis> analysisIn(const SharedVariant& variant) const;
     [[nodiscard]] std::shared_ptr<const KernelAnalysis> analysis() const { return analysisIn(onSide()); }
+    /// Of the chosen kernel: the chosen shape, or else the one that takes longest. Null where the model has none.
+    [[nodiscard]] const LaunchPerformance* launchIn(const SharedVariant& variant) const;
+    [[nodiscard]] const LaunchPerformance* launch() const { return launchIn(onSide()); }
 
     void show(SharedVariant exact, SharedVariant variant);
     void setState(bool stale, const QString& absence);
     void setSide(Side side);
     void setKernel(const std::string& kernel);
+    /// Chooses its kernel too.
+    void setLaunch(const LaunchShape& shape);
 
 signals:
     void changed();
@@ -47,6 +57,7 @@ private:
     QString m_absence;
     Side m_side = Side::Variant;
     std::string m_kernel;
+    LaunchShape m_shape;
 };
 
 } // namespace leeway::views

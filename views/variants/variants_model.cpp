@@ -1,5 +1,7 @@
 #include "views/variants/variants_model.h"
 
+#include "core/explore/bands.h"
+#include "views/common/figure_text.h"
 #include "views/common/glossary.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
@@ -31,6 +33,22 @@ QString briefly(Plan plan, std::map<Choice, std::size_t>& seen) {
     return choices.join(" · ");
 }
 
+/// The column is narrow, so a doubt takes the place of the band. The tooltip has both.
+QString speedupCell(const Variant& variant) {
+    const Figures& figures = variant.figures;
+    const QString speedup = speedupText(figures.speedup);
+    const Verdict verdict = verdictOf(figures);
+    if (variant.plan.empty())
+        return speedup;
+    if (verdict == Verdict::Unclear || verdict == Verdict::NoBand)
+        return speedup + (verdict == Verdict::Unclear ? " unclear" : " no band");
+    return figures.time.basis == TimeBasis::Modelled ? banded(speedup, figures.speedupBand) : speedup;
+}
+
+QString numberCell(std::optional<double> value) {
+    return value ? QString::number(*value) : "";
+}
+
 } // namespace
 
 VariantsModel::VariantsModel(Document& document, QObject* parent) : QAbstractTableModel(parent), m_document(document) {
@@ -52,8 +70,7 @@ void VariantsModel::reload() {
     std::map<Choice, std::size_t> seen;
     for (const Variant& variant : variants) {
         const Figures& figures = variant.figures;
-        QStringList cells{qs(variant.name), speedupText(figures.speedup), errorText(figures),
-                          briefly(variant.plan, seen)};
+        QStringList cells{qs(variant.name), speedupCell(variant), errorText(figures), briefly(variant.plan, seen)};
         if (!alike) {
             cells[Speedup] += ' ' + timeBasisOf(figures) + ", " + qs(figures.device);
             cells[Error] += ' ' + errorBasisOf(figures);
@@ -82,13 +99,15 @@ void VariantsModel::reload() {
 }
 
 QString VariantsModel::asText() const {
-    QString text = "name\tdevice\ttime (ms)\tspeed-up\ttime is\terror\terror is\tplan\n";
+    QString text = "name\tdevice\ttime (ms)\tspeed-up\ttime is\terror\terror is\tplan\t"
+                   "time band\tspeed-up band\tverdict\tenergy (J)\tenergy is\tenergy band\n";
     for (const Variant& variant : m_document.variants()) {
         const Figures& figures = variant.figures;
         QString name = qs(variant.name).simplified();
         // A spreadsheet would take these for the start of a formula or of a quotation.
         if (!name.isEmpty() && QString("=+-@\"").contains(name.front()))
             name.prepend('\'');
+        const std::optional<EnergyFigure> energy = energyOf(figures);
         const QStringList cells{name,
                                 qs(figures.device),
                                 QString::number(figures.time.ms),
@@ -96,7 +115,13 @@ QString VariantsModel::asText() const {
                                 timeBasisOf(figures),
                                 figures.error ? QString::number(*figures.error) : errorText(figures),
                                 errorBasisOf(figures),
-                                applyFlags(variant.plan).remove("--apply ")};
+                                applyFlags(variant.plan).remove("--apply "),
+                                numberCell(timeBandOf(figures)),
+                                numberCell(speedupBandOf(figures)),
+                                variant.plan.empty() ? "" : qs(nameOf(verdictOf(figures))),
+                                energy ? numberCell(energy->joules) : "",
+                                energy ? qs(nameOf(energy->basis)) : "",
+                                energy ? numberCell(energy->band) : ""};
         text += cells.join('\t') + '\n';
     }
     return text;

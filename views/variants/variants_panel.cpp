@@ -48,6 +48,7 @@ VariantsPanel::VariantsPanel(Workbench& workbench)
     m_table->header()->setFont(smallFont());
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->header()->setSectionResizeMode(VariantsModel::Choices, QHeaderView::Stretch);
+    m_table->header()->setStretchLastSection(false);
     m_table->header()->setMaximumSectionSize(200);
     column().addWidget(m_table, 1);
     m_notes->setObjectName("notes");

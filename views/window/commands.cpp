@@ -1,6 +1,7 @@
 #include "views/window/commands.h"
 
 #include "views/code/code_tabs.h"
+#include "views/code/source_panel.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/output/output_panel.h"
@@ -15,6 +16,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QDockWidget>
+#include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QToolBar>
@@ -81,8 +83,8 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
         [&] { return workbench.isReady() && !workbench.plan().empty(); });
     QMenu* pictures = menu->addMenu("Export &Picture");
     for (Panel* panel : m_parts.workspace.picturePanels()) {
-        const auto act = [&files, panel] {
-            Workspace::reveal(*panel);
+        const auto act = [this, &files, panel] {
+            m_parts.workspace.reveal(*panel);
             files.exportPicture(*panel);
         };
         QAction* action = add(pictures, panel->objectName() + " Picture…", {}, act, hasVariants);
@@ -119,7 +121,7 @@ void Commands::addEditMenu() {
     menu->addSeparator();
     add(menu, "&Find in Code…", QKeySequence::Find, [&] { workspace.code().startFinding(); });
     add(menu, "Filter &Sites", Qt::CTRL | Qt::Key_K, [&] {
-        Workspace::reveal(workspace.sites());
+        workspace.reveal(workspace.sites());
         workspace.sites().focusFilter();
     });
     menu->addSeparator();
@@ -136,11 +138,17 @@ void Commands::addViewMenu() {
     Workspace& workspace = m_parts.workspace;
     Results& results = m_parts.workbench.results();
     QMenu* menu = m_parts.window.menuBar()->addMenu("&View");
-    int digit = Qt::Key_1;
-    for (Panel* panel : workspace.tabbedPanels())
-        add(menu, panel->objectName(), Qt::CTRL | static_cast<Qt::Key>(digit++),
-            [panel] { Workspace::reveal(*panel); });
+    addLayouts(menu);
+    for (const auto& [modifier, panels] :
+         {std::pair{Qt::CTRL, workspace.tabbedPanels()}, {Qt::ALT, workspace.modelPanels()}}) {
+        menu->addSeparator();
+        int digit = Qt::Key_1;
+        for (Panel* panel : panels)
+            add(menu, panel->objectName(), modifier | static_cast<Qt::Key>(digit++),
+                [&workspace, panel] { workspace.reveal(*panel); });
+    }
     menu->addSeparator();
+    addMargins(menu->addMenu("Source &Margin"));
     const auto otherSide = [&] {
         results.setSide(results.side() == Results::Side::Exact ? Results::Side::Variant : Results::Side::Exact);
     };
@@ -151,6 +159,38 @@ void Commands::addViewMenu() {
         panels->addAction(dock->toggleViewAction());
     add(menu, "&Reset Layout", {}, [&] { workspace.resetLayout(); });
     addThemes(menu->addMenu("&Theme"));
+}
+
+void Commands::addLayouts(QMenu* menu) {
+    Workspace& workspace = m_parts.workspace;
+    auto* group = new QActionGroup(this);
+    for (const auto& [name, key, each] : {std::tuple{"&Accuracy", Qt::Key_F6, Workspace::Layout::Accuracy},
+                                          {"Per&formance", Qt::Key_F7, Workspace::Layout::Performance}}) {
+        const Workspace::Layout layout = each;
+        QAction* action = add(
+            menu, name + QString(" Layout"), key, [&workspace, layout] { workspace.switchTo(layout); },
+            [this] { return m_parts.workbench.hasFile(); });
+        action->setIconText(QString(name).remove('&'));
+        action->setCheckable(true);
+        group->addAction(action);
+        const auto follow = [&workspace, action, layout] { action->setChecked(workspace.currentLayout() == layout); };
+        connect(&workspace, &Workspace::layoutChanged, action, follow);
+        follow();
+    }
+}
+
+void Commands::addMargins(QMenu* menu) {
+    SourcePanel& source = m_parts.workspace.code().source();
+    auto* group = new QActionGroup(this);
+    for (const auto& [name, each] : {std::pair{"&Live Registers", SourcePanel::Margin::LiveRegisters},
+                                     {"&Time Share", SourcePanel::Margin::TimeShare}}) {
+        const SourcePanel::Margin margin = each;
+        QAction* action = add(menu, name, {}, [&source, margin] { source.setMargin(margin); });
+        action->setCheckable(true);
+        group->addAction(action);
+        connect(menu, &QMenu::aboutToShow, action,
+                [&source, action, margin] { action->setChecked(source.margin() == margin); });
+    }
 }
 
 void Commands::addThemes(QMenu* menu) {
@@ -209,6 +249,13 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     addActions({"Run", "Stop"});
     bar->addSeparator();
     addActions({"Export Patch"});
+    auto* space = new QWidget;
+    space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar->addWidget(space);
+    auto* label = new QLabel("Layout ");
+    label->setForegroundRole(QPalette::PlaceholderText);
+    bar->addWidget(label);
+    addActions({"Accuracy Layout", "Performance Layout"});
 }
 
 void Commands::updateActions() {

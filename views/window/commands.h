@@ -34,6 +34,8 @@ private:
     void addEditMenu();
     void addRunMenu();
     void addViewMenu();
+    void addLayouts(QMenu* menu);
+    void addMargins(QMenu* menu);
     void addThemes(QMenu* menu);
     void addHelpMenu();
     void addToolBar(const std::vector<std::string>& backends);

@@ -1,5 +1,6 @@
 #include "views/window/status_line.h"
 
+#include "views/common/figure_text.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
 #include "views/state/workbench.h"
@@ -13,14 +14,13 @@ namespace {
 
 QString figuresSummary(const Results& results, const QString& name) {
     const Figures& figures = results.variant()->figures;
-    const QString card = dimmed(" (") + term(timeBasisOf(figures)) + dimmed(", " + escaped(qs(figures.device)) + ')');
     QStringList parts{"<b>" + escaped(name) + "</b>"};
     if (results.hasChoices()) {
-        parts << term("speed-up") + " <b>" + speedupText(figures.speedup) + "</b>, " + timeText(figures.time.ms) + card;
+        parts << speedupAndVerdict(*results.variant()) << timeAndEnergy(figures);
         parts << term("error") + " <b>" + errorText(figures) + "</b>" + dimmed(" (") + term(errorBasisOf(figures)) +
                      dimmed(")");
     } else {
-        parts << dimmed("time") + " <b>" + timeText(figures.time.ms) + "</b>" + card;
+        parts << dimmed("time ") + timeAndEnergy(figures);
     }
     const KernelFigures* before = results.figuresIn(results.exact());
     const KernelFigures* after = results.figuresIn(results.variant());

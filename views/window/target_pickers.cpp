@@ -1,5 +1,6 @@
 #include "views/window/target_pickers.h"
 
+#include "core/model/card_file.h"
 #include "views/common/wording.h"
 #include "views/state/workbench.h"
 
@@ -18,10 +19,16 @@ TargetPickers::TargetPickers(Workbench& workbench, const std::vector<std::string
     for (const std::string& backend : backends)
         m_backend->addItem(qs(backend));
     m_card->setObjectName("cardPicker");
-    m_card->setToolTip("The card to compile for and to model");
+    m_card->setToolTip(plainTip(
+        "The card to compile for and to model. Your own card files, such as those of leeway calibrate, come first."));
     m_card->setPlaceholderText("default");
+    for (const std::string& name : userCardNames())
+        m_card->addItem(qs(asCardName(name)));
+    if (m_card->count() > 0)
+        m_card->insertSeparator(m_card->count());
     for (const Card& card : knownCards())
-        m_card->addItem(qs(card.name));
+        if (m_card->findText(qs(card.name)) < 0)
+            m_card->addItem(qs(card.name));
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(6, 0, 6, 0);
@@ -48,6 +55,9 @@ TargetPickers::TargetPickers(Workbench& workbench, const std::vector<std::string
 
 void TargetPickers::showTarget() {
     const Target& target = m_workbench.target();
+    // A card file that was given by its path.
+    if (m_workbench.isReady() && !m_workbench.measures() && m_card->findText(qs(target.device)) < 0)
+        m_card->insertItem(0, qs(target.device));
     for (const auto& [picker, value] : {std::pair{m_backend, qs(target.backend)}, {m_card, qs(target.device)}}) {
         // Progress must not move the highlight of a list that the user has open.
         if (picker->currentText() == value)

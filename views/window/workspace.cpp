@@ -1,9 +1,13 @@
 #include "views/window/workspace.h"
 
 #include "views/code/code_tabs.h"
+#include "views/code/source_panel.h"
 #include "views/common/theme.h"
 #include "views/lifetimes/lifetimes_panel.h"
+#include "views/model_plots/model_plots.h"
 #include "views/output/output_panel.h"
+#include "views/performance/limits_panel.h"
+#include "views/performance/memory_panel.h"
 #include "views/plots/plot_panels.h"
 #include "views/sites/sites_panel.h"
 #include "views/state/workbench.h"
@@ -18,16 +22,42 @@ namespace leeway::views {
 
 namespace {
 
-enum DockIndex { SitesDock, VariantsDock, LifetimesDock, OutputDock, PlotsDock };
+enum DockIndex { SitesDock, VariantsDock, LifetimesDock, OutputDock, PlotsDock, MonitorDock, LimitsDock, ModelDock };
 /// Raise it when docks are added or renamed, so that older saved layouts are ignored.
-constexpr int layoutVersion = 1;
+constexpr int layoutVersion = 2;
+constexpr std::array stateKeys{"layout", "performanceLayout"};
+
+/// Where a layout puts a dock at first, and its height in per cent.
+struct Place {
+    DockIndex dock;
+    Qt::DockWidgetArea area;
+    int height;
+};
+
+/// The first of each area comes before the others there.
+std::array<Place, 5> placesIn(Workspace::Layout layout) {
+    const bool accuracy = layout == Workspace::Layout::Accuracy;
+    return {{{SitesDock, Qt::LeftDockWidgetArea, 68},
+             {accuracy ? OutputDock : LimitsDock, Qt::RightDockWidgetArea, accuracy ? 60 : 44},
+             {accuracy ? LifetimesDock : MonitorDock, Qt::BottomDockWidgetArea, 42},
+             {VariantsDock, Qt::LeftDockWidgetArea, 32},
+             {accuracy ? PlotsDock : ModelDock, Qt::RightDockWidgetArea, accuracy ? 40 : 56}}};
+}
+
+QTabWidget* tabsOf(const QString& name, std::initializer_list<Panel*> panels) {
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName(name);
+    tabs->setDocumentMode(true);
+    for (Panel* panel : panels)
+        tabs->addTab(panel, panel->objectName());
+    return tabs;
+}
 
 } // namespace
 
 Workspace::Workspace(Workbench& workbench)
     : m_code(new CodeTabs(workbench)), m_sites(new SitesPanel(workbench)), m_variants(new VariantsPanel(workbench)),
       m_output(new OutputPanel(workbench.results())) {
-    m_shares = {{SitesDock, Qt::Horizontal}, {OutputDock, Qt::Horizontal}, {LifetimesDock, Qt::Vertical}};
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -38,18 +68,18 @@ Workspace::Workspace(Workbench& workbench)
     centre->setSpacing(0);
     centre->addWidget(m_code, 1);
 
-    auto* plots = new QTabWidget;
-    plots->setObjectName("plotTabs");
-    plots->setDocumentMode(true);
-    for (Panel* plot : std::initializer_list<Panel*>{new OccupancyPanel(workbench.results()), new TimePanel(workbench),
-                                                     new TradeOffPanel(workbench)})
-        plots->addTab(plot, plot->objectName());
-
-    const std::pair<QString, QWidget*> contents[] = {{"Sites", m_sites},
-                                                     {"Variants", m_variants},
-                                                     {"Register lifetimes", new LifetimesPanel(workbench)},
-                                                     {"Output", m_output},
-                                                     {"Performance", plots}};
+    Results& results = workbench.results();
+    const std::pair<QString, QWidget*> contents[] = {
+        {"Sites", m_sites},
+        {"Variants", m_variants},
+        {"Register lifetimes", new LifetimesPanel(workbench)},
+        {"Output", m_output},
+        {"Plots",
+         tabsOf("plotTabs", {new OccupancyPanel(results), new TimePanel(workbench), new TradeOffPanel(workbench)})},
+        {"Monitor", new MonitorPanel(results)},
+        {"Limits", new LimitsPanel(results, workbench.selection(), workbench.inventory())},
+        {"Model", tabsOf("modelTabs", {new MemoryPanel(results), new ReusePanel(results), new TransitPanel(results),
+                                       new RooflinePanel(results)})}};
     for (const auto& [title, content] : contents) {
         auto* dock = new QDockWidget(title, this);
         dock->setObjectName(title + " dock");
@@ -58,7 +88,27 @@ Workspace::Workspace(Workbench& workbench)
         dock->setWidget(content);
         m_docks.push_back(dock);
     }
+    const QSettings settings;
+    for (std::size_t index = 0; index < m_states.size(); ++index)
+        m_states[index] = settings.value(stateKeys[index]).toByteArray();
+    if (settings.value("showsPerformance").toBool())
+        m_layout = Layout::Performance;
     resetLayout();
+}
+
+void Workspace::switchTo(Layout layout) {
+    if (layout == m_layout)
+        return;
+    if (m_laidOut)
+        m_states[static_cast<std::size_t>(m_layout)] = saveState(layoutVersion);
+    m_layout = layout;
+    enterLayout();
+}
+
+void Workspace::enterLayout() {
+    resetLayout();
+    if (m_laidOut)
+        restoreState(m_states[static_cast<std::size_t>(m_layout)], layoutVersion);
 }
 
 void Workspace::resetLayout() {
@@ -66,30 +116,42 @@ void Workspace::resetLayout() {
         dock->setFloating(false);
         removeDockWidget(dock);
     }
-    for (const int index : {SitesDock, VariantsDock, LifetimesDock, OutputDock, PlotsDock}) {
-        addDockWidget(index < LifetimesDock   ? Qt::LeftDockWidgetArea
-                      : index > LifetimesDock ? Qt::RightDockWidgetArea
-                                              : Qt::BottomDockWidgetArea,
-                      m_docks[index]);
-        m_docks[index]->show();
+    const std::array places = placesIn(m_layout);
+    QList<QDockWidget*> docks;
+    QList<int> heights;
+    for (const Place& place : places) {
+        docks << m_docks[place.dock];
+        heights << height() * place.height / 100;
+        addDockWidget(place.area, docks.back());
+        docks.back()->show();
     }
+    // The other layout's docks stay hidden, but need a place for when the user asks for one.
+    for (const Place& place : placesIn(m_layout == Layout::Accuracy ? Layout::Performance : Layout::Accuracy))
+        if (!docks.contains(m_docks[place.dock]))
+            addDockWidget(place.area, m_docks[place.dock]);
     const int left = std::clamp(width() * 22 / 100, 290, 400);
-    resizeDocks({m_docks[SitesDock], m_docks[OutputDock]}, {left, width() * 35 / 100}, Qt::Horizontal);
-    resizeDocks(
-        QList(m_docks.begin(), m_docks.end()),
-        {height() * 68 / 100, height() * 32 / 100, height() * 42 / 100, height() * 60 / 100, height() * 40 / 100},
-        Qt::Vertical);
+    resizeDocks(docks.first(2), {left, width() * 35 / 100}, Qt::Horizontal);
+    resizeDocks(docks, heights, Qt::Vertical);
+    m_shares = {{places[0].dock, Qt::Horizontal}, {places[1].dock, Qt::Horizontal}, {places[2].dock, Qt::Vertical}};
+    m_code->source().setMargin(m_layout == Layout::Accuracy ? SourcePanel::Margin::LiveRegisters
+                                                            : SourcePanel::Margin::TimeShare);
+    emit layoutChanged();
 }
 
-void Workspace::saveLayout() const {
-    if (m_laidOut)
-        QSettings().setValue("layout", saveState(layoutVersion));
+void Workspace::saveLayout() {
+    if (!m_laidOut)
+        return;
+    m_states[static_cast<std::size_t>(m_layout)] = saveState(layoutVersion);
+    QSettings settings;
+    for (std::size_t index = 0; index < m_states.size(); ++index)
+        settings.setValue(stateKeys[index], m_states[index]);
+    settings.setValue("showsPerformance", m_layout == Layout::Performance);
 }
 
 void Workspace::showEvent(QShowEvent*) {
     // Only now is there a size to share out.
-    if (!std::exchange(m_laidOut, true) && !restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
-        resetLayout();
+    if (!std::exchange(m_laidOut, true))
+        enterLayout();
 }
 
 /// Qt would give all new room to the code. The outer docks keep their share of it instead.
@@ -115,6 +177,9 @@ void Workspace::reveal(QWidget& panel) {
         if (auto* tabs = qobject_cast<QTabWidget*>(holder))
             tabs->setCurrentWidget(&panel);
         if (qobject_cast<QDockWidget*>(holder)) {
+            const auto isThere = [&](const Place& place) { return m_docks[place.dock] == holder; };
+            if (holder->isHidden() && std::ranges::none_of(placesIn(m_layout), isThere))
+                switchTo(m_layout == Layout::Accuracy ? Layout::Performance : Layout::Accuracy);
             holder->show();
             holder->raise();
         }
@@ -122,15 +187,22 @@ void Workspace::reveal(QWidget& panel) {
 }
 
 std::vector<Panel*> Workspace::tabbedPanels() const {
-    std::vector<Panel*> panels;
-    for (const char* name : {"Source", "Patch", "PTX", "CFG", "Occupancy", "Time", "Trade-off"})
-        panels.push_back(dynamic_cast<Panel*>(findChild<QWidget*>(name)));
-    return panels;
+    return panelsNamed({"Source", "Patch", "PTX", "CFG", "Occupancy", "Time", "Trade-off"});
+}
+
+std::vector<Panel*> Workspace::modelPanels() const {
+    return panelsNamed({"Limits", "Memory", "Reuse", "Transit", "Roofline", "Monitor"});
 }
 
 std::vector<Panel*> Workspace::picturePanels() const {
+    std::vector<Panel*> panels = panelsNamed({"Output", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off"});
+    std::ranges::copy(modelPanels(), std::back_inserter(panels));
+    return panels;
+}
+
+std::vector<Panel*> Workspace::panelsNamed(std::initializer_list<const char*> names) const {
     std::vector<Panel*> panels;
-    for (const char* name : {"Output", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off"})
+    for (const char* name : names)
         panels.push_back(dynamic_cast<Panel*>(findChild<QWidget*>(name)));
     return panels;
 }
