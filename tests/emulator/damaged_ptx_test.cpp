@@ -66,7 +66,9 @@ TEST(DamagedPtx, IsRunOrRefusedWithItsPlace) {
             const std::vector<std::string> other = anyInstruction();
             std::string& word = words[random() % words.size()];
             const std::string& piece = other[random() % other.size()];
-            word = std::array{piece, piece, word + piece, std::string()}[random() % 4];
+            const unsigned edit = random() % 4;
+            word.resize(edit == 2 ? word.size() : 0);
+            word += edit == 3 ? "" : piece;
         }
         std::string text(prologue);
         for (const std::string& word : words)

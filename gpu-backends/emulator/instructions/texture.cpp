@@ -235,7 +235,8 @@ const std::vector<ptx::Operand>& bracketed(Decoding& d, std::size_t count) {
 
 void writeResults(Decoding& d, Type type, const std::array<Slot, 4>& values) {
     const bool tellsResidence = d.operand(0).kind == ptx::Operand::Kind::Pair;
-    const std::span<const ptx::Operand> results = tellsResidence ? d.elements(0).front().elements : d.elements(0);
+    const std::span<const ptx::Operand> results =
+        tellsResidence ? std::span(d.operand(0).elements.front().elements) : d.elements(0);
     if (results.size() != values.size() / partsOf(type))
         throw Unsupported{};
     const auto value = [&](std::size_t i) { return isHalf(type) ? narrowToHalf(d.ops, type, values[i]) : values[i]; };
