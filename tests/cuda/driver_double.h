@@ -10,11 +10,15 @@ namespace leeway::testing {
 class DriverDouble {
 public:
     /// `trouble` is what the double should act out: see double/double_device.h.
-    explicit DriverDouble(const char* trouble = "") {
+    /// With a `sensor`, they find NVML's double too: see double/double_nvml.cpp.
+    explicit DriverDouble(const char* trouble = "", const std::string& sensor = "") {
         if (const char* path = std::getenv("LD_LIBRARY_PATH"))
             m_libraryPath = path;
-        setenv("LD_LIBRARY_PATH",
-               (LEEWAY_DRIVER_DOUBLE_FOLDER + (m_libraryPath.empty() ? "" : ":" + m_libraryPath)).c_str(), 1);
+        const std::string folders = sensor.empty() ? LEEWAY_DRIVER_DOUBLE_FOLDER
+                                                   : LEEWAY_DRIVER_DOUBLE_FOLDER ":" LEEWAY_DRIVER_DOUBLE_FOLDER
+                                                                                 "/nvml";
+        setenv("LEEWAY_DOUBLE_SENSOR", sensor.c_str(), 1);
+        setenv("LD_LIBRARY_PATH", (folders + (m_libraryPath.empty() ? "" : ":" + m_libraryPath)).c_str(), 1);
         setenv("LEEWAY_DOUBLE_TROUBLE", trouble, 1);
         setenv("LEEWAY_DOUBLE_LOG", logFile().c_str(), 1);
     }

@@ -8,6 +8,7 @@
 // clang-format off
 #define LEEWAY_DRIVER_FUNCTIONS(X) \
     X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
+    X(cuDeviceGetPCIBusId) \
     X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamQuery) X(cuStreamSynchronize) \
     X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuEventCreate) X(cuEventRecordWithFlags) X(cuEventElapsedTime) \
     X(cuGraphInstantiate) X(cuGraphUpload) X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy) \

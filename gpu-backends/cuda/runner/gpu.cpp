@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <future>
 #include <thread>
 
 namespace leeway::cuda {
@@ -26,6 +27,9 @@ Result<Gpu> Gpu::open() {
         LEEWAY_TRY(api.check(api.cuEventCreate(event, CU_EVENT_DEFAULT), "create an event"));
     gpu.m_flushed.bytes = 2 * gpu.m_description.l2Bytes;
     LEEWAY_TRY(api.check(api.cuMemAlloc(&gpu.m_flushed.address, gpu.m_flushed.bytes), "allocate memory on the card"));
+    // NVML numbers the cards in its own way, and knows nothing of CUDA_VISIBLE_DEVICES.
+    if (std::array<char, 32> address{}; api.cuDeviceGetPCIBusId(address.data(), address.size(), device) == CUDA_SUCCESS)
+        gpu.m_sensor = PowerSensor::open(address.data());
     return gpu;
 }
 
@@ -138,19 +142,47 @@ Result<CUgraphExec> Gpu::capture(const std::function<Result<void>()>& enqueue) {
     return executable;
 }
 
-Result<double> Gpu::time(const std::function<Result<void>()>& enqueue, const Stopwatch& clock, Seconds timeout) {
+Result<double> Gpu::withGraph(const std::function<Result<void>()>& enqueue,
+                              const std::function<Result<void>(CUgraphExec)>& run) {
     CUgraphExec graph = LEEWAY_TRY(capture(enqueue));
-    const Result<void> ran = [&]() -> Result<void> {
-        LEEWAY_TRY(m_driver.check(m_driver.cuGraphUpload(graph, m_stream), "upload a graph"));
-        LEEWAY_TRY(m_driver.check(m_driver.cuGraphLaunch(graph, m_stream), "launch a graph"));
-        return wait("a timed repeat of the steps", clock, timeout);
-    }();
+    const Result<void> ran =
+        m_driver.check(m_driver.cuGraphUpload(graph, m_stream), "upload a graph").and_then([&] { return run(graph); });
     if (m_usable)
         m_driver.cuGraphExecDestroy(graph);
     LEEWAY_TRY(ran);
     float ms = 0;
     LEEWAY_TRY(m_driver.check(m_driver.cuEventElapsedTime(&ms, m_start, m_end), "read the time"));
     return ms;
+}
+
+Result<void> Gpu::launch(CUgraphExec graph) {
+    return m_driver.check(m_driver.cuGraphLaunch(graph, m_stream), "launch a graph");
+}
+
+Result<double> Gpu::time(const std::function<Result<void>()>& enqueue, const Stopwatch& clock, Seconds timeout) {
+    return withGraph(enqueue, [&](CUgraphExec graph) {
+        return launch(graph).and_then([&] { return wait("a timed repeat of the steps", clock, timeout); });
+    });
+}
+
+Result<Gpu::Draw> Gpu::draw(const std::function<Result<void>()>& prepare, const std::function<Result<void>()>& enqueue,
+                            Seconds span, Seconds timeout) {
+    std::optional<double> watts;
+    const auto keepBusy = [&](CUgraphExec graph) -> Result<void> {
+        std::promise<std::optional<double>> promised;
+        std::future<std::optional<double>> reading = promised.get_future();
+        const std::jthread reader(
+            [&](const std::stop_token& stop) { promised.set_value(m_sensor->watts(span, stop)); });
+        do {
+            LEEWAY_TRY(prepare());
+            LEEWAY_TRY(launch(graph));
+            LEEWAY_TRY(wait("a repeat of the steps", {}, timeout));
+        } while (reading.wait_for(Seconds(0)) != std::future_status::ready);
+        watts = reading.get();
+        return {};
+    };
+    const double ms = LEEWAY_TRY(withGraph(enqueue, keepBusy));
+    return Draw{watts, ms};
 }
 
 } // namespace leeway::cuda

@@ -2,6 +2,7 @@
 
 #include "core/job/backend.h"
 #include "gpu-backends/cuda/runner/driver.h"
+#include "gpu-backends/cuda/runner/power_sensor.h"
 
 namespace leeway::cuda {
 
@@ -37,12 +38,27 @@ public:
     /// for the host in between, and gives the milliseconds that it took.
     Result<double> time(const std::function<Result<void>()>& enqueue, const Stopwatch& clock, Seconds timeout);
 
+    struct Draw {
+        std::optional<double> watts;
+        double ms = 0; ///< Of the last graph.
+    };
+    [[nodiscard]] bool hasPowerSensor() const { return m_sensor.has_value(); }
+    /// Runs the graph of `enqueue`'s work over and over, each time after `prepare`'s, until the sensor has watched it
+    /// for `span`. `timeout` is for each time.
+    Result<Draw> draw(const std::function<Result<void>()>& prepare, const std::function<Result<void>()>& enqueue,
+                      Seconds span, Seconds timeout);
+
 private:
     explicit Gpu(const Driver& driver) : m_driver(driver) {}
     Result<void> describe(CUdevice device);
     Result<CUgraphExec> capture(const std::function<Result<void>()>& enqueue);
+    /// Hands `run` a graph that is ready to launch, and gives the time of its last launch.
+    Result<double> withGraph(const std::function<Result<void>()>& enqueue,
+                             const std::function<Result<void>(CUgraphExec)>& run);
+    Result<void> launch(CUgraphExec graph);
 
     Driver m_driver;
+    std::optional<PowerSensor> m_sensor;
     GpuDescription m_description;
     CUstream m_stream = nullptr;
     CUevent m_start = nullptr;

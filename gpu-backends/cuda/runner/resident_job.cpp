@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include <utility>
 
 namespace leeway::cuda {
@@ -10,6 +13,13 @@ namespace {
 
 /// Longer runs are timed in parts and summed, which bounds the memory that a graph takes.
 constexpr std::size_t operationsPerGraph = 2000;
+/// Power is read from one graph, since the card would idle while the next was made.
+constexpr std::size_t mostOperationsForPower = 20'000;
+/// Long against the restoring before each graph, and the host's wait after it.
+constexpr double busyMs = 20;
+constexpr Seconds shortestReading{0.2};
+/// Repeats that are this much faster or slower are not doing the same work.
+constexpr double greatestDrift = 2;
 
 } // namespace
 
@@ -91,11 +101,16 @@ Result<JobResult> ResidentJob::run() {
     return std::move(m_result);
 }
 
-Result<double> ResidentJob::timeOnce() {
+Result<void> ResidentJob::restore() {
     for (const Restored& memory : m_restored)
         LEEWAY_TRY(memory.copy ? m_gpu.copy(*memory.copy, memory.range) : m_gpu.zero(memory.range));
     for (const Operation& preparation : m_preparations)
         LEEWAY_TRY(preparation());
+    return {};
+}
+
+Result<double> ResidentJob::timeOnce() {
+    LEEWAY_TRY(restore());
     LEEWAY_TRY(m_gpu.flushL2());
     m_clock = {};
     double ms = 0;
@@ -110,6 +125,27 @@ Result<double> ResidentJob::timeOnce() {
         ms += LEEWAY_TRY(m_gpu.time(enqueue, m_clock, m_timeout));
     }
     return ms;
+}
+
+std::optional<double> ResidentJob::watts(double ms) {
+    if (m_operations.empty() || m_operations.size() > mostOperationsForPower || ms <= 0)
+        return std::nullopt;
+    const std::size_t repeats = std::clamp<std::size_t>(
+        std::lround(busyMs / ms), 1, std::max<std::size_t>(operationsPerGraph / m_operations.size(), 1));
+    const auto enqueue = [&]() -> Result<void> {
+        for (std::size_t repeat = 0; repeat < repeats; ++repeat)
+            for (const Operation& operation : m_operations)
+                LEEWAY_TRY(operation());
+        return {};
+    };
+    const double expectedMs = ms * static_cast<double>(repeats);
+    // A reading as long as the steps takes in all their phases, wherever it starts.
+    const Result<Gpu::Draw> draw =
+        m_gpu.draw([this] { return restore(); }, enqueue, std::max(shortestReading, Seconds(ms / 1e3)),
+                   Seconds(2 + expectedMs / 100));
+    if (!draw || draw->ms > expectedMs * greatestDrift || draw->ms < expectedMs / greatestDrift)
+        return std::nullopt;
+    return draw->watts;
 }
 
 Result<void> ResidentJob::perform(Operation operation) {

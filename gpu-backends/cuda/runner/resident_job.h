@@ -20,6 +20,10 @@ public:
     /// Restores the memory, empties L2, and repeats the launches, copies and fills that `run` made. Expressions and
     /// `read` steps keep the values that they had then, so the host has no part in the milliseconds returned.
     Result<double> timeOnce();
+    /// The card's power while it repeats the steps, which take `ms`. Restoring the memory each time would draw as much
+    /// as a short job does, so most repeats run on what the one before left. Absent if that makes them take a very
+    /// different time, or fault, and for very many steps. The card must have a sensor.
+    [[nodiscard]] std::optional<double> watts(double ms);
 
 private:
     /// Memory that is put back before each repeat: from a copy, or else to zeros.
@@ -33,6 +37,7 @@ private:
     Result<DeviceRange> place(const JobBuffer& buffer);
     Result<void> loadData();
     Result<void> keepCopy(DeviceRange range);
+    Result<void> restore();
     Result<void> perform(Operation operation);
     void noteWritten(BufferIndex storage);
     Result<void> countLaunch(CUfunction function, const LaunchShape& shape);

@@ -1,6 +1,7 @@
 #include "gpu-backends/cuda/runner/server.h"
 
 #include "core/job/job_folder.h"
+#include "core/support/files.h"
 #include "core/support/worker.h"
 #include "gpu-backends/cuda/runner/captured_output.h"
 #include "gpu-backends/cuda/runner/resident_job.h"
@@ -37,11 +38,16 @@ MeasuredTime summarise(std::vector<double> ms) {
         .medianMs = quantile(0.5), .spreadMs = quantile(0.75) - quantile(0.25), .repeats = static_cast<int>(ms.size())};
 }
 
-/// Runs each job once, then times in turn those that want it. It ends early if a job leaves the card unusable.
+/// The power that each job drew, by the hash of its file, which names its code and data by theirs. Reading the sensor
+/// is slow, and the baseline is in every batch.
+using WattsByJob = std::map<std::size_t, std::optional<double>>;
+
+/// Runs each job once, then times in turn those that want it, and reads their power. It ends early if a job leaves the
+/// card unusable.
 class Batch {
 public:
-    Batch(Gpu& gpu, const RunnerRequest& request, const Control& control)
-        : m_gpu(gpu), m_request(request), m_control(control) {}
+    Batch(Gpu& gpu, WattsByJob& watts, const RunnerRequest& request, const Control& control)
+        : m_gpu(gpu), m_watts(watts), m_request(request), m_control(control) {}
 
     Result<void> run() {
         for (const std::string& name : m_request.jobs)
@@ -60,6 +66,10 @@ public:
             timed.result.time = summarise(timed.ms);
             LEEWAY_TRY(writeResult(m_request.resultFolder, timed.name, timed.result));
         }
+        // The times are written by now, so that whatever happens here costs only the energy.
+        for (Timed& timed : m_timed)
+            if (m_gpu.usable() && m_gpu.hasPowerSensor())
+                LEEWAY_TRY(addEnergy(timed));
         return {};
     }
 
@@ -116,25 +126,43 @@ private:
         return {};
     }
 
+    Result<void> addEnergy(Timed& timed) {
+        MeasuredTime& time = *timed.result.time;
+        const std::string job = LEEWAY_TRY(readFile(m_request.jobFolder / (timed.name + ".job.json")));
+        const auto [known, isNew] = m_watts.try_emplace(std::hash<std::string>()(job));
+        if (isNew) {
+            m_control.report(timed.name);
+            const CapturedOutput discarded(STDOUT_FILENO);
+            const CapturedOutput assertions(STDERR_FILENO);
+            known->second = timed.job->watts(time.medianMs);
+        }
+        if (!known->second)
+            return {};
+        time.joules = *known->second * time.medianMs / 1e3;
+        return writeResult(m_request.resultFolder, timed.name, timed.result);
+    }
+
     Gpu& m_gpu;
+    WattsByJob& m_watts;
     const RunnerRequest& m_request;
     const Control& m_control;
     std::list<Timed> m_timed;
 };
 
-Result<void> answer(Result<Gpu>& gpu, const RunnerRequest& request, const Control& control) {
+Result<void> answer(Result<Gpu>& gpu, WattsByJob& watts, const RunnerRequest& request, const Control& control) {
     LEEWAY_TRY(writeGpu(request.resultFolder, gpu.map([](const Gpu& opened) { return opened.description(); })));
-    return gpu ? Batch(*gpu, request, control).run() : Result<void>();
+    return gpu ? Batch(*gpu, watts, request, control).run() : Result<void>();
 }
 
 } // namespace
 
 int serveRunnerRequests() {
     std::optional<Result<Gpu>> gpu;
+    WattsByJob watts;
     return serveRequests([&](std::string_view request, const Control& control) {
         if (!gpu)
             gpu = Gpu::open();
-        if (const Result<void> done = answer(*gpu, RunnerRequest::decode(request), control); !done)
+        if (const Result<void> done = answer(*gpu, watts, RunnerRequest::decode(request), control); !done)
             return toString(done.error());
         return std::string(*gpu && (*gpu)->usable() ? "" : restartReply);
     });

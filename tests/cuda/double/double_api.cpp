@@ -128,6 +128,12 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice card) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice card) {
+    REQUIRE(card == 7 && std::cmp_greater(size, pciBusId.size()));
+    address[pciBusId.copy(address, pciBusId.size())] = '\0';
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice card) {
     const std::map<CUdevice_attribute, int> values{
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, hasTrouble("old-card") ? 7 : 9},
@@ -211,7 +217,7 @@ CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) {
     const auto& from = reinterpret_cast<Event*>(start)->timeUs;
     const auto& to = reinterpret_cast<Event*>(end)->timeUs;
     REQUIRE(device.idle() && from && to);
-    *ms = static_cast<float>((*to - *from - 1) / 1e3); // Recording the first event was an operation too.
+    *ms = static_cast<float>((*to - *from - operationUs()) / 1e3); // Recording the first event was an operation too.
     return CUDA_SUCCESS;
 }
 
@@ -232,6 +238,7 @@ CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
     ENTER();
     REQUIRE(liveGraphs.contains(graph) && isOurs(stream));
     log("graph " + reinterpret_cast<Graph*>(graph)->firstKernel);
+    device.watts = 50.0 * static_cast<double>(reinterpret_cast<Graph*>(graph)->firstKernel.size());
     for (const Operation& operation : reinterpret_cast<Graph*>(graph)->operations)
         device.enqueue(operation);
     return CUDA_SUCCESS;

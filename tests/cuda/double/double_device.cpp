@@ -18,6 +18,11 @@ constexpr std::size_t largestAllocation = std::size_t{1} << 30;
 
 } // namespace
 
+double operationUs() {
+    const char* sensor = std::getenv("LEEWAY_DOUBLE_SENSOR");
+    return sensor && *sensor ? 5000 : 1;
+}
+
 void log(const std::string& line) {
     if (const char* file = std::getenv("LEEWAY_DOUBLE_LOG"))
         std::ofstream(file, std::ios::app) << line << '\n';
@@ -155,7 +160,7 @@ CUresult Device::poll() {
             for (const Operation& operation : operations) {
                 if (const CUresult status = operation(); status != CUDA_SUCCESS)
                     return status;
-                ++m_clockUs;
+                m_clockUs += operationUs();
             }
             return CUDA_SUCCESS;
         });

@@ -9,6 +9,7 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <functional>
 #include <future>
 #include <list>
@@ -22,6 +23,11 @@ CUresult misuse(const std::string& what);
 /// Whether LEEWAY_DOUBLE_TROUBLE asks for this: `no-card`, `old-card` or `old-driver`; `crash:KERNEL` when it is
 /// launched; or `flaky:KERNEL`, which faults when it is launched in a graph.
 bool hasTrouble(const std::string& trouble);
+
+/// One, or 5,000 with a power sensor, so that a few operations fill the time that it needs.
+double operationUs();
+
+inline constexpr std::string_view pciBusId = "0007:D0:1F.0";
 
 struct LoadedModule;
 
@@ -65,7 +71,7 @@ public:
 
     std::map<CUtexObject, TextureObject> textures;
 
-    /// An operation takes a microsecond on a clock that only they move.
+    /// An operation takes `operationUs` on a clock that only they move.
     void enqueue(Operation operation) { m_queue.push_back(std::move(operation)); }
     /// The first fault stays, as it does on a card.
     CUresult poll();
@@ -73,6 +79,8 @@ public:
     [[nodiscard]] bool idle() const { return m_queue.empty() && !m_running.valid(); }
     [[nodiscard]] CUresult fault() const { return m_fault; }
     [[nodiscard]] double clockUs() const { return m_clockUs; }
+
+    std::atomic<double> watts = 0; ///< 50 for each letter in the name of the last graph's first kernel.
 
 private:
     std::map<CUdeviceptr, std::string>::iterator allocationAt(CUdeviceptr address);
