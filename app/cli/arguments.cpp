@@ -89,6 +89,15 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
         ->type_name("DIR");
 
+    CLI::App& calibrating =
+        *app.add_subcommand("calibrate", "Measures this machine's GPU, and writes its card file")->callback([&] {
+            arguments.verb = Verb::Calibrate;
+        });
+    calibrating.add_option("-o,--output", arguments.cardPath, "The file to write; by default one among your own cards")
+        ->type_name("X.csv");
+    calibrating.add_flag("--force", arguments.force, "Replaces a file that exists");
+    calibrating.add_flag("--json", arguments.json, "Prints JSON");
+
     try {
         app.parse(count, words);
     } catch (const CLI::RequiredError& error) {

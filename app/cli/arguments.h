@@ -4,7 +4,7 @@
 
 namespace leeway::cli {
 
-enum class Verb { Inspect, Run, Profile, Export };
+enum class Verb { Inspect, Run, Profile, Export, Calibrate };
 
 struct Arguments {
     Verb verb = Verb::Run;
@@ -22,6 +22,9 @@ struct Arguments {
 
     std::filesystem::path patchPath;
     std::filesystem::path root;
+
+    std::filesystem::path cardPath;
+    bool force = false;
 };
 
 enum ExitStatus { Done = 0, OverBudget = 1, BadInput = 2, RunFailed = 3, Interrupted = 130 };

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 
-#include "app/cli/progress_line.h"
+#include "app/cli/calibrate_command.h"
 #include "app/cli/report.h"
 #include "core/support/suggest.h"
 #include "core/technique/patch.h"
@@ -167,6 +167,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     case Verb::Inspect: return inspect(task);
     case Verb::Profile: return profile(task);
     case Verb::Export: return exportPatch(task);
+    case Verb::Calibrate: return calibrateCard(arguments, control, progress);
     case Verb::Run: break;
     }
     return run(task);

@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace leeway::cli {
 
 using Json = nlohmann::ordered_json;
@@ -100,6 +102,17 @@ std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const
     return document(
         {{"plan", toStrings(plan)}, {"patch", patch.text}, {"findings", patch.findings}, {"differs", patch.differs}},
         warnings);
+}
+
+std::string asJson(const Calibration& calibration) {
+    Json json{{"device", calibration.card.name}, {"file", calibration.file}, {"figures", Json::object()}};
+    for (const CardFigure& figure : cardFigures()) {
+        const auto entry = std::ranges::find(calibration.entries, figure.name, &CardEntry::figure);
+        json["figures"][std::string(figure.name)] = {
+            {"value", figure.get(calibration.card)},
+            {"basis", entry == calibration.entries.end() ? "estimate" : entry->basis}};
+    }
+    return document(json, {});
 }
 
 } // namespace leeway::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/explorer.h"
+#include "core/model/card_file.h"
 
 namespace leeway::cli {
 
@@ -19,14 +20,22 @@ struct Comparison {
     const Variant* variant = nullptr; ///< Null for an empty plan.
 };
 
+struct Calibration {
+    std::filesystem::path file;
+    Card card;
+    std::span<const CardEntry> entries;
+};
+
 // What the commands print, for people and for programs.
 
 [[nodiscard]] std::string asText(const Inspection& inspection);
 [[nodiscard]] std::string asText(const Comparison& comparison);
+[[nodiscard]] std::string asText(const Calibration& calibration);
 
 [[nodiscard]] std::string asJson(const Inspection& inspection, std::span<const std::string> warnings);
 [[nodiscard]] std::string asJson(const Comparison& comparison, std::span<const std::string> warnings);
 [[nodiscard]] std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const std::string> warnings);
+[[nodiscard]] std::string asJson(const Calibration& calibration);
 
 /// `0.41 %`, or `not finite`.
 [[nodiscard]] std::string errorText(std::optional<double> fraction);

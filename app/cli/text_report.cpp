@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace leeway::cli {
@@ -184,6 +185,19 @@ std::string asText(const Comparison& comparison) {
                             withBand(fmt::format("{:.2f}x", *figures.modelledSpeedup), figures.speedupBand));
     text += "speed-up " + speedupText(*variant);
     return text + (profiles ? "\n" : fmt::format(", error {} ({})\n", errorText(figures.error), outputBasis(figures)));
+}
+
+std::string asText(const Calibration& calibration) {
+    std::vector<Row> rows{{"FIGURE", "VALUE", "BASIS", "MEANING"}};
+    for (const CardFigure& figure : cardFigures()) {
+        const auto entry = std::ranges::find(calibration.entries, figure.name, &CardEntry::figure);
+        if (!figure.isDrivers)
+            rows.push_back({std::string(figure.name), fmt::format("{:.4g}", figure.get(calibration.card)),
+                            entry == calibration.entries.end() ? "estimate" : entry->basis,
+                            std::string(figure.meaning)});
+    }
+    return fmt::format("{}\nwrote {}, the card '{}'\n", tabulate(rows), calibration.file.string(),
+                       calibration.card.name);
 }
 
 } // namespace leeway::cli

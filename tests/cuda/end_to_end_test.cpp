@@ -61,6 +61,25 @@ steps = [{ kernel = "third", grid = ["n / 64"], block = [64], args = ["y", "x"] 
     std::filesystem::path folder = scratch.path();
 };
 
+TEST_F(EndToEnd, CalibrationWritesNothingThatItCouldNotMeasure) {
+    const auto expect = [&](const Command& words, int status, const char* message) {
+        const ProcessResult ran = start("leeway", words);
+        EXPECT_EQ(ran.status, status) << ran.errorOutput;
+        EXPECT_THAT(ran.errorOutput, HasSubstr(message));
+    };
+    must(writeFile(folder / "mine.csv", "like,a40\n"));
+    {
+        const DriverDouble absent("no-card");
+        expect({"calibrate"}, 3, "calibration needs a GPU, but there is no usable NVIDIA card");
+    }
+    const DriverDouble driver;
+    expect({"calibrate", "-o", "third.cu", "--force"}, 2, "ends in .csv");
+    expect({"calibrate", "-o", "mine.csv"}, 2, "mine.csv: the file exists");
+    // On the double, every kernel takes the same time.
+    expect({"calibrate", "-o", "mine.csv", "--force"}, 3, "cannot measure shared_latency_cyc");
+    EXPECT_EQ(must(readFile(folder / "mine.csv")), "like,a40\n");
+}
+
 TEST_F(EndToEnd, AutoMeasuresOnACardAndModelsWithoutOne) {
     nlohmann::json modelled;
     {
