@@ -1,4 +1,5 @@
 // leeway-compiler: runs Clang, NVRTC and ptxas for the program that starts it.
+// Its argument is a scratch folder, which that program removes.
 
 #include "core/compile/nvrtc.h"
 #include "core/compile/protocol.h"
@@ -12,11 +13,13 @@ namespace {
 
 using namespace leeway;
 
-CompileReplies compileAll(const std::vector<CompileRequest>& requests) {
+CompileReplies compileAll(const std::vector<CompileRequest>& requests, const std::filesystem::path& scratch) {
     std::vector<std::future<Result<Compiled>>> running;
     running.reserve(requests.size());
     for (const CompileRequest& request : requests)
-        running.push_back(std::async(std::launch::async, request.isPtx ? compileWithPtxas : compileWithNvrtc, request));
+        running.push_back(std::async(std::launch::async, [&] {
+            return request.tool == Tool::Ptxas ? compileWithPtxas(request) : compileWithNvrtc(request, scratch);
+        }));
     CompileReplies replies;
     for (auto& one : running)
         replies.push_back(one.get());
@@ -25,12 +28,13 @@ CompileReplies compileAll(const std::vector<CompileRequest>& requests) {
 
 } // namespace
 
-int main() {
+int main(int argc, char** argv) {
+    const std::filesystem::path scratch = argc > 1 && *argv[1] ? std::filesystem::absolute(argv[1]) : "";
     std::filesystem::current_path("/");
-    return serveRequests([](std::string_view bytes, const Control&) {
+    return serveRequests([&](std::string_view bytes, const Control&) {
         return std::visit(
             Overloaded{[](const ParseRequest& request) { return encode(parseSource(request)); },
-                       [](const std::vector<CompileRequest>& batch) { return encode(compileAll(batch)); }},
+                       [&](const std::vector<CompileRequest>& batch) { return encode(compileAll(batch, scratch)); }},
             decode<WorkerRequest>(bytes));
     });
 }

@@ -6,6 +6,7 @@ leeway_library(compile
   PRIVATE Cuda::headers cereal::cereal fmt::fmt)
 target_compile_definitions(leeway_compile PRIVATE LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}" LEEWAY_NVRTC="${LEEWAY_NVRTC}")
 leeway_embed(leeway_compile prelude.cuh)
+leeway_embed(leeway_compile renames.cuh)
 
 leeway_library(compile_nvrtc SOURCES nvrtc.cpp PUBLIC leeway_compile PRIVATE Cuda::nvrtc)
 target_compile_definitions(leeway_compile_nvrtc PRIVATE LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}")

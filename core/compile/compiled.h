@@ -1,18 +1,24 @@
 #pragma once
 
 #include "core/job/kernel.h"
+#include "core/source/source_file.h"
 #include "core/workload/compile_options.h"
 
 #include <map>
 
 namespace leeway {
 
-/// One translation unit to compile. It includes only the toolkit's headers, so it holds all that decides the result.
+enum class Tool { Nvrtc, Nvcc, Ptxas };
+
+/// One translation unit to compile. It holds or stamps all that decides the result, and so is the key to the cache.
 struct CompileRequest {
+    Tool tool = Tool::Nvrtc;
     std::string name; ///< Of the main file, for messages.
+    /// NVRTC reads this before the text. It may precompile it, and so serve other requests that have the same.
+    std::string preamble;
     std::string text;
-    bool isPtx = false;
-    int architecture = 90; ///< As in sm_90.
+    std::vector<SourceFile> files; ///< For nvcc, which finds them beside the text.
+    int architecture = 90;         ///< As in sm_90.
     CompileOptions options;
     std::vector<std::string> kernels; ///< C++ names to make and to look up.
     std::vector<std::string> symbols;
@@ -21,7 +27,7 @@ struct CompileRequest {
 struct Compiled {
     std::string ptx;
     std::string cubin;
-    std::map<std::string, std::string> loweredNames;  ///< By the request's names.
+    std::map<std::string, std::string> loweredNames;  ///< By the request's names. Only NVRTC gives them.
     std::map<std::string, KernelResources> resources; ///< By PTX name.
 };
 

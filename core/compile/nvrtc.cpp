@@ -4,7 +4,11 @@
 
 #include <nvrtc.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 
 namespace leeway {
 
@@ -43,11 +47,11 @@ void restoreFileNames(std::string& ptx) {
     }
 }
 
-} // namespace
-
-Result<Compiled> compileWithNvrtc(const CompileRequest& request) {
+/// `pchOption` makes or uses a precompiled preamble, if it is not empty.
+Result<Compiled> compile(const CompileRequest& request, const std::string& pchOption) {
     nvrtcProgram program = nullptr;
-    if (const nvrtcResult status = nvrtcCreateProgram(&program, request.text.c_str(), "leeway", 0, nullptr, nullptr))
+    const std::string text = request.preamble + "#pragma nv_hdrstop\n" + request.text;
+    if (const nvrtcResult status = nvrtcCreateProgram(&program, text.c_str(), "leeway", 0, nullptr, nullptr))
         return failure(ErrorKind::BackendFailure, std::string("NVRTC did not start: ") + nvrtcGetErrorString(status));
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
 
@@ -56,7 +60,9 @@ Result<Compiled> compileWithNvrtc(const CompileRequest& request) {
         for (const std::string& name : *names)
             nvrtcAddNameExpression(program, (expressions[name] = "&" + name).c_str());
 
-    const std::vector<std::string> options = optionsOf(request);
+    std::vector<std::string> options = optionsOf(request);
+    if (!pchOption.empty())
+        options.push_back(pchOption);
     std::vector<const char*> words;
     words.reserve(options.size());
     for (const std::string& option : options)
@@ -77,6 +83,45 @@ Result<Compiled> compileWithNvrtc(const CompileRequest& request) {
         compiled.loweredNames[name] = lowered;
     }
     return compiled;
+}
+
+/// The preamble that was precompiled last. NVRTC can use one only in the process that made it, and it takes some
+/// 200 MB, so no more are kept.
+class PrecompiledPreamble {
+public:
+    Result<Compiled> compileWith(const CompileRequest& request, const std::string& file) {
+        std::vector<std::string> key = optionsOf(request);
+        key.push_back(request.preamble);
+        if (const std::unique_lock making(m_mutex); key != m_key) {
+            m_key.clear();
+            if (Result<Compiled> compiled = compile(request, "--create-pch=" + file)) {
+                m_key = key;
+                return compiled;
+            }
+        }
+        // After a failure, which may have been that of a full disk, this compiles without the file.
+        const std::shared_lock reading(m_mutex);
+        return compile(request, key == m_key ? "--use-pch=" + file : "");
+    }
+
+private:
+    std::shared_mutex m_mutex;
+    std::vector<std::string> m_key;
+};
+
+/// Precompiling costs a first compile a third more, which only CCCL and the headers that are built on it repay.
+bool isSlowToRead(std::string_view preamble) {
+    return std::ranges::any_of(std::array{"<cub/", "<cuda/", "<cooperative_groups"},
+                               [&](const char* start) { return preamble.find(start) != std::string_view::npos; });
+}
+
+} // namespace
+
+Result<Compiled> compileWithNvrtc(const CompileRequest& request, const std::filesystem::path& scratch) {
+    if (scratch.empty() || !isSlowToRead(request.preamble))
+        return compile(request, "");
+    static PrecompiledPreamble precompiled;
+    return precompiled.compileWith(request, scratch / "preamble.pch");
 }
 
 } // namespace leeway

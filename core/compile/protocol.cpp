@@ -48,16 +48,19 @@ namespace leeway {
 LEEWAY_FIELDS(Location, file, line, column)
 LEEWAY_FIELDS(Error, kind, where, message, hint)
 LEEWAY_FIELDS(NameUse, name, where)
-LEEWAY_FIELDS(CompileOptions, includeFolders, macros, standard, codeFlags)
-LEEWAY_FIELDS(CompileRequest, name, text, isPtx, architecture, options, kernels, symbols)
+LEEWAY_FIELDS(CompileOptions, includeFolders, macros, standard, standardIsGiven, codeFlags, alwaysNvcc)
+LEEWAY_FIELDS(CompileRequest, tool, name, preamble, text, files, architecture, options, kernels, symbols)
 LEEWAY_FIELDS(Compiled, ptx, cubin, loweredNames, resources)
-LEEWAY_FIELDS(ParseRequest, folder, files, options, architecture, kernels, symbols)
+LEEWAY_FIELDS(ParseRequest, folder, files, options, architecture, kernels, symbols, sizeMacros)
 LEEWAY_FIELDS(SourceFile, name, text)
 LEEWAY_FIELDS(Span, file, begin, end)
 LEEWAY_FIELDS(Obstacle, where, reason)
-LEEWAY_FIELDS(Inclusion::Directive, line, inclusion, toolkitHeaders)
+LEEWAY_FIELDS(Inclusion::Directive, line, inclusion, systemHeader)
 LEEWAY_FIELDS(Inclusion, file, directives)
-LEEWAY_FIELDS(DeviceCode, texts, inclusions, missingHeaders)
+LEEWAY_FIELDS(MissingHeader, where, name, remedy)
+LEEWAY_FIELDS(BorrowedMacro, name, definition)
+LEEWAY_FIELDS(DeviceCode, texts, inclusions, missingHeaders, toolkitHeaders, headerSettings, hostMacros, hostTypes,
+              systemStamp, mangledNames, refusal)
 
 template <typename Message>
 std::string encode(const Message& message) {

@@ -6,19 +6,20 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 namespace leeway {
 
 namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* nvcc = LEEWAY_CUDA_ROOT "/bin/nvcc";
 constexpr const char* ptxas = LEEWAY_CUDA_ROOT "/bin/ptxas";
 
 /// Runs a compiler that leaves `unit.ptx` and a cubin in `folder`.
 Result<Compiled> runCompiler(const Command& command, const fs::path& folder, const std::string& cubinName,
-                             const std::string& name, const Control& control) {
-    const ProcessResult run = LEEWAY_TRY(runProcess(command, folder, control));
+                             const std::string& name, const Control& control, Seconds timeLimit) {
+    const ProcessResult run = LEEWAY_TRY(runProcess(command, folder, control, timeLimit));
     const std::string log = run.errorOutput + run.output;
     if (run.status != 0)
         return Failure(readFirstError(log, name));
@@ -26,6 +27,26 @@ Result<Compiled> runCompiler(const Command& command, const fs::path& folder, con
     compiled.ptx = LEEWAY_TRY(readFile(folder / "unit.ptx"));
     compiled.cubin = LEEWAY_TRY(readFile(folder / cubinName));
     return compiled;
+}
+
+std::string directivesFor(const std::vector<std::string>& macroOptions) {
+    std::string directives;
+    for (std::string macro : macroOptions) {
+        const std::size_t equals = macro.find('=');
+        if (equals != std::string::npos)
+            macro[equals] = ' ';
+        directives += fmt::format("#undef {}\n", macro.substr(2, macro.find_first_of(" (") - 2));
+        if (macro.starts_with("-D"))
+            directives += fmt::format("#define {}{}\n", macro.substr(2), equals == std::string::npos ? " 1" : "");
+    }
+    return directives;
+}
+
+/// nvcc puts its working folder before the names in `#line`.
+void restoreFileNames(std::string& ptx, const fs::path& folder) {
+    const std::string prefix = '"' + folder.string() + '/';
+    for (std::size_t at = ptx.find(prefix); at != std::string::npos; at = ptx.find(prefix, at))
+        ptx.erase(at + 1, prefix.size() - 1);
 }
 
 } // namespace
@@ -37,61 +58,59 @@ Result<Compiled> compileWithPtxas(const CompileRequest& request) {
     for (const std::string& flag : request.options.codeFlags)
         if (flag.starts_with("--maxrregcount") || flag.starts_with("--fmad"))
             command.push_back(flag);
-    return runCompiler(command, scratch.path(), "unit.cubin", request.name, {}).map_error([&](Error error) {
-        error.where.file = request.name;
-        return error;
-    });
+    return runCompiler(command, scratch.path(), "unit.cubin", request.name, {}, limits::compileTime)
+        .map_error([&](Error error) {
+            error.where.file = request.name;
+            return error;
+        });
+}
+
+fs::path nvccPath() {
+    const char* chosen = std::getenv("LEEWAY_NVCC");
+    return chosen && *chosen ? fs::absolute(chosen) : fs::path(LEEWAY_CUDA_ROOT "/bin/nvcc");
 }
 
 bool hasNvcc() {
-    return fs::exists(nvcc);
+    std::error_code ignored;
+    return fs::exists(nvccPath(), ignored);
 }
 
-Result<Compiled> compileWithNvcc(const SourceModel& source, std::span<const FileChange> changes,
-                                 const CompileRequest& request, const Control& control) {
-    // The files are laid out again under `tree`, by their absolute paths, so that includes find each other.
+Result<Compiled> compileWithNvcc(const CompileRequest& request, HostPass host, const Control& control,
+                                 Seconds timeLimit) {
+    if (!hasNvcc())
+        return badInput({request.name}, fmt::format("nvcc is not installed at {}", nvccPath().string()),
+                        "install the CUDA toolkit's nvcc, or set LEEWAY_NVCC to its path");
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
-    const auto absolute = [&](const fs::path& path) { return (source.folder / path).lexically_normal(); };
-    const auto mirror = [&](const fs::path& path) { return "tree" / absolute(path).relative_path(); };
-    for (const SourceFile& file : source.files)
-        LEEWAY_TRY(writeFile(scratch.path() / mirror(file.name), file.text));
-    for (const FileChange& change : changes)
-        LEEWAY_TRY(writeFile(scratch.path() / mirror(change.path), change.after));
+    const fs::path folder = folderOf(scratch.path() / "unit.cu");
+    for (const SourceFile& file : request.files)
+        LEEWAY_TRY(writeFile(folder / file.name, file.text));
+    LEEWAY_TRY(writeFile(folder / "unit.cu", request.text));
 
-    // The file need not launch the template instances that the workload does.
-    std::string unit = fmt::format("#include \"{}\"\n", mirror(source.files.front().name).string());
-    for (std::size_t i = 0; i < request.kernels.size(); ++i)
-        unit += fmt::format("const void* leewayUse{}() {{ return (const void*)&{}; }}\n", i, request.kernels[i]);
-
-    const std::string target = fmt::format("sm_{}", request.architecture);
-    Command command{nvcc,        "-c",         "unit.cu",         "--keep",
-                    "-lineinfo", "-Xptxas=-v", "-arch=" + target, "-std=" + request.options.standard};
     // nvcc passes its arguments through a shell and splits them at commas, so the user's text goes by file and link.
-    std::string macros;
-    for (std::string macro : request.options.macros) {
-        const std::size_t equals = macro.find('=');
-        if (equals != std::string::npos)
-            macro[equals] = ' ';
-        macros += macro.starts_with("-U")
-                      ? fmt::format("#undef {}\n", macro.substr(2))
-                      : fmt::format("#define {}{}\n", macro.substr(2), equals == std::string::npos ? " 1" : "");
-    }
-    LEEWAY_TRY(writeFile(scratch.path() / "unit.cu", macros + unit));
-    std::vector<fs::path> folders;
-    for (const fs::path& folder : request.options.includeFolders)
-        folders.insert(folders.end(), {scratch.path() / mirror(folder), absolute(folder)});
-    folders.push_back(absolute(source.files.front().name).parent_path());
-    for (std::size_t i = 0; i < folders.size(); ++i) {
+    // The macros must come before the runtime's header, which nvcc includes first of all.
+    LEEWAY_TRY(writeFile(folder / "macros.h", directivesFor(request.options.macros)));
+    const std::string target = fmt::format("sm_{}", request.architecture);
+    Command command{nvccPath(),
+                    host == HostPass::Compile ? "-c" : "-cubin",
+                    "unit.cu",
+                    "--keep",
+                    "-lineinfo",
+                    "-Xptxas=-v",
+                    "-Xcompiler=-imacros,macros.h",
+                    "--expt-relaxed-constexpr",
+                    "--extended-lambda",
+                    "-arch=" + target,
+                    "-std=" + request.options.standard};
+    for (std::size_t i = 0; i < request.options.includeFolders.size(); ++i) {
         std::error_code ignored;
-        fs::create_directory_symlink(folders[i], scratch.path() / fmt::format("include{}", i), ignored);
+        fs::create_directory_symlink(request.options.includeFolders[i], folder / fmt::format("include{}", i), ignored);
         command.push_back(fmt::format("-Iinclude{}", i));
     }
     command.insert(command.end(), request.options.codeFlags.begin(), request.options.codeFlags.end());
-    return runCompiler(command, scratch.path(), "unit." + target + ".cubin", request.name, control)
-        .map_error([&](Error error) {
-            error.where.file = fs::path(error.where.file).filename();
-            return error;
-        });
+    const std::string cubin = host == HostPass::Compile ? "unit." + target + ".cubin" : "unit.cubin";
+    Compiled compiled = LEEWAY_TRY(runCompiler(command, folder, cubin, request.name, control, timeLimit));
+    restoreFileNames(compiled.ptx, folder);
+    return compiled;
 }
 
 } // namespace leeway

@@ -1,18 +1,21 @@
 #include "core/explore/builder.h"
 
-#include "core/compile/toolkit.h"
-#include "core/compile/translation_unit.h"
+#include "core/explore/background_compile.h"
 #include "core/explore/ptx_names.h"
 #include "core/source/sites.h"
 #include "core/support/files.h"
+#include "core/workload/compile_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace leeway {
 
 namespace {
+
+/// The first result comes first, and a program that ends sooner than this never pays for the cross-check.
+constexpr Seconds crossCheckDelay{5};
 
 int architectureOf(const Card& card) {
     return card.gpu.computeMajor * 10 + card.gpu.computeMinor;
@@ -28,6 +31,18 @@ std::pair<int, int> costOf(const Program& program) {
     return cost;
 }
 
+std::vector<std::string> macrosThatDiffer(const CompileOptions& one, const CompileOptions& other) {
+    std::vector<std::string> names;
+    for (const std::string& macro : one.macros)
+        if (std::ranges::count(other.macros, macro) == 0)
+            names.emplace_back(macroNameOf(macro));
+    return names;
+}
+
+std::string inOneLine(const Error& error) {
+    return toString({.where = error.where, .message = error.message});
+}
+
 } // namespace
 
 Builder::Builder(Workload workload, const Environment& environment)
@@ -35,20 +50,15 @@ Builder::Builder(Workload workload, const Environment& environment)
       m_isPtx(m_workload.source.extension() == ".ptx") {}
 
 Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> files, const Environment& environment,
-                              const Control& control) {
+                              const Control& control, Origin origin) {
     const Stopwatch clock;
     Builder builder(workload, environment);
-    const std::filesystem::path folder = folderOf(workload.path);
     if (builder.m_isPtx) {
-        builder.m_source = {.folder = folder, .files = std::move(files)};
+        builder.m_source = {.folder = folderOf(workload.path), .files = std::move(files)};
         const SourceFile& ptx = builder.m_source.files.front();
-        builder.m_source.kernels = LEEWAY_TRY(findPtxNames(ptx.text, ptx.name, workload)).kernels;
+        builder.m_source.kernels = LEEWAY_TRY(findPtxNames(ptx.text, ptx.name, workload, {})).kernels;
     } else {
-        const CompileOptions options = LEEWAY_TRY(compileOptionsOf(workload, Size::Quality));
-        const ParseRequest request{folder,           std::move(files), options, architectureOf(environment.card),
-                                   workload.kernels, workload.symbols};
-        builder.m_source = LEEWAY_TRY(builder.m_compiler.parse(request, control));
-        builder.m_sites = listSites(builder.m_source);
+        LEEWAY_TRY(builder.load(std::move(files), origin, control));
     }
     for (const NameUse& buffer : workload.buffers)
         builder.m_sites.push_back({.id = buffer.name,
@@ -56,14 +66,95 @@ Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> 
                                    .label = buffer.name,
                                    .where = {workload.path.filename(), buffer.where.line},
                                    .lastLine = buffer.where.line});
-    builder.m_baseline = LEEWAY_TRY(builder.build({}, control));
+    LEEWAY_TRY(builder.buildBaseline(control));
+    builder.m_baseline.remarks = std::move(builder.m_loadingRemarks);
+    LEEWAY_TRY(builder.startCrossCheck());
     builder.m_baseline.wallMs = clock.elapsedMs();
-    for (const Obstacle& missing : builder.m_source.device.missingHeaders)
-        builder.m_baseline.remarks.push_back(
-            fmt::format("{}:{}: {}. The kernels compile without it; if it defines a macro that they test, add its "
-                        "folder to 'options' with -I.",
-                        missing.where.file, missing.where.line, missing.reason));
     return builder;
+}
+
+Result<CompileOptions> Builder::optionsAt(Size size) const {
+    CompileOptions options = laidOver(LEEWAY_TRY(compileOptionsOf(m_workload, size)), m_projectOptions);
+    // The headers of another toolkit do not fit this one's compilers.
+    std::erase_if(options.includeFolders, [&](const std::filesystem::path& folder) {
+        std::error_code ignored;
+        return exists(folderOf(m_workload.path) / folder / "cuda_runtime_api.h", ignored);
+    });
+    return options;
+}
+
+Result<void> Builder::load(std::vector<SourceFile> files, Origin origin, const Control& control) {
+    const std::filesystem::path folder = folderOf(m_workload.path);
+    // The project's options travel as the last of the files, so that an exploration keeps them.
+    std::optional<SourceFile> project;
+    if (files.back().name == projectOptionsName) {
+        project = std::move(files.back());
+        files.pop_back();
+    } else if (origin == Origin::Disk && files.size() == 1) {
+        project = findProjectOptions(folder, files.front().name, m_loadingRemarks);
+    }
+    if (project)
+        m_projectOptions = readProjectOptions(project->text, m_loadingRemarks);
+
+    const CompileOptions options = LEEWAY_TRY(optionsAt(Size::Quality));
+    const ParseRequest request{folder,
+                               std::move(files),
+                               options,
+                               architectureOf(m_environment->card),
+                               m_workload.kernels,
+                               m_workload.symbols,
+                               macrosThatDiffer(options, LEEWAY_TRY(optionsAt(Size::Timing)))};
+    m_source = LEEWAY_TRY(m_compiler.parse(request, control));
+    m_sites = listSites(m_source);
+    m_route = options.alwaysNvcc ? Route::Nvcc : Route::Nvrtc;
+    if (project) {
+        m_source.device.texts.emplace_back();
+        m_source.files.push_back(std::move(*project));
+    }
+    for (const MissingHeader& missing : m_source.device.missingHeaders)
+        m_loadingRemarks.push_back(fmt::format("{}:{}: the header '{}' was not found. The kernels compile without it; "
+                                               "if it defines a macro that they test, {}.",
+                                               missing.where.file, missing.where.line, missing.name, missing.remedy));
+    return {};
+}
+
+/// Takes the first route on which the baseline compiles.
+Result<void> Builder::buildBaseline(const Control& control) {
+    const std::optional<Error>& refusal = m_source.device.refusal;
+    const auto isRefused = [](const Result<Build>& built) {
+        return !built && built.error().kind == ErrorKind::BadInput;
+    };
+    const auto buildOn = [&](Route route) {
+        m_route = route;
+        return build({}, control);
+    };
+
+    Result<Build> built = refusal ? Failure(*refusal) : build({}, control);
+    if (isRefused(built) && !m_isPtx && m_route == Route::Nvrtc && !refusal) {
+        Error error = built.error();
+        if (!hasNvcc()) {
+            error.hint =
+                fmt::format("NVRTC has little of the host's library, and nvcc, which Leeway would use instead, "
+                            "is not installed at {}\ninstall it or set LEEWAY_NVCC, or use <cuda/std/…>",
+                            nvccPath().string());
+            return Failure(error);
+        }
+        m_loadingRemarks.push_back(fmt::format(
+            "The kernels are compiled with nvcc, which is slower, because NVRTC refuses them: {}.", inOneLine(error)));
+        built = buildOn(Route::Nvcc);
+    }
+    if (isRefused(built) && !m_isPtx && hasNvcc()) {
+        const std::string cause = inOneLine(built.error());
+        if (Result<Build> whole = buildOn(Route::NvccWhole); !isRefused(whole))
+            built = std::move(whole);
+        m_loadingRemarks.push_back(
+            refusal ? fmt::format("The kernels are compiled with nvcc and cannot be rewritten, because Clang, which "
+                                  "finds the sites, refuses them: {}.",
+                                  cause)
+                    : fmt::format("The host code is compiled too, because nvcc needs it: {}.", cause));
+    }
+    m_baseline = LEEWAY_TRY(std::move(built));
+    return {};
 }
 
 Result<std::vector<PreparedChoice>> Builder::prepare(const Plan& plan) const {
@@ -99,15 +190,21 @@ Result<Plan> Builder::resolve(const Plan& plan) const {
     return resolved;
 }
 
-Result<CompileRequest> Builder::requestFor(const PatchedSource& patched, Size size) const {
-    CompileRequest request{.name = m_source.files.front().name,
-                           .text = m_isPtx ? m_source.files.front().text : makeTranslationUnit(m_source, patched),
-                           .isPtx = m_isPtx,
-                           .architecture = architectureOf(m_environment->card)};
-    request.options = LEEWAY_TRY(compileOptionsOf(m_workload, size));
+Result<CompileRequest> Builder::requestFor(const PatchedSource& patched, Size size, Route route) const {
+    CompileRequest request{.architecture = architectureOf(m_environment->card)};
+    request.options = LEEWAY_TRY(optionsAt(size));
     std::ranges::transform(m_workload.kernels, std::back_inserter(request.kernels), &NameUse::name);
     std::ranges::transform(m_workload.symbols, std::back_inserter(request.symbols), &NameUse::name);
+    if (!m_isPtx)
+        return withTranslationUnit(std::move(request), route, m_source, patched);
+    request.tool = Tool::Ptxas;
+    request.name = m_source.files.front().name;
+    request.text = m_source.files.front().text;
     return request;
+}
+
+Result<Program> Builder::compileOne(const CompileRequest& request, const Control& control) {
+    return programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front());
 }
 
 Result<Program> Builder::programOf(Result<Compiled> compiled) const {
@@ -115,7 +212,8 @@ Result<Program> Builder::programOf(Result<Compiled> compiled) const {
         return Failure(compiled.error());
     const std::string& name = m_source.files.front().name;
     if (compiled->loweredNames.empty())
-        compiled->loweredNames = LEEWAY_TRY(findPtxNames(compiled->ptx, name, m_workload)).loweredNames;
+        compiled->loweredNames =
+            LEEWAY_TRY(findPtxNames(compiled->ptx, name, m_workload, m_source.device.mangledNames)).loweredNames;
     Program program{{.ptx = Blob(std::move(compiled->ptx)),
                      .cubin = Blob(std::move(compiled->cubin)),
                      .loweredNames = compiled->loweredNames,
@@ -138,7 +236,7 @@ Result<Build> Builder::build(const Plan& plan, const Control& control) {
     std::vector<CompileRequest> requests;
     requests.reserve(candidates.size());
     for (const PatchedSource& patched : candidates)
-        requests.push_back(LEEWAY_TRY(requestFor(patched, Size::Quality)));
+        requests.push_back(LEEWAY_TRY(requestFor(patched, Size::Quality, m_route)));
     std::vector<Result<Compiled>> compiled = LEEWAY_TRY(m_compiler.compile(requests, control));
 
     Result<Build> best = cancelled();
@@ -150,11 +248,7 @@ Result<Build> Builder::build(const Plan& plan, const Control& control) {
             best = Failure(program.error());
     }
     if (!best && plan.empty())
-        return badInput(best.error().where, best.error().message,
-                        m_isPtx || best.error().where.line == 0
-                            ? best.error().hint
-                            : "device code is compiled with NVRTC, which has little of the host's library; "
-                              "<cuda/std/…> has the rest");
+        return best;
     if (!best)
         return badInput(best.error().where, "the patched source does not compile: " + best.error().message,
                         "drop the choice that changes this line");
@@ -163,21 +257,81 @@ Result<Build> Builder::build(const Plan& plan, const Control& control) {
         for (std::string& remark : choice.technique->review(facts(), choice.resolved, best->program.resources))
             best->remarks.push_back(std::move(remark));
     }
+    if (const auto remark = backgroundRemark())
+        best->remarks.push_back(*remark);
     best->wallMs = clock.elapsedMs();
     return best;
 }
 
 Result<Program> Builder::atTimingSize(const Build& build, const Control& control) {
-    const CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Timing));
-    if (request.options == LEEWAY_TRY(compileOptionsOf(m_workload, Size::Quality)))
+    if (LEEWAY_TRY(optionsAt(Size::Timing)) == LEEWAY_TRY(optionsAt(Size::Quality)))
         return build.program;
-    return programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front());
+    Result<Program> program = compileOne(LEEWAY_TRY(requestFor(build.patched, Size::Timing, m_route)), control);
+    // A branch that only this size takes may need more of the host's library than NVRTC was given.
+    if (!program && program.error().kind == ErrorKind::BadInput && canCrossCheck())
+        return compileOne(LEEWAY_TRY(requestFor(build.patched, Size::Timing, Route::Nvcc)), control);
+    return program;
 }
 
 Result<Program> Builder::throughNvcc(const Build& build, const Control& control) const {
     control.report("compiling with nvcc");
-    const CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality));
-    return programOf(compileWithNvcc(m_source, fileChangesOf(m_source, build.patched), request, control));
+    const CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality, Route::NvccWhole));
+    return programOf(compileWithNvcc(request, HostPass::Compile, control));
+}
+
+bool Builder::canCrossCheck() const {
+    return !m_isPtx && m_route == Route::Nvrtc && hasNvcc();
+}
+
+Result<std::vector<CompileRequest>> Builder::crossCheckRequests() const {
+    std::vector<CompileRequest> requests;
+    for (const Route route : {Route::NvccWhole, Route::Nvcc})
+        requests.push_back(LEEWAY_TRY(requestFor(m_baseline.patched, Size::Quality, route)));
+    return requests;
+}
+
+Result<void> Builder::startCrossCheck() {
+    if (!canCrossCheck())
+        return {};
+    std::vector<CompileRequest> requests = LEEWAY_TRY(crossCheckRequests());
+    for (const CompileRequest& request : requests) {
+        if (std::optional<Compiled> kept = m_compiler.findInCache(request)) {
+            if (const Result<Program> program = programOf(std::move(*kept)))
+                if (const auto remark = compareRegisters(*program))
+                    m_baseline.remarks.push_back(*remark);
+            return {};
+        }
+    }
+    m_crossCheck =
+        std::make_shared<BackgroundCompile>(std::move(requests), m_environment->cacheFolder, crossCheckDelay);
+    return {};
+}
+
+/// What the cross-check found, from the moment that it has ended.
+std::optional<std::string> Builder::backgroundRemark() {
+    if (std::optional<Result<Compiled>> compiled = m_crossCheck ? m_crossCheck->result() : std::nullopt) {
+        m_crossCheck.reset();
+        if (const Result<Program> program = programOf(std::move(*compiled)))
+            m_crossCheckRemark = compareRegisters(*program);
+    }
+    return m_crossCheckRemark;
+}
+
+Result<Program> Builder::baselineThroughNvcc(const Control& control) {
+    m_crossCheck.reset();
+    return programOf(compileFirstOf(LEEWAY_TRY(crossCheckRequests()), m_compiler, control));
+}
+
+std::optional<std::string> Builder::compareRegisters(const Program& fromNvcc) const {
+    std::vector<std::string> differences;
+    for (const auto& [kernel, resources] : fromNvcc.resources)
+        if (const int own = m_baseline.program.resources.at(kernel).registers; resources.registers != own)
+            differences.push_back(fmt::format("'{}' {} registers, not {}", kernel, resources.registers, own));
+    if (differences.empty())
+        return std::nullopt;
+    return fmt::format("In the baseline nvcc gives {}. These figures are NVRTC's; for nvcc's, add --compiler=nvcc to "
+                       "the workload's 'options'.",
+                       fmt::join(differences, "; "));
 }
 
 } // namespace leeway

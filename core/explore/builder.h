@@ -1,11 +1,14 @@
 #pragma once
 
 #include "core/compile/compiler.h"
+#include "core/compile/translation_unit.h"
 #include "core/explore/explorer.h"
 #include "core/technique/patch.h"
 #include "core/technique/resolver.h"
 
 namespace leeway {
+
+class BackgroundCompile;
 
 /// A compiled module, under the workload's names.
 struct Program {
@@ -25,9 +28,13 @@ struct Build {
 /// Holds a workload's source, and compiles plans for it.
 class Builder {
 public:
+    /// Whether the files come from an exploration, which must not be changed by what lies on the disk now.
+    enum class Origin { Disk, Saved };
+
     /// `files` holds the main file at least. The environment must outlive the builder.
     [[nodiscard]] static Result<Builder> open(const Workload& workload, std::vector<SourceFile> files,
-                                              const Environment& environment, const Control& control);
+                                              const Environment& environment, const Control& control,
+                                              Origin origin = Origin::Disk);
 
     [[nodiscard]] const SourceModel& source() const { return m_source; }
     [[nodiscard]] const std::vector<Site>& sites() const { return m_sites; }
@@ -44,22 +51,42 @@ public:
     /// The whole patched source, through nvcc.
     [[nodiscard]] Result<Program> throughNvcc(const Build& build, const Control& control) const;
 
+    /// Whether nvcc is there to give a second opinion on a baseline that NVRTC compiled.
+    [[nodiscard]] bool canCrossCheck() const;
+    /// The baseline from the whole source or, if nvcc refuses the host code, from the device code alone.
+    [[nodiscard]] Result<Program> baselineThroughNvcc(const Control& control);
+    /// A sentence on how the registers of such a program differ from the baseline's, if they do.
+    [[nodiscard]] std::optional<std::string> compareRegisters(const Program& fromNvcc) const;
+
 private:
     Builder(Workload workload, const Environment& environment);
 
+    [[nodiscard]] Result<CompileOptions> optionsAt(Size size) const;
+    [[nodiscard]] Result<void> load(std::vector<SourceFile> files, Origin origin, const Control& control);
+    [[nodiscard]] Result<void> buildBaseline(const Control& control);
+    [[nodiscard]] Result<std::vector<CompileRequest>> crossCheckRequests() const;
+    [[nodiscard]] Result<void> startCrossCheck();
+    [[nodiscard]] std::optional<std::string> backgroundRemark();
+
     [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan) const;
     [[nodiscard]] Result<std::vector<PatchedSource>> composeForms(std::span<const PreparedChoice> choices) const;
-    [[nodiscard]] Result<CompileRequest> requestFor(const PatchedSource& patched, Size size) const;
+    [[nodiscard]] Result<CompileRequest> requestFor(const PatchedSource& patched, Size size, Route route) const;
+    [[nodiscard]] Result<Program> compileOne(const CompileRequest& request, const Control& control);
     [[nodiscard]] Result<Program> programOf(Result<Compiled> compiled) const;
 
     Workload m_workload;
     const Environment* m_environment;
     Compiler m_compiler;
     bool m_isPtx = false;
+    Route m_route = Route::Nvrtc; ///< The same for all variants, so that they can be compared.
+    CompileOptions m_projectOptions;
     SourceModel m_source;
     std::vector<Site> m_sites;
     std::map<std::string, KernelFacts> m_kernelFacts;
     Build m_baseline;
+    std::vector<std::string> m_loadingRemarks;
+    std::shared_ptr<BackgroundCompile> m_crossCheck; ///< Null unless one is under way.
+    std::optional<std::string> m_crossCheckRemark;
 };
 
 } // namespace leeway

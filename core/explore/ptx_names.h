@@ -11,7 +11,8 @@ struct PtxNames {
     std::vector<KernelSignature> kernels;
 };
 
-[[nodiscard]] Result<PtxNames> findPtxNames(std::string_view ptx, const std::string& fileName,
-                                            const Workload& workload);
+/// `mangled` holds the likely PTX name for some of the workload's, which need not be spelled as a demangler would.
+[[nodiscard]] Result<PtxNames> findPtxNames(std::string_view ptx, const std::string& fileName, const Workload& workload,
+                                            const std::map<std::string, std::string>& mangled);
 
 } // namespace leeway

@@ -4,7 +4,7 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(LEEWAY_CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)
 
 leeway_library(source_clang
-  SOURCES clang/body.cpp clang/carried.cpp clang/closure.cpp clang/dependence.cpp clang/functions.cpp
+  SOURCES clang/body.cpp clang/carried.cpp clang/closure.cpp clang/dependence.cpp clang/diagnosis.cpp clang/leniency.cpp clang/macros.cpp clang/names.cpp clang/nearby_header.cpp clang/functions.cpp
           clang/hidden_updates.cpp clang/inclusions.cpp clang/loops.cpp clang/parse.cpp clang/signature.cpp clang/source_text.cpp
           clang/top_level.cpp clang/variables.cpp
           clang/declarators.cpp clang/loans.cpp clang/parameters.cpp clang/reads.cpp clang/uses.cpp clang/value_types.cpp
@@ -16,3 +16,4 @@ target_compile_definitions(leeway_source_clang PRIVATE
 # Parsing spends its time inside Clang's own library, and these files are slow to optimise.
 target_compile_options(leeway_source_clang PRIVATE -Og -Wno-nonnull)
 leeway_embed(leeway_source_clang clang/shim.cuh)
+include(clang/NvccMacros.cmake)

@@ -1,3 +1,5 @@
+#include "core/workload/read_options.h"
+
 #include "core/support/suggest.h"
 #include "core/workload/sections.h"
 #include "core/workload/text.h"
@@ -16,6 +18,7 @@ enum class Effect {
     CodeFlag,
     CodeSwitch,
     RegisterLimit,
+    Compiler,
     Ignored,
     IgnoredValue,
     Card
@@ -43,6 +46,7 @@ constexpr Flag flags[] = {
     {"-prec-div", "--prec-div", Effect::CodeSwitch},
     {"-prec-sqrt", "--prec-sqrt", Effect::CodeSwitch},
     {"-maxrregcount", "--maxrregcount", Effect::RegisterLimit},
+    {"-compiler", "--compiler", Effect::Compiler},
     {"-O", "--optimize", Effect::IgnoredValue},
     {"-g", "--debug", Effect::Ignored},
     {"-w", "--disable-warnings", Effect::Ignored},
@@ -99,6 +103,8 @@ Result<void> apply(const FlagUse& use, const Location& where, CompileOptions& op
         if (value.find(another) != std::string::npos)
             return badInput(where, "one item of 'options' holds several options", "give each its own quotes");
     }
+    if (value.find_first_of("\r\n") != std::string::npos)
+        return badInput(where, fmt::format("the value of option '{}' holds a line break", flag.shortName));
     if (!flag.takesValue() && !value.empty())
         return takes("no value");
 
@@ -110,6 +116,12 @@ Result<void> apply(const FlagUse& use, const Location& where, CompileOptions& op
         if (value != "c++11" && value != "c++14" && value != "c++17" && value != "c++20")
             return takes("c++11, c++14, c++17 or c++20");
         options.standard = value;
+        options.standardIsGiven = true;
+        break;
+    case Effect::Compiler:
+        if (value != "nvcc" && value != "auto")
+            return takes("nvcc or auto");
+        options.alwaysNvcc = value == "nvcc";
         break;
     case Effect::CodeFlag: options.codeFlags.emplace_back(flag.longName); break;
     case Effect::CodeSwitch:
@@ -137,6 +149,19 @@ Result<void> apply(const FlagUse& use, const Location& where, CompileOptions& op
 }
 
 } // namespace
+
+Result<void> addOption(std::string_view option, CompileOptions& options) {
+    const FlagUse use = LEEWAY_TRY(recognise(option, {}));
+    if (use.flag->takesValue() && use.value.empty())
+        return badInput({}, fmt::format("option '{}' needs a value", option));
+    return apply(use, {}, options);
+}
+
+bool awaitsValue(std::string_view word) {
+    return std::ranges::any_of(flags, [&](const Flag& flag) {
+        return flag.takesValue() && (word == flag.shortName || word == flag.longName);
+    });
+}
 
 Result<CompileOptions> readOptions(const TomlNode& options) {
     LEEWAY_TRY(options.expect(TomlNode::Kind::List));

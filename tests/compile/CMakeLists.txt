@@ -1,1 +1,1 @@
-leeway_test(compile SOURCES compile_test.cpp LIBRARIES leeway_compile)
+leeway_test(compile SOURCES compile_commands_test.cpp compile_test.cpp LIBRARIES leeway_compile PROGRAMS leeway-compiler)

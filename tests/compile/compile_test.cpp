@@ -1,4 +1,5 @@
 #include "core/compile/cache.h"
+#include "core/compile/compiler.h"
 #include "core/compile/tool_log.h"
 #include "tests/testing.h"
 
@@ -49,6 +50,40 @@ TEST(Cache, KeepsToItsLimitAndLeavesOtherFilesAlone) {
     EXPECT_EQ(small.find("old"), std::nullopt);
     EXPECT_EQ(small.find("new"), "value");
     EXPECT_TRUE(exists(scratch.path() / "notes.txt"));
+}
+
+CompileRequest requestFor(Tool tool) {
+    return {.tool = tool,
+            .name = "k.cu",
+            .text = "extern \"C\" __global__ void k(int* out) { *out = VALUE; }\n",
+            .options = {.macros = {"-DVALUE=41"}}};
+}
+
+TEST(Compiler, GivesUpAtItsTimeLimit) {
+    CompileRequest request = requestFor(Tool::Nvrtc);
+    request.preamble = "#include <cub/block/block_reduce.cuh>\n";
+    for (const Tool tool : {Tool::Nvrtc, Tool::Nvcc}) {
+        request.tool = tool;
+        if (tool == Tool::Nvrtc || hasNvcc()) {
+            EXPECT_THAT(errorOf(Compiler({}, Seconds(0.001)).compile({&request, 1}, {})),
+                        ::testing::StartsWith("k.cu: compiling it takes longer than the limit of 0.001 s"));
+        }
+    }
+}
+
+TEST(Compiler, NvccCanBeStoppedAndIsCached) {
+    if (!hasNvcc())
+        GTEST_SKIP() << "nvcc is not installed";
+    const ScratchFolder scratch = must(ScratchFolder::create());
+    Compiler compiler(scratch.path());
+    const CompileRequest request = requestFor(Tool::Nvcc);
+    std::stop_source stop;
+    const Control stopping{stop.get_token(), [&](const Progress&) { stop.request_stop(); }};
+    EXPECT_EQ(compiler.compile({&request, 1}, stopping).error().kind, ErrorKind::Cancelled);
+    EXPECT_FALSE(compiler.findInCache(request));
+
+    EXPECT_THAT(must(must(compiler.compile({&request, 1}, {})).front()).ptx, ::testing::HasSubstr(", 41;"));
+    EXPECT_TRUE(compiler.findInCache(request));
 }
 
 } // namespace

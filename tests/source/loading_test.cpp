@@ -100,6 +100,105 @@ __global__ void k(const float* in, float* out, int n) {
     EXPECT_EQ(trial.outputOf({})[0], 821);
 }
 
+TEST(Loading, TheIdiomsOfRealProgramsLoadWithNvrtc) {
+    std::string source = R"(#include <mpi.h>
+#include <helper_cuda.h>
+#include <GL/glew.h>
+#include <cstddef>
+typedef unsigned long long uint64_t;
+typedef unsigned int uint;
+#include "parts/kernel.cuh"
+template <int N> struct Endless { enum { value = Endless<N + 1>::value }; };
+void k(float* in, float* out, int n, int blockSize) {
+    MPI_Comm world = Endless<0>::value;
+    k<<<1, blockSize, 128>>>((const float*)in, out, n);
+    checkCudaErrors(cudaThreadSynchronize());
+})";
+    Trial trial(source);
+    trial.write("parts/helper.cuh", "\xEF\xBB\xBF#if defined(__CUDACC__) && \\\r\n    !defined(OTHER)\r\n"
+                                    "template <class T> __device__ T twice(T x) { T y = x + x; return y; } // \xFC\r\n"
+                                    "#endif\r\n");
+    trial.write("parts/kernel.cuh", R"(#include "helper.cuh"
+struct Pair { char tag; double value; };
+__constant__ float bias[2] = {1, 5};
+__global__ void k(const float* in, float* out, int n) {
+    extern __shared__ float tile[];
+    const uint t = threadIdx.x;
+    tile[t] = twice(in[t]);
+    __syncthreads();
+    out[t] = tile[31 - t] + bias[1];
+    out[32] = offsetof(Pair, value) + sizeof(uint64_t) + sizeof(")"
+                                    "\xE9"
+                                    R"(");
+})");
+    trial.write("k.toml", trial.read("k.toml") + "shared_bytes = 128\n");
+    const std::vector<float> out = trial.outputOf({});
+    EXPECT_EQ(out[1], Trial::input(30) * 2 + 5);
+    EXPECT_EQ(out[32], 8 + 8 + 2);
+    EXPECT_THAT(trial.siteIds(), ::testing::Contains("twice.y"));
+    EXPECT_THAT(trial.run({}).remarks, ::testing::Each(::testing::Not(HasSubstr("NVRTC refuses"))));
+}
+
+TEST(Loading, CubAndCooperativeGroupsLoadAndToggle) {
+    Trial trial(R"(#include <cstdint>
+#include <cooperative_groups.h>
+#include <cub/warp/warp_reduce.cuh>
+namespace cg = cooperative_groups;
+__device__ int kindOf(long) { return 1; }
+__device__ int kindOf(long long) { return 2; }
+__global__ void k(const float* in, float* out, int n) {
+    __shared__ cub::WarpReduce<int>::TempStorage storage;
+    float gain = in[0];
+    const int sum = cub::WarpReduce<int>(storage).Sum(cg::this_thread_block().thread_rank());
+    if (threadIdx.x == 0) { out[0] = sum * gain; out[1] = kindOf(int64_t(n)); }
+})");
+    EXPECT_EQ(trial.outputOf({})[0], 496 * Trial::input(0));
+    EXPECT_EQ(trial.outputOf({})[1], 1);
+    EXPECT_EQ(trial.outputOf({"precision:gain"})[0], 496 * toF16(Trial::input(0)));
+    EXPECT_THAT(trial.run({}).remarks, ::testing::Each(::testing::Not(HasSubstr("NVRTC refuses"))));
+}
+
+TEST(Loading, AnArrayMayBeSizedFromAConstFloat) {
+    Trial trial(R"(const float radius = 2.5f;
+const int width = (int)(radius * 2);
+__global__ void k(const float* in, float* out, int n) {
+    const float half = 1.5f;
+    __shared__ float tile[width];
+    float taps[int(half * 2)] = {in[0]};
+    out[0] = sizeof tile * 100 + sizeof taps;
+})");
+    EXPECT_EQ(trial.outputOf({})[0], 2012);
+    EXPECT_THAT(trial.siteIds(), ::testing::Contains("k.taps"));
+}
+
+TEST(Loading, AnInstanceMayBeNamedThroughTypedefsAndMacros) {
+    const std::string source = R"(#include <climits>
+#include <cstdint>
+typedef float real;
+template <typename T, typename Index, int Bits> __global__ void k(const T* in, T* out, int n) {
+    out[0] = sizeof(Index) * Bits;
+})";
+    for (const char* options : {"", "'--compiler=nvcc'"})
+        EXPECT_EQ(Trial(source, "k<real, uint16_t, CHAR_BIT>", options).outputOf({})[0], 16) << options;
+}
+
+TEST(Loading, AnExplorationKeepsTheOptionsOfCompileCommands) {
+    Trial trial("#include <gain.h>\n__global__ void k(const float* in, float* out, int n) { out[0] = GAIN * A * B; }\n",
+                "k", "'-DB=7'");
+    trial.write("inc/gain.h", "#define GAIN 2\n");
+    trial.write("build/compile_commands.json",
+                R"([{"directory": ".", "file": "../k.cu", "command": "nvcc -I../inc -DA=3 -DB=5 -c ../k.cu"}])");
+    EXPECT_EQ(trial.outputOf({})[0], 42);
+    EXPECT_THAT(trial.run({}).remarks, ::testing::Contains(HasSubstr("Options from build/compile_commands.json")));
+
+    must(saveExploration(trial.folder() / "k.leeway", trial.explorer().exploration()));
+    for (const char* gone : {"build", "inc", "k.cu"})
+        remove_all(trial.folder() / gone);
+    Explorer reopened = must(Explorer::open(must(loadExploration(trial.folder() / "k.leeway")), emulatorEnvironment()));
+    EXPECT_EQ(must(reopened.evaluate({})).outputs.at("out").at(0), 42);
+    EXPECT_EQ(reopened.exploration().sources, trial.explorer().exploration().sources);
+}
+
 TEST(Loading, ASymbolOfAnotherTypeIsRefused) {
     const Trial trial(
         "__constant__ float coef[2];\n__global__ void k(const float* in, float* out, int n) { out[0] = coef[1]; }");

@@ -32,6 +32,7 @@ public:
             TraverseDecl(m_pending.pop_back_val());
         keepNamespaceShorthands();
         m_closure.kept.insert(m_closure.kept.end(), m_level.braces.begin(), m_level.braces.end());
+        mergeKept();
         return std::move(m_closure);
     }
 
@@ -131,7 +132,11 @@ private:
         const auto point = m_text.pointOf(declaration.getLocation());
         if (!point) {
             const clang::SourceManager& sources = m_text.sources();
-            m_closure.systemFiles.insert(sources.getFileID(sources.getExpansionLoc(declaration.getLocation())));
+            const clang::FileID file = sources.getFileID(sources.getExpansionLoc(declaration.getLocation()));
+            if (file == sources.getMainFileID()) // It follows the user's text, and spells one of the workload's names.
+                m_pending.push_back(&declaration);
+            m_closure.systemFiles.insert(file);
+            noteSystemType(declaration);
             return;
         }
         const TopLevel::Piece* piece = m_level.pieceAt(*point);
@@ -150,6 +155,28 @@ private:
                    variable && !variable->isLocalVarDeclOrParm()) {
             m_pending.push_back(variable);
         }
+    }
+
+    void noteSystemType(const clang::Decl& declaration) {
+        const auto* name = dyn_cast<clang::TypedefNameDecl>(&declaration);
+        if (!name || !name->getDeclContext()->getRedeclContext()->isTranslationUnit())
+            return;
+        const clang::QualType type = name->getUnderlyingType().getCanonicalType();
+        if (type->isBuiltinType() && type->isArithmeticType())
+            m_closure.systemTypes[name->getNameAsString()] =
+                type.getAsString(name->getASTContext().getPrintingPolicy());
+    }
+
+    void mergeKept() {
+        std::ranges::sort(m_closure.kept);
+        std::vector<Span> merged;
+        for (const Span span : m_closure.kept) {
+            if (!merged.empty() && merged.back().file == span.file && span.begin < merged.back().end)
+                merged.back().end = std::max(merged.back().end, span.end);
+            else
+                merged.push_back(span);
+        }
+        m_closure.kept = std::move(merged);
     }
 
     /// `using namespace` and namespace aliases stay for the user's namespaces, but for a library's only if that is
@@ -186,8 +213,10 @@ bool shapesLaterCode(const SourceText::Directive& directive) {
 } // namespace
 
 bool Closure::holds(Span span) const {
-    const auto around = [&](Span other) { return other.contains(span); };
-    return std::ranges::any_of(kept, around) && std::ranges::none_of(hostMethods, around);
+    const auto after = std::ranges::partition_point(
+        kept, [&](Span other) { return std::pair(other.file, other.begin) <= std::pair(span.file, span.begin); });
+    return after != kept.begin() && std::prev(after)->contains(span) &&
+           std::ranges::none_of(hostMethods, [&](Span method) { return method.contains(span); });
 }
 
 Closure findClosure(std::span<const clang::Decl* const> roots, const TopLevel& level, const SourceText& text) {

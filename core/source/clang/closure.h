@@ -9,9 +9,10 @@ namespace leeway::parsing {
 
 /// The code that some declarations need, directly or not.
 struct Closure {
-    std::vector<Span> kept;
+    std::vector<Span> kept;        ///< Sorted and disjoint.
     std::vector<Span> hostMethods; ///< Inside kept classes, and cut out of them.
     std::set<clang::FileID> systemFiles;
+    std::map<std::string, std::string> systemTypes; ///< The built-in type behind each of the system's typedefs.
 
     [[nodiscard]] bool holds(Span span) const;
 };

@@ -1,26 +1,76 @@
 #include "core/source/clang/inclusions.h"
 
+#include "core/source/clang/nearby_header.h"
+#include "core/source/parse.h"
+#include "core/support/blob.h"
+
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 #include <clang/Lex/PPCallbacks.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 namespace leeway::parsing {
 
 namespace {
 
+constexpr llvm::StringRef toolkitFolder = LEEWAY_CUDA_ROOT "/include/";
+
 /// How to include a file, if it is one of the toolkit's that NVRTC can compile.
 std::optional<std::string> deviceHeaderName(llvm::StringRef path) {
-    if (!path.consume_front(LEEWAY_CUDA_ROOT "/include/"))
+    if (!path.consume_front(toolkitFolder))
         return std::nullopt;
     path.consume_front("cccl/");
     constexpr std::array starts{
-        "cuda_fp", "cuda_bf16.h", "cooperative_groups", "cub/block/",    "cub/warp/",      "cub/thread/",     "cuda/",
-        "mma.h",   "cuComplex.h", "curand_kernel.h",    "cuda_pipeline", "cuda_awbarrier", "math_constants.h"};
+        "cuda_fp",         "cuda_bf16.h",  "cooperative_groups", "cub/block/",    "cub/warp/",
+        "cub/thread/",     "cub/util_ptx", "cub/util_type",      "cuda/",         "nv/target",
+        "mma.h",           "cuComplex.h",  "curand_kernel.h",    "cuda_pipeline", "cuda_awbarrier",
+        "math_constants.h"};
     if (llvm::none_of(starts, [&](const char* start) { return path.starts_with(start); }))
         return std::nullopt;
     return path.str();
 }
 
+clang::Lexer& lexerOf(const clang::Preprocessor& preprocessor) {
+    return *static_cast<clang::Lexer*>(preprocessor.getCurrentFileLexer());
+}
+
+std::string mebibytes(std::uintmax_t bytes) {
+    return std::to_string(bytes >> 20) + " MiB";
+}
+
+class LimitedDisk : public llvm::vfs::ProxyFileSystem {
+public:
+    explicit LimitedDisk(std::optional<Error>& refusal)
+        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), m_refusal(refusal) {}
+
+    llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+        const auto file = status(path);
+        if (!file || file->isDirectory() || (file->isRegularFile() && file->getSize() <= limits::sourceFileBytes))
+            return ProxyFileSystem::openFileForRead(path);
+        if (!m_refusal)
+            m_refusal = Error{.message = path.str() + (file->isRegularFile() ? " is over the limit of " +
+                                                                                   mebibytes(limits::sourceFileBytes) +
+                                                                                   " for a source file"
+                                                                             : " is not a regular file")};
+        return std::make_error_code(std::errc::no_such_file_or_directory);
+    }
+
+private:
+    std::optional<Error>& m_refusal;
+};
+
 } // namespace
+
+bool isSystemReading(const clang::SourceManager& sources, clang::FileID reading) {
+    const auto file = sources.getFileEntryRefForID(reading);
+    return !file || sources.isInSystemHeader(sources.getLocForStartOfFile(reading)) ||
+           file->getName().starts_with(toolkitFolder) || file->getName().starts_with("/leeway/shim");
+}
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> limitedDisk(std::optional<Error>& refusal) {
+    return llvm::makeIntrusiveRefCnt<LimitedDisk>(refusal);
+}
 
 class InclusionRecorder::Callbacks : public clang::PPCallbacks {
 public:
@@ -32,9 +82,18 @@ public:
             m_recorder.enter(reading);
     }
 
+    void InclusionDirective(clang::SourceLocation, const clang::Token&, llvm::StringRef name, bool,
+                            clang::CharSourceRange nameRange, clang::OptionalFileEntryRef file, llvm::StringRef,
+                            llvm::StringRef, const clang::Module*, bool,
+                            clang::SrcMgr::CharacteristicKind kind) override {
+        if (!file || !(clang::SrcMgr::isSystem(kind) || file->getName().starts_with(toolkitFolder)))
+            return;
+        if (Inclusion::Directive* directive = m_recorder.directiveAt(nameRange.getBegin()))
+            directive->systemHeader = name.str();
+    }
+
     bool FileNotFound(llvm::StringRef name) override {
-        if (name != "omp.h") // Clang's is in a package of its own, and only host code uses it.
-            m_recorder.m_missing.insert(name.str());
+        m_recorder.noteMissing(name.str());
         return true;
     }
 
@@ -42,8 +101,10 @@ private:
     InclusionRecorder& m_recorder;
 };
 
-std::unique_ptr<clang::PPCallbacks> InclusionRecorder::callbacks() {
-    return std::make_unique<Callbacks>(*this);
+InclusionRecorder::InclusionRecorder(clang::Preprocessor& preprocessor, SourceText& text, std::filesystem::path folder,
+                                     std::optional<Error>& overLimit)
+    : m_preprocessor(preprocessor), m_text(text), m_folder(std::move(folder)), m_overLimit(overLimit) {
+    preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this));
 }
 
 Inclusion::Directive* InclusionRecorder::directiveAt(clang::SourceLocation location) {
@@ -57,13 +118,54 @@ Inclusion::Directive* InclusionRecorder::directiveAt(clang::SourceLocation locat
     return known != directives.end() ? &*known : &directives.emplace_back(line);
 }
 
+void InclusionRecorder::noteMissing(const std::string& name) {
+    // Clang says which header is missing but not where. It has just read the end of that line.
+    Location where = m_text.locate(lexerOf(m_preprocessor).getSourceLocation().getLocWithOffset(-1));
+    where.column = 0;
+    if (m_overLimit && m_overLimit->where.file.empty())
+        m_overLimit->where = where;
+    // Clang's omp.h is in a package of its own, and only host code uses it.
+    if (name != "omp.h" && std::ranges::count(m_missing, name, &MissingHeader::name) == 0)
+        m_missing.push_back({where, name, "add its folder to the workload's 'options' with -I"});
+}
+
+void InclusionRecorder::checkLimits(clang::FileID reading) {
+    const clang::SourceManager& sources = m_text.sources();
+    const clang::SourceLocation directive = sources.getIncludeLoc(reading);
+    const auto refuse = [&](const std::string& message, std::string hint) {
+        m_overLimit = Error{.where = m_text.locate(directive), .message = message, .hint = std::move(hint)};
+    };
+    int depth = 0;
+    for (auto at = directive; at.isValid(); at = sources.getIncludeLoc(sources.getFileID(sources.getExpansionLoc(at))))
+        ++depth;
+    m_bytes += sources.getBufferData(reading).size();
+    const std::string guard = "a header that is included again and again needs an include guard";
+    if (depth > limits::includeDepth)
+        refuse("includes are nested deeper than the limit of " + std::to_string(limits::includeDepth), guard);
+    else if (m_inclusions.size() >= limits::inclusions)
+        refuse("files are included more often than the limit of " + std::to_string(limits::inclusions) + " times",
+               guard);
+    else if (m_bytes > limits::sourceBytes)
+        refuse("with this header the source is over the limit of " + mebibytes(limits::sourceBytes),
+               "name a smaller file as the source, such as one that holds only the kernels");
+}
+
 void InclusionRecorder::enter(clang::FileID reading) {
     const clang::SourceManager& sources = m_text.sources();
     const auto file = sources.getFileEntryRefForID(reading);
     if (!file)
         return;
-    if (sources.isInSystemHeader(sources.getLocForStartOfFile(reading)) ||
-        file->getName().starts_with(LEEWAY_CUDA_ROOT "/include/")) {
+    const bool isSystem = isSystemReading(sources, reading);
+    if (!isSystem && !m_overLimit)
+        checkLimits(reading);
+    if (m_overLimit) {
+        clang::Lexer& lexer = lexerOf(m_preprocessor);
+        lexer.seek(lexer.getBuffer().size(), true);
+        return;
+    }
+    if (isSystem) {
+        m_systemFiles += file->getName().str() + ' ' + std::to_string(file->getSize()) + ' ' +
+                         std::to_string(file->getModificationTime()) + '\n';
         if (const auto name = deviceHeaderName(file->getName()))
             m_deviceHeaders[reading] = *name;
         return;
@@ -78,47 +180,24 @@ void InclusionRecorder::enter(clang::FileID reading) {
     m_inclusions.push_back({m_text.adopt(reading)});
 }
 
-/// Keeps the outermost device header on the way from one of the user's files to this one.
-void InclusionRecorder::keepToolkitHeader(clang::FileID reading) {
+std::optional<std::string> InclusionRecorder::toolkitHeaderOf(clang::FileID reading) const {
     const clang::SourceManager& sources = m_text.sources();
-    const std::string* header = nullptr;
-    while (reading.isValid()) {
+    std::optional<std::string> header;
+    for (; reading.isValid(); reading = sources.getFileID(sources.getExpansionLoc(sources.getIncludeLoc(reading))))
         if (const auto found = m_deviceHeaders.find(reading); found != m_deviceHeaders.end())
-            header = &found->second;
-        const clang::SourceLocation location = sources.getIncludeLoc(reading);
-        if (Inclusion::Directive* directive = header ? directiveAt(location) : nullptr) {
-            if (!llvm::is_contained(directive->toolkitHeaders, *header))
-                directive->toolkitHeaders.push_back(*header);
-            return;
-        }
-        reading = sources.getFileID(sources.getExpansionLoc(location));
-    }
+            header = found->second;
+    return header;
 }
 
-void InclusionRecorder::describe(const std::set<clang::FileID>& needed, SourceModel& model) {
-    for (const clang::FileID reading : needed)
-        keepToolkitHeader(reading);
-    // This one holds only macros, which leave no trace in the syntax tree.
-    for (const auto& [reading, name] : m_deviceHeaders)
-        if (name == "math_constants.h")
-            keepToolkitHeader(reading);
-    model.device.inclusions = m_inclusions;
-
-    // Clang says which header is missing but not where.
-    for (FileId file = 0; file < m_text.files().size(); ++file) {
-        const SourceFile& source = m_text.files()[file];
-        for (const SourceText::Directive& line : m_text.directives(file)) {
-            const std::string spelled = m_text.textOf(line.span);
-            for (const std::string& name : m_missing) {
-                if (line.name != "include" ||
-                    !(spelled.ends_with('"' + name + '"') || spelled.ends_with('<' + name + '>')))
-                    continue;
-                const auto breaks = std::count(source.text.begin(), source.text.begin() + line.span.begin, '\n');
-                model.device.missingHeaders.push_back(
-                    {{source.name, static_cast<int>(breaks) + 1}, "the header '" + name + "' was not found"});
-            }
-        }
-    }
+void InclusionRecorder::describe(DeviceCode& device) const {
+    constexpr std::size_t mostLookedFor = 16;
+    device.inclusions = m_inclusions;
+    device.systemStamp = contentHash(m_systemFiles);
+    device.missingHeaders = m_missing;
+    const std::filesystem::path start = (m_folder / m_text.files().front().name).lexically_normal().parent_path();
+    for (MissingHeader& missing : llvm::MutableArrayRef(device.missingHeaders).take_front(mostLookedFor))
+        if (const auto folder = findFolderWith(missing.name, start))
+            missing.remedy = "add -I" + folder->lexically_relative(m_folder).string() + " to the workload's 'options'";
 }
 
 } // namespace leeway::parsing

@@ -1,18 +1,21 @@
 #include "core/source/parse.h"
 
 #include "core/source/clang/closure.h"
+#include "core/source/clang/diagnosis.h"
 #include "core/source/clang/functions.h"
 #include "core/source/clang/inclusions.h"
+#include "core/source/clang/leniency.h"
+#include "core/source/clang/macros.h"
+#include "core/source/clang/names.h"
 #include "core/source/clang/signature.h"
-#include "core/support/suggest.h"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/DeclGroup.h>
+#include <clang/AST/Mangle.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <clang/Tooling/Tooling.h>
 #include <cuda_runtime_api.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -21,7 +24,6 @@ namespace leeway {
 
 namespace {
 
-using llvm::dyn_cast;
 using namespace parsing;
 
 constexpr const char* shimPath = "/leeway/shim.cuh";
@@ -29,156 +31,95 @@ constexpr const char* shim =
 #include "shim.cuh.inc"
     ;
 
-/// Appended to the main file, so that Clang looks each name up and makes the template instances.
-std::string usesOf(std::span<const NameUse> names) {
-    std::string text = "\n\n";
-    for (std::size_t i = 0; i < names.size(); ++i)
-        text += "void leewayUse" + std::to_string(i) + "() { auto* use = &" + names[i].name + "; }\n";
-    return text;
-}
+/// One run of Clang over the source.
+struct Attempt {
+    const ParseRequest& request;
+    std::vector<NameUse> names; ///< The kernels, then the symbols.
+    bool isLenient = false;     ///< See leniency.h and the shim.
 
-/// What the name in one of the appended functions refers to, or null.
-const clang::ValueDecl* lookUpUse(clang::ASTContext& context, std::size_t index) {
-    const auto found =
-        context.getTranslationUnitDecl()->lookup(&context.Idents.get("leewayUse" + std::to_string(index)));
-    const clang::Stmt* node = found.empty() ? nullptr : found.front()->getBody();
-    while (node && !llvm::isa<clang::DeclRefExpr, clang::RecoveryExpr>(node))
-        node = node->children().empty() ? nullptr : *node->child_begin();
-    const auto* name = llvm::dyn_cast_or_null<clang::DeclRefExpr>(node);
-    return name ? name->getDecl() : nullptr;
-}
-
-/// The names of the kernels, or else of the device variables, in some declarations.
-template <typename Declarations>
-void listNames(const Declarations& declarations, bool kernels, std::vector<std::string>& names) {
-    for (const clang::Decl* declaration : declarations) {
-        const clang::FunctionDecl* function = declaration->getAsFunction();
-        const auto* variable = dyn_cast<clang::VarDecl>(declaration);
-        if (const auto* linkage = dyn_cast<clang::LinkageSpecDecl>(declaration))
-            listNames(linkage->decls(), kernels, names);
-        else if (kernels && function && function->hasAttr<clang::CUDAGlobalAttr>() &&
-                 function->isThisDeclarationADefinition())
-            names.push_back(function->getQualifiedNameAsString() + (function->isTemplated() ? "<…>" : ""));
-        else if (!kernels && variable &&
-                 (variable->hasAttr<clang::CUDAConstantAttr>() || variable->hasAttr<clang::CUDADeviceAttr>()))
-            names.push_back(variable->getQualifiedNameAsString());
-    }
-}
-
-struct Diagnostic {
-    std::string message;
-    std::vector<clang::SourceLocation> locations; ///< Its own, then those of its notes.
-};
-
-class ErrorCollector : public clang::DiagnosticConsumer {
-public:
-    void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
-        llvm::SmallString<128> message;
-        diagnostic.FormatDiagnostic(message);
-        if (level >= clang::DiagnosticsEngine::Error)
-            errors.push_back({message.str().str(), {diagnostic.getLocation()}});
-        else if (level == clang::DiagnosticsEngine::Note && !errors.empty())
-            errors.back().locations.push_back(diagnostic.getLocation());
-    }
-
-    std::vector<Diagnostic> errors;
+    ErrorCollector diagnostics;
+    std::optional<Error> overLimit;
+    std::optional<Result<SourceModel>> result; ///< Absent if Clang stopped before the end of the source.
 };
 
 /// Turns the finished syntax tree into the source model.
-class ModelBuilder : public clang::ASTConsumer {
+class ModelBuilder : public clang::SemaConsumer {
 public:
-    ModelBuilder(clang::CompilerInstance& compiler, const ParseRequest& request, std::span<const NameUse> names,
-                 const ErrorCollector& diagnostics, Result<SourceModel>& result)
-        : m_request(request), m_names(names), m_errors(diagnostics.errors), m_result(result),
-          m_text(compiler.getSourceManager(), compiler.getLangOpts(), request.folder, request.files.front()),
-          m_inclusions(m_text) {
-        compiler.getPreprocessor().addPPCallbacks(m_inclusions.callbacks());
+    ModelBuilder(clang::CompilerInstance& compiler, Attempt& attempt)
+        : m_attempt(attempt), m_request(attempt.request),
+          m_text(compiler.getSourceManager(), compiler.getLangOpts(), m_request.folder, m_request.files.front()),
+          m_inclusions(compiler.getPreprocessor(), m_text, m_request.folder, attempt.overLimit),
+          m_macros(compiler.getPreprocessor(), m_text, m_request.sizeMacros) {
+        // After a fatal error, even in host code, Clang would make no more template instances and report nothing.
+        compiler.getDiagnostics().setFatalsAsError(true);
     }
 
-    void HandleTranslationUnit(clang::ASTContext& context) override { m_result = build(context); }
+    void InitializeSema(clang::Sema& sema) override {
+        if (m_attempt.isLenient)
+            foldConstFloatsInScope(sema);
+    }
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+        for (clang::Decl* declaration : group)
+            if (m_attempt.isLenient)
+                foldConstFloatsIn(*declaration);
+        return !m_attempt.overLimit;
+    }
+    void HandleTranslationUnit(clang::ASTContext& context) override {
+        if (!m_attempt.overLimit)
+            m_attempt.result = build(context);
+    }
 
 private:
     Result<SourceModel> build(clang::ASTContext& context) {
         const TopLevel level = splitTopLevel(context, m_text);
         SourceModel model{.folder = m_request.folder, .files = m_text.files()};
+        m_inclusions.describe(model.device);
+        const Diagnosis diagnosis{m_attempt.diagnostics.errors, model.device.missingHeaders, level, m_text};
+
+        clang::ASTNameGenerator mangler(context);
         std::vector<const clang::Decl*> roots;
         std::vector<const clang::FunctionDecl*> kernels;
-        for (std::size_t i = 0; i < m_names.size(); ++i) {
-            const clang::ValueDecl* found = lookUpUse(context, i);
-            const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(found);
+        for (std::size_t i = 0; i < m_attempt.names.size(); ++i) {
+            const NameUse& name = m_attempt.names[i];
             const bool isKernel = i < m_request.kernels.size();
-            if (isKernel
-                    ? !function || !function->hasAttr<clang::CUDAGlobalAttr>() || !function->hasBody()
-                    : !found || !(found->hasAttr<clang::CUDAConstantAttr>() || found->hasAttr<clang::CUDADeviceAttr>()))
-                return explainUnknown(m_names[i], isKernel, level);
+            const auto [found, use] = lookUpName(context, i, isKernel);
+            if (!found)
+                return Failure(diagnosis.ofUnknown(name, isKernel));
             if (isKernel)
-                kernels.push_back(function->getDefinition());
+                kernels.push_back(found->getAsFunction()->getDefinition());
             else
-                model.symbols.push_back(symbolOf(*found, m_names[i].name));
-            roots.push_back(found);
+                model.symbols.push_back(symbolOf(*found, name.name));
+            model.device.mangledNames[name.name] = mangler.getName(found);
+            roots.insert(roots.end(), {found, use});
         }
 
-        const Closure closure = findClosure(roots, level, m_text);
-        m_inclusions.describe(closure.systemFiles, model);
-        for (const Diagnostic& error : m_errors) {
-            // An error inside a system template belongs to the line that made the instance.
-            const auto own =
-                std::ranges::find_if(error.locations, [&](auto at) { return m_text.pointOf(at).has_value(); });
-            if (own != error.locations.end() && (closure.holds(*m_text.pointOf(*own)) || isDirective(*own)))
-                return badInput(m_text.locate(*own), error.message, hintOf(model.device.missingHeaders));
-        }
-        for (FileId file = 0; file < model.files.size(); ++file)
-            model.device.texts.push_back(cutOut(file, closure, m_text));
-        describeFunctions(m_request.kernels, kernels, level, m_text, model);
+        Closure closure = findClosure(roots, level, m_text);
+        cutOutDeviceCode(closure, model.device);
+        model.device.refusal = diagnosis.ofDeviceCode(closure);
+        if (!model.device.refusal)
+            describeFunctions(m_request.kernels, kernels, level, m_text, model);
+        else
+            for (std::size_t i = 0; i < kernels.size(); ++i)
+                model.kernels.push_back(signatureOf(*kernels[i], m_request.kernels[i].name));
         return model;
     }
 
-    [[nodiscard]] bool isDirective(clang::SourceLocation location) const {
-        const Span point = *m_text.pointOf(location);
-        return std::ranges::any_of(m_text.directives(point.file), [&](const SourceText::Directive& line) {
-            return line.name != "pragma" && line.span.contains(point);
-        });
+    void cutOutDeviceCode(Closure& closure, DeviceCode& device) const {
+        for (FileId file = 0; file < m_text.files().size(); ++file)
+            device.texts.push_back(cutOut(file, closure, m_text));
+        m_macros.describe(m_inclusions, closure, device);
+        device.hostTypes = closure.systemTypes;
+        for (const clang::FileID reading : closure.systemFiles)
+            if (const auto header = m_inclusions.toolkitHeaderOf(reading);
+                header && !llvm::is_contained(device.toolkitHeaders, *header))
+                device.toolkitHeaders.push_back(*header);
     }
 
-    static std::string hintOf(std::span<const Obstacle> missingHeaders) {
-        std::string hint;
-        for (const Obstacle& missing : missingHeaders)
-            hint += missing.reason + ": add -IFOLDER to the workload's 'options'\n";
-        return hint;
-    }
-
-    Failure explainUnknown(const NameUse& use, bool isKernel, const TopLevel& level) {
-        std::vector<std::string> names;
-        for (const TopLevel::Piece& piece : level.pieces)
-            listNames(piece.declarations, isKernel, names);
-        const std::string plain = use.name.substr(0, use.name.find('<'));
-        const bool isThere = llvm::is_contained(names, plain) || llvm::is_contained(names, plain + "<…>");
-        const bool isSpelled = std::ranges::any_of(
-            m_text.files(), [&](const SourceFile& file) { return file.text.find(plain + '(') != std::string::npos; });
-        const auto inSource = std::ranges::find_if(
-            m_errors, [&](const Diagnostic& error) { return m_text.pointOf(error.locations.front()).has_value(); });
-        // A syntax error can swallow a kernel, and is then the real cause.
-        if (inSource != m_errors.end() && (isSpelled || isThere || names.empty())) {
-            SourceModel model;
-            m_inclusions.describe({}, model);
-            return badInput(m_text.locate(inSource->locations.front()), inSource->message,
-                            hintOf(model.device.missingHeaders));
-        }
-        const std::string what = isKernel ? "kernel" : "__constant__ or __device__ variable";
-        if (isThere)
-            return badInput(
-                use.where, "'" + use.name + "' does not name one " + what,
-                "a template needs its arguments, as in reduce<float, 256>, and overloads cannot be told apart");
-        return badInput(use.where, m_request.files.front().name + " defines no " + what + " named '" + use.name + "'",
-                        suggestName(use.name, names));
-    }
-
+    Attempt& m_attempt;
     const ParseRequest& m_request;
-    std::span<const NameUse> m_names;
-    const std::vector<Diagnostic>& m_errors;
-    Result<SourceModel>& m_result;
     SourceText m_text;
     InclusionRecorder m_inclusions;
+    MacroRecorder m_macros;
 };
 
 class ParseAction : public clang::ASTFrontendAction {
@@ -194,7 +135,7 @@ private:
     MakeConsumer m_makeConsumer;
 };
 
-std::vector<std::string> commandLine(const ParseRequest& request, const std::string& mainPath) {
+std::vector<std::string> commandLine(const ParseRequest& request, bool isLenient, const std::string& mainPath) {
     const std::string cuda = LEEWAY_CUDA_ROOT;
     std::vector<std::string> words{"clang++",
                                    "-fsyntax-only",
@@ -203,6 +144,8 @@ std::vector<std::string> commandLine(const ParseRequest& request, const std::str
                                    "--cuda-gpu-arch=sm_" + std::to_string(request.architecture),
                                    "--cuda-path=" + cuda,
                                    "-nocudalib",
+                                   "-Xclang",
+                                   "-target-sdk-version=12.8", // Without one, every launch is an error.
                                    "-resource-dir",
                                    LEEWAY_CLANG_RESOURCES,
                                    "-isystem" + cuda + "/include/cccl",
@@ -213,10 +156,15 @@ std::vector<std::string> commandLine(const ParseRequest& request, const std::str
                                    "-ferror-limit=0",
                                    "-fno-spell-checking",
                                    "-fno-caret-diagnostics",
-                                   "-D__CUDACC_VER_MAJOR__=" + std::to_string(CUDART_VERSION / 1000),
-                                   "-D__CUDACC_VER_MINOR__=" + std::to_string(CUDART_VERSION % 1000 / 10),
+                                   "-D__cuda_cuda_h__", // The shim explains these four.
+                                   "-DCUDA_VERSION=" + std::to_string(CUDART_VERSION),
+                                   "-DCURAND_MTGP32_KERNEL_H",
+                                   "-Dcuuint32_t=unsigned",
                                    "-include",
                                    shimPath};
+    if (isLenient)
+        words.emplace_back("-DLEEWAY_LENIENT");
+    llvm::append_range(words, nvccMacroOptions(request.architecture));
     for (const std::filesystem::path& folder : request.options.includeFolders)
         words.push_back("-I" + (request.folder / folder).lexically_normal().string());
     words.insert(words.end(), request.options.macros.begin(), request.options.macros.end());
@@ -224,11 +172,10 @@ std::vector<std::string> commandLine(const ParseRequest& request, const std::str
     return words;
 }
 
-} // namespace
-
-Result<SourceModel> parseSource(const ParseRequest& request) {
-    std::vector<NameUse> names = request.kernels;
-    names.insert(names.end(), request.symbols.begin(), request.symbols.end());
+void run(Attempt& attempt) {
+    const ParseRequest& request = attempt.request;
+    attempt.names = request.kernels;
+    llvm::append_range(attempt.names, request.symbols);
     const auto pathOf = [&](const SourceFile& file) {
         return (request.folder / file.name).lexically_normal().string();
     };
@@ -238,24 +185,45 @@ Result<SourceModel> parseSource(const ParseRequest& request) {
     for (const SourceFile& file : request.files) {
         const bool isMain = &file == &request.files.front();
         memory->addFile(pathOf(file), 0,
-                        llvm::MemoryBuffer::getMemBufferCopy(file.text + (isMain ? usesOf(names) : "")));
+                        llvm::MemoryBuffer::getMemBufferCopy(file.text + (isMain ? usesOf(attempt.names) : "")));
     }
-    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(limitedDisk(attempt.overLimit));
     files->pushOverlay(memory);
     const auto manager = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), files);
 
-    ErrorCollector diagnostics;
-    Result<SourceModel> result = failure(ErrorKind::BackendFailure, "Clang did not start");
-    auto action = std::make_unique<ParseAction>([&](clang::CompilerInstance& compiler) {
-        return std::make_unique<ModelBuilder>(compiler, request, names, diagnostics, result);
-    });
-    clang::tooling::ToolInvocation invocation(commandLine(request, pathOf(request.files.front())), std::move(action),
-                                              manager.get());
-    invocation.setDiagnosticConsumer(&diagnostics);
+    auto action = std::make_unique<ParseAction>(
+        [&](clang::CompilerInstance& compiler) { return std::make_unique<ModelBuilder>(compiler, attempt); });
+    clang::tooling::ToolInvocation invocation(commandLine(request, attempt.isLenient, pathOf(request.files.front())),
+                                              std::move(action), manager.get());
+    invocation.setDiagnosticConsumer(&attempt.diagnostics);
     invocation.run();
-    if (!result && result.error().kind == ErrorKind::BackendFailure && !diagnostics.errors.empty())
-        return badInput({request.files.front().name}, diagnostics.errors.front().message);
-    return result;
+}
+
+bool succeeded(const Attempt& attempt) {
+    return attempt.result && *attempt.result && !(*attempt.result)->device.refusal;
+}
+
+} // namespace
+
+Result<SourceModel> parseSource(const ParseRequest& request) {
+    Attempt strict{request};
+    run(strict);
+    if (strict.overLimit)
+        return Failure(*strict.overLimit);
+    // An error without a place is about the whole source, such as its encoding.
+    const std::vector<Diagnostic>& errors = strict.diagnostics.errors;
+    if (!errors.empty() && (!strict.result || (!*strict.result && errors.front().locations.front().isInvalid())))
+        return badInput({request.files.front().name}, errors.front().message);
+    if (!strict.result)
+        return failure(ErrorKind::BackendFailure, "Clang did not start");
+    // An error that is placed in the workload is about a name, which no leniency would find.
+    if (succeeded(strict) ||
+        (!*strict.result && strict.result->error().where.file == request.kernels.front().where.file))
+        return std::move(*strict.result);
+
+    Attempt lenient{.request = request, .isLenient = true};
+    run(lenient);
+    return std::move(lenient.result ? *lenient.result : *strict.result);
 }
 
 } // namespace leeway
