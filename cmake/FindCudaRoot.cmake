@@ -1,5 +1,5 @@
 # Sets LEEWAY_CUDA_ROOT to a CUDA 13 toolkit, or to the compiler parts that scripts/setup installs.
-# scripts/setup also runs this file by itself, to see whether there is one.
+# scripts/setup also runs this file by itself, to see whether there is one, and where.
 
 function(leeway_is_cuda_13 result root)
   set(version "")
@@ -25,4 +25,7 @@ find_path(LEEWAY_CUDA_ROOT include/nvrtc.h
   VALIDATOR leeway_is_cuda_13 DOC "The CUDA 13 toolkit's folder" NO_DEFAULT_PATH)
 if(NOT LEEWAY_CUDA_ROOT)
   message(FATAL_ERROR "No CUDA 13 toolkit was found. Run scripts/setup, or pass -DLEEWAY_CUDA_ROOT=FOLDER.")
+endif()
+if(CMAKE_SCRIPT_MODE_FILE)
+  message(${LEEWAY_CUDA_ROOT})
 endif()

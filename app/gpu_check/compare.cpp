@@ -1,5 +1,6 @@
 #include "app/gpu_check/compare.h"
 
+#include "core/explore/modeller.h"
 #include "core/job/job_folder.h"
 #include "core/model/occupancy.h"
 #include "core/support/files.h"
@@ -106,7 +107,10 @@ private:
         if (subject.timeJob.empty())
             return {};
         const JobResult measured = LEEWAY_TRY(readResult(m_folder / "results", subject.timeJob));
-        finding.modelled = modelTime(m_card, LEEWAY_TRY(emulate(subject.timeJob)), subject.resources);
+        const Job job = LEEWAY_TRY(readJob(m_folder / "jobs", subject.timeJob));
+        Modeller modeller(*m_emulator.tracer(), m_card, {});
+        finding.modelled =
+            LEEWAY_TRY(modeller.model(job, subject.resources, {.timeout = Seconds(600)}, {})).performance.prediction;
         finding.measured = measured.time;
         return {};
     }

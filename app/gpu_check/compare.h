@@ -2,7 +2,7 @@
 
 #include "app/gpu_check/manifest.h"
 #include "core/job/backend.h"
-#include "core/model/time_model.h"
+#include "core/model/prediction.h"
 
 namespace leeway::gpu_check {
 
@@ -13,7 +13,7 @@ struct Finding {
     double error = 0;      ///< The same between the card's outputs and those of the baseline on the card.
     DriverFigures driver;  ///< Of the first launch.
     std::optional<MeasuredTime> measured;
-    ModelledTime modelled;
+    Prediction modelled;
     /// A sentence for each fault, and for each disagreement on outputs, registers or occupancy. Times never count.
     std::vector<std::string> problems;
 };

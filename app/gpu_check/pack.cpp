@@ -2,6 +2,7 @@
 
 #include "app/gpu_check/manifest.h"
 #include "core/job/job_folder.h"
+#include "core/model/trace.h"
 #include "core/support/files.h"
 
 #include <fmt/format.h>
@@ -25,7 +26,7 @@ constexpr std::uint64_t compactSampleSize = 512;
 constexpr std::uint64_t compactInputSize = 4096;
 
 /// Passes jobs on, and keeps the last that gave outputs and the last that gave a time.
-class RecordingBackend : public Backend {
+class RecordingBackend : public Backend, Tracer {
 public:
     explicit RecordingBackend(std::shared_ptr<Backend> inner) : m_inner(std::move(inner)) {}
 
@@ -44,8 +45,15 @@ public:
         }
         return m_inner->run(jobs, options, control);
     }
+    [[nodiscard]] Tracer* tracer() override { return this; }
 
 private:
+    Result<JobTrace> trace(const Job& job, const TraceRequest& request, const RunOptions& options,
+                           const Control& control) override {
+        timeJob = job;
+        return m_inner->tracer()->trace(job, request, options, control);
+    }
+
     std::shared_ptr<Backend> m_inner;
 };
 

@@ -43,7 +43,8 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,
-                       .cacheFolder = request.useCache ? defaultCacheFolder() : std::nullopt};
+                       .cacheFolder = request.useCache ? defaultCacheFolder() : std::nullopt,
+                       .emulator = backend->gpu() ? makeEmulatorBackend() : nullptr};
 }
 
 } // namespace leeway

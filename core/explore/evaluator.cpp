@@ -1,7 +1,7 @@
 #include "core/explore/evaluator.h"
 
 #include "core/explore/kernel_figures.h"
-#include "core/model/time_model.h"
+#include "core/model/bands.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,9 @@
 namespace leeway {
 
 namespace {
+
+/// Beside a measurement, the model is not worth a long wait.
+constexpr Seconds traceLimitBesideGpu{10};
 
 std::optional<double> worstErrorOf(const std::map<std::string, Quality>& outputs) {
     double worst = 0;
@@ -22,14 +25,18 @@ std::optional<double> worstErrorOf(const std::map<std::string, Quality>& outputs
 
 Counters totalOf(const JobResult& result) {
     Counters total;
-    for (const LaunchProfile& launch : result.launches) {
-        const Counters counted = launch.counters.value_or(Counters{});
-        for (const auto field :
-             {&Counters::warpInstructions, &Counters::threadInstructions, &Counters::globalLoadSectors,
-              &Counters::globalStoreSectors, &Counters::sharedPasses, &Counters::bankConflicts})
-            total.*field += counted.*field;
-    }
+    for (const LaunchProfile& launch : result.launches)
+        total += launch.counters.value_or(Counters{});
     return total;
+}
+
+void compareTimes(Figures& figures, const Figures& baseline) {
+    if (figures.time.ms > 0)
+        figures.speedup = baseline.time.ms / figures.time.ms;
+    if (figures.model && baseline.model && figures.model->ms > 0) {
+        figures.modelledSpeedup = baseline.model->ms / figures.model->ms;
+        figures.speedupBand = speedupBandOf(*baseline.model, *figures.model);
+    }
 }
 
 } // namespace
@@ -37,6 +44,8 @@ Counters totalOf(const JobResult& result) {
 Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& environment)
     : m_workload(std::move(workload)), m_builder(&builder), m_environment(&environment) {
     std::ranges::transform(m_workload.kernels, std::back_inserter(m_kernels), &NameUse::name);
+    if (Tracer* tracer = (environment.emulator ? environment.emulator : environment.backend)->tracer())
+        m_modeller.emplace(*tracer, environment.card, environment.cacheFolder);
 }
 
 Result<Evaluator> Evaluator::open(const Workload& workload, Builder& builder, const Environment& environment) {
@@ -73,17 +82,49 @@ Result<std::vector<JobResult>> Evaluator::runAll(std::span<const Job> jobs, cons
     return results;
 }
 
-TimeFigure Evaluator::timeOf(const JobResult& result, const Program& program) const {
-    TimeFigure time;
-    if (result.time) {
-        time = {.ms = result.time->medianMs, .basis = TimeBasis::Measured, .spreadMs = result.time->spreadMs};
-    } else {
-        const ModelledTime modelled = modelTime(m_environment->card, result, program.resources);
-        time = {.ms = modelled.ms, .basis = TimeBasis::Modelled, .bound = modelled.bound};
-    }
+Result<Job> Evaluator::baselineTimingJob(const Control& control) const {
+    return jobFor(LEEWAY_TRY(m_builder->atTimingSize(m_builder->baseline(), control)), Size::Timing, JobGoal::Time);
+}
+
+Variant Evaluator::unrun(const Build& build) const {
+    Variant variant{.plan = build.plan, .ptx = std::string(build.program.code.ptx.text()), .remarks = build.remarks};
+    variant.figures = {
+        .backend = m_environment->backend->name(), .device = m_environment->card.name, .compileWallMs = build.wallMs};
     if (m_timingJob)
-        time.params = paramsOf(m_workload, Size::Timing);
-    return time;
+        variant.figures.time.params = paramsOf(m_workload, Size::Timing);
+    return variant;
+}
+
+void Evaluator::setMeasured(Figures& figures, const JobResult& result) {
+    const MeasuredTime measured = result.time.value_or(MeasuredTime{});
+    figures.time = {measured.medianMs, TimeBasis::Measured, measured.spreadMs, {}, figures.time.params};
+    figures.measuredJoules = measured.joules;
+}
+
+Result<std::optional<Counters>> Evaluator::addModel(Variant& variant, const Program& timed, const Control& control) {
+    if (!m_modeller)
+        return std::nullopt;
+    const bool measures = m_environment->backend->gpu().has_value();
+    RunOptions options = m_environment->runOptions;
+    options.timeout = measures ? std::min(options.timeout, traceLimitBesideGpu) : options.timeout;
+    const Job job = LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time));
+    const Control quietly{control.stop,
+                          [&](const Progress& progress) { control.report("modelling", progress.fraction); }};
+    Result<Modelled> modelled = m_modeller->model(job, timed.resources, options, quietly);
+    if (!modelled && (!measures || modelled.error().kind == ErrorKind::Cancelled))
+        return Failure(modelled.error());
+    if (!modelled) {
+        variant.remarks.push_back("there is no model beside the measurement: " + modelled.error().message);
+        return std::nullopt;
+    }
+    std::ranges::copy(modelled->remarks, std::back_inserter(variant.remarks));
+    const Prediction& prediction = variant.figures.model.emplace(modelled->performance.prediction);
+    if (!measures) {
+        variant.figures.time.ms = prediction.ms;
+        variant.figures.time.bound = nameOf(prediction.bound);
+    }
+    variant.performance = std::make_shared<const Performance>(std::move(modelled->performance));
+    return modelled->counters;
 }
 
 std::map<std::string, Quality> Evaluator::score(const std::map<std::string, Array>& reference,
@@ -98,27 +139,26 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     const bool measures = m_environment->backend->gpu().has_value();
     const Stopwatch compiling;
     const Program timed = LEEWAY_TRY(m_builder->atTimingSize(build, control));
-    Variant variant{.plan = build.plan, .ptx = std::string(build.program.code.ptx.text()), .remarks = build.remarks};
+    Variant variant = unrun(build);
     Figures& figures = variant.figures;
-    figures = {.backend = m_environment->backend->name(),
-               .device = m_environment->card.name,
-               .compileWallMs = compiling.elapsedMs()};
+    figures.compileWallMs += compiling.elapsedMs();
+    if (m_modeller)
+        m_modeller->prepare(timed.code);
 
     std::vector<Job> jobs;
-    jobs.push_back(
-        LEEWAY_TRY(jobFor(build.program, Size::Quality, m_timingJob ? JobGoal::Outputs : JobGoal::OutputsAndTime)));
-    if (m_timingJob)
+    const bool timesApart = measures && m_timingJob;
+    jobs.push_back(LEEWAY_TRY(
+        jobFor(build.program, Size::Quality, measures && !timesApart ? JobGoal::OutputsAndTime : JobGoal::Outputs)));
+    if (timesApart)
         jobs.push_back(LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time)));
     const std::size_t timedJob = jobs.size() - 1;
     // On a GPU the baseline runs in every batch: again to show its noise, or to be timed in turn with a variant.
-    if (measures && m_baseline) {
-        const Program baseline = LEEWAY_TRY(m_builder->atTimingSize(m_builder->baseline(), control));
-        jobs.push_back(LEEWAY_TRY(jobFor(baseline, Size::Timing, JobGoal::Time)));
-    } else if (measures) {
-        jobs.push_back(LEEWAY_TRY(jobFor(build.program, Size::Quality, JobGoal::Outputs)));
-    }
+    if (measures)
+        jobs.push_back(LEEWAY_TRY(m_baseline ? baselineTimingJob(control)
+                                             : jobFor(build.program, Size::Quality, JobGoal::Outputs)));
     const Stopwatch executing;
     const std::vector<JobResult> results = LEEWAY_TRY(runAll(jobs, control));
+    LEEWAY_TRY(addModel(variant, timed, control));
     figures.executeWallMs = executing.elapsedMs();
 
     const JobResult& own = results.front();
@@ -128,11 +168,12 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     std::ranges::transform(own.launches, std::back_inserter(launches), &LaunchProfile::shape);
     std::ranges::copy(plannedLaunches(m_job), std::back_inserter(launches));
     figures.kernels = kernelFiguresOf(m_kernels, build.program.resources, launches, m_environment->card);
-    figures.time = timeOf(results[timedJob], timed);
+    if (measures)
+        setMeasured(figures, results[timedJob]);
     if (!measures)
         figures.counters = totalOf(own);
     else if (m_baseline)
-        m_baseline->figures.time = timeOf(results.back(), {});
+        setMeasured(m_baseline->figures, results.back());
     else
         figures.noise = worstErrorOf(score(own.outputs, results.back().outputs));
     variant.analyses =
@@ -146,7 +187,6 @@ Result<Variant> Evaluator::baseline(const Control& control) {
     m_scorings = LEEWAY_TRY(scoringsOf(m_workload, m_job));
     Variant variant = LEEWAY_TRY(run(m_builder->baseline(), control));
     variant.name = baselineName;
-    variant.figures.compileWallMs += m_builder->baseline().wallMs;
     for (const auto& [name, scoring] : m_scorings)
         if (const auto advice = LEEWAY_TRY(checkBaseline(name, variant.outputs.at(name), scoring)))
             variant.remarks.push_back(*advice);
@@ -158,12 +198,53 @@ Result<Variant> Evaluator::evaluate(const Build& build, const Control& control) 
     Variant variant = LEEWAY_TRY(run(build, control));
     control.report("comparing");
     Figures& figures = variant.figures;
-    figures.compileWallMs += build.wallMs;
     figures.outputs = score(m_baseline->outputs, variant.outputs);
     figures.error = worstErrorOf(figures.outputs);
-    if (figures.time.ms > 0)
-        figures.speedup = m_baseline->figures.time.ms / figures.time.ms;
+    compareTimes(figures, m_baseline->figures);
     return variant;
+}
+
+Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
+    const bool isBaseline = build.plan.empty();
+    if (isBaseline && m_profiledBaseline)
+        return *m_profiledBaseline;
+    if (!isBaseline)
+        LEEWAY_TRY(profile(m_builder->baseline(), control));
+    const Stopwatch compiling;
+    const Program timed = LEEWAY_TRY(m_builder->atTimingSize(build, control));
+    Variant variant = unrun(build);
+    Figures& figures = variant.figures;
+    figures.compileWallMs += compiling.elapsedMs();
+    figures.error.reset();
+    // The model's lines are those of the code that it was given.
+    variant.ptx = timed.code.ptx.text();
+
+    const Stopwatch executing;
+    std::vector<LaunchShape> launches = plannedLaunches(m_timingJob ? *m_timingJob : m_job);
+    if (m_environment->backend->gpu()) {
+        std::vector<Job> jobs;
+        jobs.push_back(LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time)));
+        if (!isBaseline)
+            jobs.push_back(LEEWAY_TRY(baselineTimingJob(control)));
+        const std::vector<JobResult> results = LEEWAY_TRY(runAll(jobs, control));
+        setMeasured(figures, results.front());
+        if (!isBaseline)
+            setMeasured(m_profiledBaseline->figures, results.back());
+    }
+    figures.counters = LEEWAY_TRY(addModel(variant, timed, control));
+    figures.executeWallMs = executing.elapsedMs();
+    if (variant.performance)
+        std::ranges::transform(variant.performance->launches, std::inserter(launches, launches.begin()),
+                               &LaunchPerformance::shape);
+    figures.kernels = kernelFiguresOf(m_kernels, timed.resources, launches, m_environment->card);
+    variant.analyses =
+        std::make_shared<const std::vector<KernelAnalysis>>(LEEWAY_TRY(analyseKernels(timed.code, m_kernels)));
+    if (!isBaseline) {
+        compareTimes(figures, m_profiledBaseline->figures);
+        return variant;
+    }
+    variant.name = baselineName;
+    return m_profiledBaseline.emplace(std::move(variant));
 }
 
 Result<std::optional<double>> Evaluator::differenceFrom(const Variant& variant, const Program& other,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/builder.h"
+#include "core/explore/modeller.h"
 
 namespace leeway {
 
@@ -19,6 +20,8 @@ public:
     /// Runs it the first time. On a GPU, its time is the one last measured beside a variant's.
     [[nodiscard]] Result<Variant> baseline(const Control& control);
     [[nodiscard]] Result<Variant> evaluate(const Build& build, const Control& control);
+    /// Only the time, the counters and the model, at the `[timing]` size if there is one.
+    [[nodiscard]] Result<Variant> profile(const Build& build, const Control& control);
     /// Runs another compilation of a variant, and gives the worst error of its outputs against the variant's:
     /// absent if they are the same bit for bit, and infinite if they cannot be compared.
     [[nodiscard]] Result<std::optional<double>> differenceFrom(const Variant& variant, const Program& other,
@@ -30,7 +33,12 @@ private:
     [[nodiscard]] Result<Job> jobFor(const Program& program, Size size, JobGoal goal) const;
     [[nodiscard]] Result<std::vector<JobResult>> runAll(std::span<const Job> jobs, const Control& control) const;
     [[nodiscard]] Result<Variant> run(const Build& build, const Control& control);
-    [[nodiscard]] TimeFigure timeOf(const JobResult& result, const Program& program) const;
+    [[nodiscard]] Variant unrun(const Build& build) const;
+    [[nodiscard]] Result<Job> baselineTimingJob(const Control& control) const;
+    static void setMeasured(Figures& figures, const JobResult& result);
+    /// Gives the trace's counters. On a GPU, a job that the emulator cannot trace has no model, and no counters.
+    [[nodiscard]] Result<std::optional<Counters>> addModel(Variant& variant, const Program& timed,
+                                                           const Control& control);
     [[nodiscard]] std::map<std::string, Quality> score(const std::map<std::string, Array>& reference,
                                                        const std::map<std::string, Array>& outputs) const;
 
@@ -41,7 +49,9 @@ private:
     Job m_job;
     std::optional<Job> m_timingJob;
     std::map<std::string, Scoring> m_scorings;
+    std::optional<Modeller> m_modeller;
     std::optional<Variant> m_baseline;
+    std::optional<Variant> m_profiledBaseline;
 };
 
 } // namespace leeway

@@ -76,6 +76,19 @@ struct Explorer::State {
         return run(LEEWAY_TRY(builder->build(plan, control)), control);
     }
 
+    Result<Variant> profile(const Plan& plan, const Control& control) {
+        if (plan.empty())
+            return evaluator->profile(builder->baseline(), control);
+        const Build build = LEEWAY_TRY(builder->build(plan, control));
+        Variant variant = LEEWAY_TRY(evaluator->profile(build, control));
+        variant.patch = patchOf(build);
+        return variant;
+    }
+
+    [[nodiscard]] std::string patchOf(const Build& build) const {
+        return unifiedDiff(fileChangesOf(builder->source(), build.patched), builder->source().folder);
+    }
+
     [[nodiscard]] const Variant* findRecent(const Plan& resolved) const {
         const auto kept = std::ranges::find(recent, resolved, &Variant::plan);
         return kept == recent.end() ? nullptr : &*kept;
@@ -83,7 +96,7 @@ struct Explorer::State {
 
     Result<Variant> run(const Build& build, const Control& control) {
         Variant variant = LEEWAY_TRY(evaluator->evaluate(build, control));
-        variant.patch = unifiedDiff(fileChangesOf(builder->source(), build.patched), builder->source().folder);
+        variant.patch = patchOf(build);
         if (!environment.backend->gpu()) {
             recent.push_front(variant);
             recent.resize(std::min(recent.size(), recentVariantCount));
@@ -196,10 +209,7 @@ Result<Variant> Explorer::evaluate(const Plan& plan, const Control& control) {
 }
 
 Result<Variant> Explorer::profile(const Plan& plan, const Control& control) {
-    Variant variant = LEEWAY_TRY(evaluate(plan, control));
-    variant.outputs.clear();
-    variant.figures.outputs.clear();
-    return variant;
+    return m_state->located(m_state->profile(plan, control));
 }
 
 Result<ExportedPatch> Explorer::exportPatch(const Plan& plan, const fs::path& root, const Control& control) {

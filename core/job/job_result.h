@@ -35,6 +35,13 @@ struct Counters {
     std::uint64_t bankConflicts = 0; ///< Shared-memory passes beyond the least that the access width needs.
 
     [[nodiscard]] std::uint64_t globalSectors() const { return globalLoadSectors + globalStoreSectors; }
+    Counters& operator+=(const Counters& other) {
+        for (const auto field :
+             {&Counters::warpInstructions, &Counters::threadInstructions, &Counters::globalLoadSectors,
+              &Counters::globalStoreSectors, &Counters::sharedPasses, &Counters::bankConflicts})
+            this->*field += other.*field;
+        return *this;
+    }
     bool operator==(const Counters&) const = default;
 };
 

@@ -1,5 +1,11 @@
+find_package(cereal REQUIRED)
+
 leeway_library(model
-  SOURCES card.cpp card_figures.cpp instruction_cost.cpp launch_demand.cpp occupancy.cpp prediction.cpp time_model.cpp
-  PUBLIC leeway_job
-  PRIVATE Cuda::headers fmt::fmt-header-only)
+  SOURCES
+    bands.cpp card.cpp card_figures.cpp launch_demand.cpp launch_time.cpp monitor.cpp occupancy.cpp prediction.cpp
+    time_model.cpp trace.cpp trace_codec.cpp
+    cache/footprint.cpp cache/l1_model.cpp cache/l2_model.cpp cache/reuse.cpp
+    code/block_counts.cpp code/guessed_code.cpp code/instruction_cost.cpp code/sass_code.cpp code/warp_chain.cpp
+  PUBLIC leeway_job leeway_sass
+  PRIVATE Cuda::headers cereal::cereal fmt::fmt-header-only)
 leeway_embed(leeway_model ${CMAKE_CURRENT_SOURCE_DIR}/cards/cards.csv)

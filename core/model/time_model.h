@@ -1,17 +1,16 @@
 #pragma once
 
-#include "core/job/kernel.h"
-#include "core/model/card.h"
+#include "core/model/trace.h"
+
+namespace leeway::sass {
+struct Listing;
+}
 
 namespace leeway {
 
-struct ModelledTime {
-    double ms = 0;
-    std::string bound; ///< What takes most of that time, in a few words: "DRAM bandwidth".
-};
-
-/// Predicts the time of all steps from the emulator's counts. `resources` is by the workload's kernel names.
-[[nodiscard]] ModelledTime modelTime(const Card& card, const JobResult& emulated,
-                                     const std::map<std::string, KernelResources>& resources);
+/// Predicts the time and energy of all a job's steps, and says where they go. `resources` is by the workload's kernel
+/// names. `listing` is the code's SASS, and may be null.
+[[nodiscard]] Performance modelPerformance(const Card& card, const JobTrace& trace, const JobCode& code,
+                                           const ResourcesByKernel& resources, const sass::Listing* listing);
 
 } // namespace leeway

@@ -3,11 +3,13 @@
 #include "gpu-backends/emulator/machine.h"
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace leeway::emulator {
 namespace {
+
+constexpr std::uint32_t sectorBytes = 32;
 
 using Offsets = std::array<std::uint32_t, warpSize>;
 
@@ -108,6 +110,8 @@ bool sharesWithNeighbour(const Access& access, int distance) {
     return shares;
 }
 
+} // namespace
+
 /// A pass moves 128 bytes, so 8-byte accesses are served by half-warps and 16-byte ones by quarters. Twice as many
 /// lanes are served together if they read in pairs.
 void countSharedPasses(const Access& access, Counters& counters) {
@@ -131,8 +135,6 @@ void countSharedPasses(const Access& access, Counters& counters) {
         }
     }
 }
-
-} // namespace
 
 class alignas(64) Counting::ThreadCounter final : public Observer {
 public:
@@ -193,7 +195,7 @@ std::vector<Observer*> Counting::observers() const {
 Tally Counting::take(const Program& program) {
     Tally tally{.warps = std::vector<std::uint64_t>(program.instructions.size())};
     for (const auto& thread : m_threads) {
-        addScaled(tally.counters, std::exchange(thread->counters, {}), 1);
+        tally.counters += std::exchange(thread->counters, {});
         tally.blockDistinctReadSectors += std::exchange(thread->blockDistinctReadSectors, 0);
         for (std::size_t i = 0; !thread->segments.empty() && i < program.instructions.size(); ++i) {
             const SegmentCount& count = thread->segments[program.instructions[i].segment];
@@ -210,20 +212,20 @@ Tally Counting::take(const Program& program) {
                 (thread->sectors[region].*set).moveInto(&all);
             return all.moveInto(nullptr);
         };
-        tally.readSectors.push_back(unionSize(&ThreadCounter::Sectors::read));
-        tally.writtenSectors.push_back(unionSize(&ThreadCounter::Sectors::written));
+        tally.readSectors += unionSize(&ThreadCounter::Sectors::read);
+        tally.writtenSectors += unionSize(&ThreadCounter::Sectors::written);
     }
     return tally;
 }
 
-std::uint64_t scaled(std::uint64_t count, double factor) {
-    return factor == 1 ? count : static_cast<std::uint64_t>(std::round(static_cast<double>(count) * factor));
-}
-
-void addScaled(Counters& sum, const Counters& part, double factor) {
-    for (const auto field : {&Counters::warpInstructions, &Counters::threadInstructions, &Counters::globalLoadSectors,
-                             &Counters::globalStoreSectors, &Counters::sharedPasses, &Counters::bankConflicts})
-        sum.*field += scaled(part.*field, factor);
+std::vector<std::size_t> textOrderOf(const Program& program) {
+    std::vector<std::size_t> order(program.instructions.size());
+    std::iota(order.begin(), order.end(), 0);
+    // Instructions on one line are in one function, so their addresses give their order.
+    std::ranges::sort(order, {}, [&](std::size_t i) {
+        return std::pair(program.instructions[i].source->line, program.instructions[i].source);
+    });
+    return order;
 }
 
 } // namespace leeway::emulator

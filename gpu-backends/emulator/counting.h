@@ -11,9 +11,8 @@ struct Tally {
     Counters counters;
     std::vector<std::uint64_t> warps; ///< For each of the program's instructions.
     std::uint64_t blockDistinctReadSectors = 0;
-    /// For each global region, the sectors that were touched, each once.
-    std::vector<std::uint64_t> readSectors;
-    std::vector<std::uint64_t> writtenSectors;
+    std::uint64_t readSectors = 0; ///< Of global memory, each once.
+    std::uint64_t writtenSectors = 0;
 };
 
 /// Counts launches, one at a time, with an observer for each host thread.
@@ -32,9 +31,10 @@ private:
     std::vector<std::unique_ptr<ThreadCounter>> m_threads;
 };
 
-inline constexpr std::uint32_t sectorBytes = 32;
+/// Adds an access's passes through the banks of shared memory, and those of them that are conflicts.
+void countSharedPasses(const Access& access, Counters& counters);
 
-[[nodiscard]] std::uint64_t scaled(std::uint64_t count, double factor);
-void addScaled(Counters& sum, const Counters& part, double factor);
+/// The indices of a program's instructions, in the order of the text.
+[[nodiscard]] std::vector<std::size_t> textOrderOf(const Program& program);
 
 } // namespace leeway::emulator

@@ -9,8 +9,6 @@ struct Settings {
     RunOptions run;
     VectorUnit unit = bestVectorUnit();
     bool counts = true;
-    /// For JobGoal::Time, about how many warp instructions to run. A job of up to twice as many runs whole.
-    std::uint64_t sampleBudget = 8'000'000;
 };
 
 /// Runs a job in this process. The result does not depend on the number of threads or on the vector unit, unless blocks

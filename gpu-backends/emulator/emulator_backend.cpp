@@ -1,6 +1,7 @@
 #include "gpu-backends/emulator/emulator_backend.h"
 
 #include "core/job/job_folder.h"
+#include "core/model/trace.h"
 #include "core/support/files.h"
 #include "core/support/worker.h"
 #include "gpu-backends/emulator/request.h"
@@ -23,7 +24,7 @@ std::uintmax_t bytesIn(const std::filesystem::path& folder) {
     return total;
 }
 
-class EmulatorBackend final : public Backend {
+class EmulatorBackend final : public Backend, Tracer {
 public:
     // If the worker cannot start, the first job tries again and reports why.
     EmulatorBackend() { std::ignore = m_worker.start(); }
@@ -47,31 +48,38 @@ public:
         return results;
     }
 
-private:
-    Result<JobResult> runOne(Job job, const RunOptions& options, const Control& control) {
-        const Stopwatch clock;
-        if (!m_folder)
-            m_folder = LEEWAY_TRY(ScratchFolder::create());
-        const Request request{options, m_folder->path()};
-        job.code.cubin = {};
-        Result<JobResult> result = exchange(job, request, control);
+    [[nodiscard]] Tracer* tracer() override { return this; }
 
+private:
+    Result<JobTrace> trace(const Job& job, const TraceRequest& request, const RunOptions& options,
+                           const Control& control) override {
+        return decodeTrace(LEEWAY_TRY(call(job, {.options = options, .trace = encode(request)}, control)));
+    }
+
+    Result<JobResult> runOne(const Job& job, const RunOptions& options, const Control& control) {
+        const Stopwatch clock;
+        if (const std::string problem = LEEWAY_TRY(call(job, {options}, control)); !problem.empty())
+            return failure(ErrorKind::BackendFailure, problem);
+        const std::filesystem::path folder = Request{.folder = m_folder->path()}.resultFolder();
+        Result<JobResult> result = readResult(folder, Request::jobName);
         std::error_code ignored;
-        std::filesystem::remove_all(request.resultFolder(), ignored);
-        if (bytesIn(request.jobFolder()) > maxKeptBytes)
-            std::filesystem::remove_all(request.jobFolder(), ignored);
+        std::filesystem::remove_all(folder, ignored);
         if (result)
             result->wallMs = clock.elapsedMs();
         return result;
     }
 
-    Result<JobResult> exchange(const Job& job, const Request& request, const Control& control) {
-        LEEWAY_TRY(writeJob(request.jobFolder(), Request::jobName, job));
-        const std::string problem =
-            LEEWAY_TRY(m_worker.call(request.encode(), control, request.options.timeout + grace));
-        if (!problem.empty())
-            return failure(ErrorKind::BackendFailure, problem);
-        return readResult(request.resultFolder(), Request::jobName);
+    Result<std::string> call(Job job, Request request, const Control& control) {
+        if (!m_folder)
+            m_folder = LEEWAY_TRY(ScratchFolder::create());
+        request.folder = m_folder->path();
+        job.code.cubin = {};
+        Result<std::string> reply = writeJob(request.jobFolder(), Request::jobName, job).and_then([&] {
+            return m_worker.call(request.encode(), control, request.options.timeout + grace);
+        });
+        if (std::error_code ignored; bytesIn(request.jobFolder()) > maxKeptBytes)
+            std::filesystem::remove_all(request.jobFolder(), ignored);
+        return reply;
     }
 
     std::optional<ScratchFolder> m_folder;

@@ -31,7 +31,14 @@ class Observer {
 public:
     virtual ~Observer() = default;
 
-    /// Global and shared memory only.
+    /// If so, it hears of each warp's path, and of its accesses to local and constant memory too.
+    bool followsWarps = false;
+
+    /// The warp of the block that what follows is about.
+    virtual void switchedTo(std::size_t /*warp*/) {}
+    /// The machine's active lanes have run a segment's ops, and have yet to branch. It may change their registers.
+    virtual void ranSegment(std::uint32_t /*segment*/, std::byte* /*registers*/, Machine& /*machine*/) {}
+    /// Global and shared memory.
     virtual void accessed(const Access& access) = 0;
     virtual void finishedBlock() = 0;
     /// How often the thread's blocks ran each of the program's segments.

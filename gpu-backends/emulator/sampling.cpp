@@ -1,5 +1,6 @@
 #include "gpu-backends/emulator/sampling.h"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -22,10 +23,10 @@ public:
 
     Result<void> launch(const Launch& launch) override {
         Group& group = m_groups[{launch.where, launch.shape}];
-        group.all.push_back(m_survey.weights.size());
+        group.all.push_back(m_survey.standIns.size());
         if (group.byArguments.size() <= maxPatterns)
-            group.byArguments[launch.arguments].push_back(m_survey.weights.size());
-        m_survey.weights.push_back(0);
+            group.byArguments[launch.arguments].push_back(m_survey.standIns.size());
+        m_survey.standIns.push_back(0);
         m_survey.warps += warpsOf(launch.shape);
         if (const double warps = warpsOf(launch.shape) * static_cast<double>(group.all.size()); warps > m_mostWarps) {
             m_mostWarps = warps;
@@ -57,7 +58,8 @@ private:
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t begin = i * launches.size() / count;
             const std::size_t end = (i + 1) * launches.size() / count;
-            m_survey.weights[launches[(begin + end - 1) / 2]] = end - begin;
+            for (std::size_t each = begin; each < end; ++each)
+                m_survey.standIns[launches[each]] = launches[(begin + end - 1) / 2];
         }
         m_survey.chosenLaunches += count;
     }
@@ -66,6 +68,17 @@ private:
     double m_mostWarps = 0;
     std::map<std::pair<Location, LaunchShape>, Group> m_groups;
 };
+
+/// `count` numbers below `total`, in rising order: one from each of `count` equal stretches, at a place that varies.
+std::vector<std::uint64_t> spread(std::uint64_t total, std::uint64_t count, std::mt19937_64& random) {
+    const auto startOf = [&](std::uint64_t stretch) {
+        return total / count * stretch + total % count * stretch / count;
+    };
+    std::vector<std::uint64_t> chosen(count);
+    for (std::uint64_t i = 0; i < count; ++i)
+        chosen[i] = startOf(i) + random() % (startOf(i + 1) - startOf(i));
+    return chosen;
+}
 
 } // namespace
 
@@ -78,15 +91,28 @@ std::optional<Survey> surveyLaunches(const Job& job) {
     return walkSteps(job, surveyor) ? std::optional(surveyor.finish()) : std::nullopt;
 }
 
-std::vector<std::uint64_t> spreadBlocks(std::uint64_t blocks, std::uint64_t count, std::uint64_t seed) {
+std::vector<std::vector<std::uint64_t>> dealSample(const Deal& deal, std::uint64_t count, std::uint64_t seed) {
+    const auto dividedUp = [](std::uint64_t total, std::uint64_t part) { return (total - 1) / part + 1; };
+    const std::uint64_t sms = std::min(deal.sms, deal.blocks);
+    const std::uint64_t waves = dividedUp(deal.blocks, sms * deal.resident);
+    const std::uint64_t groups = count >= deal.blocks ? sms * waves : std::max<std::uint64_t>(count / deal.resident, 1);
     std::mt19937_64 random(seed);
-    const auto startOf = [&](std::uint64_t stretch) {
-        return blocks / count * stretch + blocks % count * stretch / count;
-    };
-    std::vector<std::uint64_t> chosen(count);
-    for (std::uint64_t i = 0; i < count; ++i)
-        chosen[i] = startOf(i) + random() % (startOf(i + 1) - startOf(i));
-    return chosen;
+    std::vector<std::vector<std::uint64_t>> dealt;
+    for (const std::uint64_t first : spread(sms, std::clamp<std::uint64_t>(groups / waves, 1, sms), random)) {
+        std::vector<std::uint64_t> blocks;
+        for (const std::uint64_t wave : spread(waves, std::min(groups, waves), random)) {
+            // An SM that kept its place from wave to wave could stay in one column of the grid.
+            const std::uint64_t sm = (first + ((seed + wave) * 0x9E3779B97F4A7C15 >> 32)) % sms;
+            for (std::uint64_t slot = 0; slot < deal.resident; ++slot)
+                if (const std::uint64_t block = (wave * deal.resident + slot) * sms + sm; block < deal.blocks)
+                    blocks.push_back(block);
+        }
+        if (!blocks.empty())
+            dealt.push_back(std::move(blocks));
+    }
+    if (dealt.empty())
+        dealt.push_back({deal.blocks / 2});
+    return dealt;
 }
 
 } // namespace leeway::emulator

@@ -78,12 +78,6 @@ Job bodies(std::uint32_t n) {
     return job;
 }
 
-Job sampled(Job job, int repeats) {
-    job.steps = {{RepeatStep{.count = Expression::constant(repeats), .steps = job.steps}}};
-    job.goal = JobGoal::Time;
-    return job;
-}
-
 void emulated(benchmark::State& state, const Job& job, const emulator::Settings& settings) {
     while (state.KeepRunning()) {
         const Result<JobResult> result = emulator::emulate(job, settings);
@@ -124,9 +118,6 @@ BENCHMARK_CAPTURE(emulated, blurWithoutAvx2, blur(width, height), {.unit = emula
     ->Apply(timeWholeProcess);
 BENCHMARK_CAPTURE(emulated, product512, product(512), {})->Apply(timeWholeProcess);
 BENCHMARK_CAPTURE(emulated, bodies4096, bodies(4096), {})->Apply(timeWholeProcess);
-BENCHMARK_CAPTURE(emulated, sampledBlur4096x300, sampled(blur(4096, 4096), 300), {})->Apply(timeWholeProcess);
-BENCHMARK_CAPTURE(emulated, sampledProduct4096, sampled(product(4096), 1), {})->Apply(timeWholeProcess);
-BENCHMARK_CAPTURE(emulated, sampledBodies65536, sampled(bodies(65536), 1), {})->Apply(timeWholeProcess);
 
 } // namespace
 } // namespace leeway::testing

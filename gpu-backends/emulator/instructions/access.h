@@ -70,7 +70,8 @@ void forEachAccess(const Op& op, std::byte* registers, Machine& machine, Access:
                 machine.turn->await();
             machine.effects += kind == Access::Kind::Store;
         }
-        if (machine.observer && region.space <= Space::Shared)
+        if (machine.observer &&
+            (region.space <= Space::Shared || (machine.observer->followsWarps && region.space <= Space::Const)))
             machine.observer->accessed(access);
         if (region.laneStride)
             spreadOverLanes(machine, access);

@@ -120,6 +120,8 @@ void BlockRunner::runWarps() {
 void BlockRunner::runWarp(std::size_t index) {
     Warp& warp = m_warps[index];
     m_local.data = warp.registers() + m_program.registerBytes;
+    if (m_machine.observer && m_machine.observer->followsWarps)
+        m_machine.observer->switchedTo(index);
     const Warp::Looping looping = warp.run(m_machine, m_counts.empty() ? nullptr : m_counts.data());
     const std::uint32_t jumps = m_looping.jumps + looping.jumps;
     if (warp.alive() == 0) {

@@ -47,6 +47,7 @@ void Warp::runOps(const Segment& segment, Machine& machine) const {
 bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& looping) {
     const std::uint32_t others = earliestReady();
     const int threads = std::popcount(path.lanes);
+    Observer* const follower = machine.observer && machine.observer->followsWarps ? machine.observer : nullptr;
     machine.active = path.lanes;
     for (std::uint32_t at = path.segment;;) {
         const Segment& segment = m_program->segments[at];
@@ -55,6 +56,8 @@ bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& lo
             counts[at].threads += threads;
         }
         runOps(segment, machine);
+        if (follower) [[unlikely]]
+            follower->ranSegment(at, m_registers, machine);
         m_polls += segment.polls;
 
         std::uint32_t next = segment.next;

@@ -1,7 +1,8 @@
-#include "core/model/instruction_cost.h"
+#include "core/model/code/instruction_cost.h"
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 namespace leeway {
 
@@ -13,6 +14,7 @@ constexpr std::array pipes{&InstructionCost::fp64,
                            &InstructionCost::integer,
                            &InstructionCost::integerMultiply,
                            &InstructionCost::special,
+                           &InstructionCost::conversion,
                            &InstructionCost::conversion64,
                            &InstructionCost::loadStore,
                            &InstructionCost::other};
@@ -42,12 +44,12 @@ InstructionCost conversionCost(const Opcode& opcode, int capability) {
     if (opcode.endsIn("s32 u32") && capability >= 86)
         return {.integer = 1};
     if (opcode.has(integers) || opcode.has("rni rzi rmi rpi"))
-        return {.special = 1};
+        return {.conversion = 1};
     if (opcode.endsIn("f16"))
         return {.fp16 = 1};
     // Rounding has a fast instruction from sm_80 on, which ptxas does not use for a lone bf16 from sm_90 on.
     if (opcode.has(halves) && opcode.endsIn("f32") && (capability < 80 || (capability >= 90 && opcode.has("bf16"))))
-        return {.special = 1};
+        return {.conversion = 1};
     if (opcode.has(halves))
         return {.integer = 1};
     return {.fp32 = 1};
@@ -75,9 +77,10 @@ InstructionCost fp32Cost(const Opcode& opcode) {
         return {.fp32 = 5, .integer = 1, .special = 1, .other = 3};
     if (!opcode.is("div sqrt rcp rsqrt ex2 lg2 sin cos tanh"))
         return {.integer = 1};
-    InstructionCost cost{.fp32 = opcode.is("div sin cos") ? 1.0 : 0.0, .special = 1};
+    const InstructionCost cost{.fp32 = opcode.is("div sin cos") ? 1.0 : 0.0, .special = 1};
+    // Subnormal numbers are scaled before and after.
     if (!opcode.has("ftz") && !opcode.is("sin cos tanh"))
-        cost.add({.fp32 = 2, .integer = 1}, 1); // Subnormal numbers are scaled before and after.
+        return {.fp32 = cost.fp32 + 2, .integer = 1, .special = 1};
     return cost;
 }
 
@@ -109,11 +112,6 @@ double InstructionCost::issued() const {
     return sum;
 }
 
-void InstructionCost::add(const InstructionCost& cost, double times) {
-    for (const auto pipe : pipes)
-        this->*pipe += cost.*pipe * times;
-}
-
 bool Opcode::is(std::string_view names) const {
     return among(m_text.substr(0, m_text.find('.')), names);
 }
@@ -127,6 +125,23 @@ bool Opcode::endsIn(std::string_view names) const {
     return among(m_text.substr(m_text.rfind('.') + 1), names);
 }
 
+double Opcode::matrixVolume() const {
+    double volume = 0;
+    anyPart(m_text, '.', [&](std::string_view part) {
+        volume = 1;
+        const char* at = part.data();
+        const char* end = at + part.size();
+        for (const char letter : {'m', 'n', 'k'}) {
+            int size = 0;
+            if (at != end && *at == letter)
+                at = std::from_chars(at + 1, end, size).ptr;
+            volume *= size;
+        }
+        return volume != 0;
+    });
+    return volume;
+}
+
 InstructionCost costOf(const Opcode& opcode, int capability) {
     // These become operands, or modifiers, of the instructions that use them.
     if (opcode.is("mov cvta") || opcode.has("param") || (opcode.is("and or xor not") && opcode.has("pred")) ||
@@ -134,7 +149,12 @@ InstructionCost costOf(const Opcode& opcode, int capability) {
         return {};
     if (opcode.has("const"))
         return {.other = 0.5};
-    if (opcode.is("ld ldu st atom red shfl cp ldmatrix tex"))
+    if (opcode.is("mma") || (opcode.is("wmma") && opcode.has("mma"))) {
+        const double work = opcode.matrixVolume() * (opcode.has("tf32") ? 2 : opcode.has("s8 u8 e4m3 e5m2") ? 0.5 : 1);
+        return opcode.has("f64") ? InstructionCost{.fp64 = work / 64}
+                                 : InstructionCost{.other = std::max(work / 2048, 1.0), .tensor = work};
+    }
+    if (opcode.is("ld ldu st atom red shfl cp ldmatrix stmatrix wmma tex tld4"))
         return {.loadStore = 1};
     if (opcode.is("bra brx call ret exit bar barrier membar fence"))
         return {.other = 1};

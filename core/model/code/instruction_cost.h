@@ -11,16 +11,17 @@ struct InstructionCost {
     double fp16 = 0;
     double integer = 0; ///< Also logic, comparisons, selection, and the fast conversions.
     double integerMultiply = 0;
-    double special = 0; ///< Roots, exponentials and the like, and the slow conversions.
+    double special = 0;    ///< Roots, exponentials and the like.
+    double conversion = 0; ///< The slow ones, which go to the same pipe.
     double conversion64 = 0;
     double loadStore = 0;
-    double other = 0; ///< Branches, barriers and constant loads, which take only an issue slot.
+    double other = 0;  ///< Branches, barriers and constant loads, which take only an issue slot.
+    double tensor = 0; ///< Not instructions, but multiply-adds of halves, or what takes as long.
 
     [[nodiscard]] double issued() const;
-    void add(const InstructionCost& cost, double times);
 };
 
-/// A PTX opcode with its modifiers, such as `ld.global.nc.v4.f32`.
+/// An opcode with its modifiers, such as `ld.global.nc.v4.f32` or `LDG.E.128`.
 class Opcode {
 public:
     explicit Opcode(std::string_view text) : m_text(text) {}
@@ -31,6 +32,8 @@ public:
     [[nodiscard]] bool has(std::string_view names) const;
     /// The last modifier is the type, or the source's type in a conversion.
     [[nodiscard]] bool endsIn(std::string_view names) const;
+    /// The product of the numbers in a modifier such as `m16n8k16`, or 0.
+    [[nodiscard]] double matrixVolume() const;
 
 private:
     std::string_view m_text;
