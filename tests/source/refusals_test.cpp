@@ -31,6 +31,12 @@ int main() { return HOST_ONLY; })");
                       HasSubstr("[defines]")));
 }
 
+TEST(Refusals, AKernelBehindAConditionIsNotBlamedOnTheHostsErrors) {
+    const Trial trial(std::string("__global__ void other() {}\n#ifdef EXTRA\n") + kernel +
+                      "#endif\nint main() { return undeclared; }\n");
+    EXPECT_THAT(errorOf(trial.open()), AllOf(HasSubstr("defines no kernel named 'k'"), HasSubstr("if an #if hides")));
+}
+
 TEST(Refusals, AnOverloadThatClangGaveUpOnIsNotSilentlyDropped) {
     const Trial trial(R"(__device__ float gain(double x) { return 1; }
 __device__ float gain(real x) { return 2; }

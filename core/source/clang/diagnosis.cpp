@@ -179,8 +179,9 @@ Error Diagnosis::ofUnknown(const NameUse& use, bool isKernel) const {
     }
     if (!inside.empty())
         return explain(inside, *this);
-    if (!elsewhere.empty() && !isThere && (isSpelled || names.empty()))
-        return explain({elsewhere.front()}, *this);
+    const auto syntax = llvm::find_if(elsewhere, [](auto* error) { return error->message.starts_with("expected"); });
+    if (!elsewhere.empty() && !isThere && (names.empty() || (isSpelled && syntax != elsewhere.end())))
+        return explain({syntax != elsewhere.end() ? *syntax : elsewhere.front()}, *this);
 
     const std::string what = isKernel ? "kernel" : "__constant__ or __device__ variable";
     Error error{.where = use.where,
@@ -189,6 +190,8 @@ Error Diagnosis::ofUnknown(const NameUse& use, bool isKernel) const {
     if (isThere) {
         error.message = "'" + use.name + "' does not name one " + what;
         error.hint = "a template needs its arguments, as in reduce<float, 256>, and overloads cannot be told apart";
+    } else if (isSpelled && isKernel) {
+        error.hint += "\nthe source has that name: if an #if hides the kernel, define its macro with -D";
     }
     if (isThere && !elsewhere.empty())
         error.hint += "\nor the cause is " + toString(explain({elsewhere.front()}, *this));
