@@ -25,6 +25,7 @@ double inUnit(Microbenchmark::Unit unit, double secondsEach, const GpuDescriptio
     case Microbenchmark::Unit::CyclesEach: return cyclesEach;
     case Microbenchmark::Unit::PerSmAndCycle: return 1 / (cyclesEach * gpu.smCount);
     case Microbenchmark::Unit::GigaPerSecond: return 1e-9 / secondsEach;
+    case Microbenchmark::Unit::PicojoulesEach: return 0; // That takes the static power too.
     case Microbenchmark::Unit::MicrosecondsEach: break;
     }
     return secondsEach * 1e6;
@@ -59,7 +60,7 @@ void addPower(const Readings& readings, std::vector<CardEntry>& entries) {
         return time.joules ? std::optional((*time.joules - staticWatts * time.medianMs / 1e3) / work * 1e12)
                            : std::nullopt;
     };
-    if (const std::optional<double> fma = picojoulesEach("fp32_fma_per_sm_clk"); fma > 0)
+    if (const std::optional<double> fma = picojoulesEach("fma_pj"); fma > 0)
         entries.push_back(cardEntry("fma_pj", *fma, "measured"));
     const std::optional<double> l2 = picojoulesEach("l2_bytes_per_sm_clk");
     if (const std::optional<double> dram = picojoulesEach("dram_measured_gb_s"); l2 && dram > l2)
@@ -83,7 +84,8 @@ Result<std::vector<CardEntry>> calibrate(Backend& backend, const JobCode& microb
 
     std::vector<CardEntry> entries = driverEntries(gpu);
     for (const Microbenchmark& benchmark : benchmarks)
-        entries.push_back(cardEntry(benchmark.figure, readings.at(benchmark.figure).value, "measured"));
+        if (benchmark.unit != Microbenchmark::Unit::PicojoulesEach)
+            entries.push_back(cardEntry(benchmark.figure, readings.at(benchmark.figure).value, "measured"));
     addPower(readings, entries);
     return entries;
 }

@@ -24,7 +24,7 @@ constexpr std::uint32_t blockThreads = 256;
 constexpr std::uint32_t blocksPerSm = 4;
 /// What fits any card's L1 or, for each of those blocks, its shared memory.
 constexpr std::uint32_t smallWindowBytes = 16 << 10;
-constexpr std::uint32_t chaseSteps = 16384;
+constexpr std::uint32_t chaseSteps = 8192;
 
 /// What a kernel of microbenchmarks.cu is launched with.
 struct Call {
@@ -78,6 +78,16 @@ public:
         return benchmark;
     }
 
+    /// Less than one lap, after other writes have pushed the ring out of L2.
+    [[nodiscard]] Microbenchmark dramLatency(std::string figure, std::uint64_t otherBytes) const {
+        Microbenchmark benchmark = latency(std::move(figure), "chaseL2", (2 * chaseSteps + 1) * lineBytes, chaseSteps);
+        for (Job& job : benchmark.jobs) {
+            job.buffers.push_back({.name = "other", .type = ScalarType::U32, .shape = {otherBytes / 4}});
+            job.steps.insert(job.steps.end() - 1, {FillStep{2, Expression::constant(1)}});
+        }
+        return benchmark;
+    }
+
     /// Reads round and round in a window, whose size must be a power of two.
     [[nodiscard]] Microbenchmark cacheBandwidth(std::string figure, const std::string& kernel,
                                                 std::uint64_t windowBytes) const {
@@ -86,6 +96,12 @@ public:
             kernel,        m_blocks, blockThreads, 512, static_cast<std::uint32_t>(windowBytes / vectorBytes - 1),
             m_threads + 32};
         return withData(throughput(std::move(figure), Unit::PerSmAndCycle, call, vectorBytes), windowBytes);
+    }
+
+    [[nodiscard]] Microbenchmark l1Bandwidth(std::string figure) const {
+        constexpr std::uint32_t rowWords = smallWindowBytes / 4 / 32;
+        const Call call{"readL1", m_blocks, blockThreads, 2048, rowWords - 1, 32};
+        return withData(throughput(std::move(figure), Unit::PerSmAndCycle, call, 4), smallWindowBytes);
     }
 
     /// Reads everything once.
@@ -97,8 +113,9 @@ public:
                         longer * call.count * roundBytes);
     }
 
-    [[nodiscard]] Microbenchmark pipe(std::string figure, const std::string& kernel, double lanes = 1) const {
-        return throughput(std::move(figure), Unit::PerSmAndCycle, {kernel, m_blocks, blockThreads, 8192}, lanes);
+    [[nodiscard]] Microbenchmark pipe(std::string figure, const std::string& kernel, double lanes = 1,
+                                      Unit unit = Unit::PerSmAndCycle) const {
+        return throughput(std::move(figure), unit, {kernel, m_blocks, blockThreads, 4096}, lanes);
     }
 
     [[nodiscard]] Microbenchmark launches(std::string figure) const {
@@ -169,25 +186,25 @@ Result<BenchmarkCode> compileMicrobenchmarks(const GpuDescription& gpu, const Co
 std::vector<Microbenchmark> microbenchmarksFor(const GpuDescription& gpu, const JobCode& code) {
     const Designer make(gpu, code);
     const std::uint64_t l2 = gpu.l2Bytes;
-    // A first lap brings a ring into the cache. DRAM's is only begun, at the end that linking has since pushed out.
-    return {
-        make.latency("shared_latency_cyc", "chaseShared", 0, chaseSteps),
-        make.latency("l1_latency_cyc", "chaseL1", 61 * lineBytes, chaseSteps),
-        make.latency("l2_latency_cyc", "chaseL2", l2 / 4, l2 / 4 / lineBytes),
-        make.latency("l2_far_latency_cyc", "chaseL2", l2 / 4 * 3, l2 / 4 * 3 / lineBytes),
-        make.latency("dram_latency_cyc", "chaseL2", 4 * l2, std::min<std::uint64_t>(chaseSteps, l2 / 2 / lineBytes)),
-        make.cacheBandwidth("shared_bytes_per_sm_clk", "readShared", smallWindowBytes),
-        make.cacheBandwidth("l1_bytes_per_sm_clk", "readL1", smallWindowBytes),
-        make.cacheBandwidth("l2_bytes_per_sm_clk", "readL2", std::bit_floor(l2 / 3)),
-        make.dramBandwidth("dram_measured_gb_s", 3 * l2),
-        make.pipe("fp64_fma_per_sm_clk", "fp64"),
-        make.pipe("fp32_fma_per_sm_clk", "fp32"),
-        make.pipe("fp16_fma_per_sm_clk", "fp16", 2),
-        make.pipe("int32_mad_per_sm_clk", "multiply"),
-        make.pipe("int32_add_per_sm_clk", "logic"),
-        make.pipe("sfu_per_sm_clk", "special"),
-        make.pipe("cvt_64bit_per_sm_clk", "convert"),
-        make.launches("launch_us")};
+    // A first lap brings a ring into the cache.
+    return {make.latency("shared_latency_cyc", "chaseShared", 0, chaseSteps),
+            make.latency("l1_latency_cyc", "chaseL1", 61 * lineBytes, chaseSteps),
+            make.latency("l2_latency_cyc", "chaseL2", l2 / 4, l2 / 4 / lineBytes),
+            make.latency("l2_far_latency_cyc", "chaseL2", l2 / 4 * 3, l2 / 4 * 3 / lineBytes),
+            make.dramLatency("dram_latency_cyc", 3 * l2),
+            make.cacheBandwidth("shared_bytes_per_sm_clk", "readShared", smallWindowBytes),
+            make.l1Bandwidth("l1_bytes_per_sm_clk"),
+            make.cacheBandwidth("l2_bytes_per_sm_clk", "readL2", std::bit_floor(l2 / 3)),
+            make.dramBandwidth("dram_measured_gb_s", 3 * l2),
+            make.pipe("fp64_fma_per_sm_clk", "fp64"),
+            make.pipe("fp32_fma_per_sm_clk", "fp32"),
+            make.pipe("fp16_fma_per_sm_clk", "fp16", 2),
+            make.pipe("int32_mad_per_sm_clk", "multiply"),
+            make.pipe("int32_add_per_sm_clk", "logic"),
+            make.pipe("sfu_per_sm_clk", "special"),
+            make.pipe("cvt_64bit_per_sm_clk", "convert"),
+            make.pipe("fma_pj", "accumulate", 1, Unit::PicojoulesEach),
+            make.launches("launch_us")};
 }
 
 } // namespace leeway

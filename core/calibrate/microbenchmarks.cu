@@ -4,6 +4,7 @@
 #define BENCHMARK(name) extern "C" __global__ void name(unsigned* out, uint4* data, unsigned count, unsigned mask, unsigned stride)
 
 constexpr unsigned lineBytes = 128;
+constexpr unsigned rowWords = 128;
 constexpr unsigned sharedVectors = 1024;
 
 __device__ unsigned thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
@@ -80,12 +81,22 @@ BENCHMARK(readShared) {
     read(out, count, mask, stride, [](unsigned i) { return copy[i]; });
 }
 
+// L1's limit is on addresses rather than bytes, so these are `count` single words, a multiple of 32, from 32 rows.
 BENCHMARK(readL1) {
-    read(out, count, mask, stride, [data](unsigned i) {
-        uint4 v;
-        asm volatile("ld.global.ca.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(data + i));
-        return v;
-    });
+    const unsigned* words = reinterpret_cast<const unsigned*>(data);
+    unsigned at = thread();
+    unsigned sum = 0;
+#pragma unroll 1
+    for (unsigned round = 0; round < count; round += 32, at += stride) {
+        const unsigned* column = words + (at & mask);
+#pragma unroll
+        for (int i = 0; i < 32; i++) {
+            unsigned word;
+            asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(word) : "l"(column + i * rowWords));
+            sum += word;
+        }
+    }
+    out[thread()] = sum;
 }
 
 BENCHMARK(readL2) {
@@ -97,19 +108,19 @@ BENCHMARK(readL2) {
 }
 
 // The pipes: each thread makes `count` steps, a multiple of 256, in eight chains that hide each other's latency.
-// x * x - 1.9 wanders between -2 and 2 for ever, so that bits keep changing, as they do in real work.
+// A step gets two other chains' values: their first ones, or else their latest.
 
-template <typename T, typename Start, typename Step>
+template <typename T, bool first = false, typename Start, typename Step>
 __device__ void compute(unsigned* out, unsigned count, Start start, Step step) {
-    T x[8];
+    T x[8], starts[8];
 #pragma unroll
     for (unsigned i = 0; i < 8; i++)
-        x[i] = start(thread() * 8 + i);
+        x[i] = starts[i] = start(thread() * 8 + i);
 #pragma unroll 1
     for (unsigned done = 0; done < count; done += 256) {
 #pragma unroll
         for (int i = 0; i < 256; i++)
-            step(x[i % 8], x[(i + 1) % 8], x[(i + 3) % 8]);
+            step(x[i % 8], (first ? starts : x)[(i + 1) % 8], (first ? starts : x)[(i + 3) % 8]);
     }
     unsigned sum = 0;
 #pragma unroll
@@ -124,6 +135,13 @@ __device__ void compute(unsigned* out, unsigned count, Start start, Step step) {
 __device__ float fraction(unsigned i) { return (i % 1024 + 1) / 1024.0f; }
 __device__ unsigned scrambled(unsigned i) { return i * 2654435761u + 1; }
 
+// For its energy: on three registers, whose bits keep changing. Reading them may hold it below the pipe's rate.
+BENCHMARK(accumulate) {
+    compute<float, true>(out, count, [](unsigned i) { return scrambled(i) / 4294967296.0f; },
+        [](float& x, float a, float b) { asm volatile("fma.rn.f32 %0, %1, %2, %0;" : "+f"(x) : "f"(a), "f"(b)); });
+}
+
+// x * x - 1.9 wanders between -2 and 2 for ever.
 BENCHMARK(fp32) {
     compute<float>(out, count, fraction, [](float& x, float, float) { asm volatile("fma.rn.f32 %0, %0, %0, %1;" : "+f"(x) : "f"(-1.9f)); });
 }

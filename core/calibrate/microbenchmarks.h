@@ -16,7 +16,7 @@ struct BenchmarkCode {
 /// One job in two lengths. The difference of their times is that of the extra work alone, with no launch, warming of
 /// caches or tail in it.
 struct Microbenchmark {
-    enum class Unit { CyclesEach, PerSmAndCycle, GigaPerSecond, MicrosecondsEach };
+    enum class Unit { CyclesEach, PerSmAndCycle, GigaPerSecond, MicrosecondsEach, PicojoulesEach };
 
     std::string figure; ///< The one of a card file that it measures.
     Unit unit = Unit::CyclesEach;

@@ -1,4 +1,4 @@
 leeway_test(calibrate
-  SOURCES microbenchmarks_test.cpp
-  LIBRARIES leeway_calibrate leeway_emulator_backend
+  SOURCES calibration_test.cpp microbenchmarks_test.cpp
+  LIBRARIES leeway_calibrate leeway_emulator_backend leeway_explore
   PROGRAMS leeway-compiler leeway-emulator)

@@ -32,12 +32,14 @@ public:
     }
 
     template <typename T, typename Start, typename Step>
-    void expectChains(const std::string& figure, double lanes, Start start, Step step) const {
+    void expectChains(const std::string& figure, double lanes, Start start, Step step, bool first = false) const {
         std::array<T, 8> x{};
         for (std::uint32_t i = 0; i < 8; ++i)
             x[i] = start(watched * 8 + i);
+        const std::array starts = x;
+        const std::array<T, 8>& others = first ? starts : x;
         for (int i = 0; i < of(figure).work[0] / lanes / threads; ++i)
-            x[i % 8] = step(x[i % 8], x[(i + 1) % 8], x[(i + 3) % 8]);
+            x[i % 8] = step(x[i % 8], others[(i + 1) % 8], others[(i + 3) % 8]);
         std::uint32_t sum = 0;
         for (const T& value : x) {
             std::uint32_t bits = 0;
@@ -56,14 +58,13 @@ private:
 void expectChasesToEndWhereTheirStepsLead(const Microbenchmarks& all) {
     for (const auto& [figure, links] : {std::pair{"shared_latency_cyc", 61},
                                         {"l1_latency_cyc", 61},
-                                        {"l2_latency_cyc", 4096},
-                                        {"dram_latency_cyc", 65536}})
+                                        {"l2_latency_cyc", 2048},
+                                        {"dram_latency_cyc", 16385}})
         EXPECT_EQ(all.resultOf(figure, 0), std::fmod(all.of(figure).work[0], links)) << figure;
 }
 
 void expectReadsToFoldAllTheirData(const Microbenchmarks& all) {
     for (const auto& [figure, stride] : {std::pair{"shared_bytes_per_sm_clk", threads + 32},
-                                         {"l1_bytes_per_sm_clk", threads + 32},
                                          {"l2_bytes_per_sm_clk", threads + 32},
                                          {"dram_measured_gb_s", threads}}) {
         const JobBuffer& data = all.of(figure).jobs[0].buffers[1];
@@ -74,6 +75,12 @@ void expectReadsToFoldAllTheirData(const Microbenchmarks& all) {
                     data.initial->at(((watched + round * stride) * 4 + word) % data.shape[0] % data.initial->size()));
         EXPECT_EQ(all.resultOf(figure, watched), bits) << figure;
     }
+    const Microbenchmark& l1 = all.of("l1_bytes_per_sm_clk");
+    std::uint32_t sum = 0;
+    for (std::uint32_t load = 0; load < l1.work[0] / 4 / threads; ++load)
+        sum += static_cast<std::uint32_t>(
+            l1.jobs[0].buffers[1].initial->at((watched + load / 32 * 32) % 128 + load % 32 * 128));
+    EXPECT_EQ(all.resultOf(l1.figure, watched), sum);
 }
 
 void expectPipesToMakeEveryStep(const Microbenchmarks& all) {
@@ -81,6 +88,9 @@ void expectPipesToMakeEveryStep(const Microbenchmarks& all) {
     using Halves = std::array<_Float16, 2>;
     const auto fraction = [](Word i) { return static_cast<float>(i % 1024 + 1) / 1024; };
     const auto scrambled = [](Word i) { return i * 2654435761U + 1; };
+    all.expectChains<float>(
+        "fma_pj", 1, [&](Word i) { return static_cast<float>(scrambled(i)) / 0x1p32F; },
+        [](float x, float a, float b) { return std::fma(a, b, x); }, true);
     all.expectChains<float>("fp32_fma_per_sm_clk", 1, fraction,
                             [](float x, float, float) { return std::fma(x, x, -1.9F); });
     all.expectChains<double>("fp64_fma_per_sm_clk", 1, fraction,

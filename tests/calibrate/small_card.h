@@ -9,7 +9,7 @@ inline Card smallCard() {
     Card card = findCard("h100-sxm").value();
     card.gpu.name = "Small Card";
     card.gpu.smCount = 2;
-    card.gpu.l2Bytes = 2 << 20;
+    card.gpu.l2Bytes = 1 << 20;
     CardRates& rates = card.rates;
     rates.fp64Lanes = 4;
     rates.fp32Lanes = 96;
