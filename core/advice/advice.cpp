@@ -48,7 +48,7 @@ const std::vector<Remedy>& remedies() {
 }
 
 constexpr std::size_t mostSuggestions = 3;
-constexpr std::size_t mostSitesNamed = 2;
+constexpr std::ptrdiff_t mostSitesNamed = 2;
 /// A loop or a call that takes less of the time is not worth naming.
 constexpr double leastShare = 0.1;
 /// L1 thrashes if it loses this share of its reads to evictions.
@@ -86,12 +86,12 @@ private:
                kernel->occupancy.limitedBy == Limiter::Registers && kernel->occupancy.fraction < 1;
     }
 
-    [[nodiscard]] Cost costOf(const Site& site) const {
-        return m_costs.of([&](const Location& where) {
+    [[nodiscard]] static std::function<bool(const Location&)> linesOf(const Site& site) {
+        return [&site](const Location& where) {
             const auto same = [&](const Location& use) { return use.line == where.line && use.file == where.file; };
             return (where.file == site.where.file && where.line >= site.where.line && where.line <= site.lastLine) ||
                    std::ranges::any_of(site.reads, same) || std::ranges::any_of(site.writes, same);
-        });
+        };
     }
 
     /// How much of what limits the launch is a site's doing; nothing for a site that the launch does not reach.
@@ -100,7 +100,9 @@ private:
             const auto use = std::ranges::find(m_launch.buffers, site.id, &BufferUse::name);
             return use == m_launch.buffers.end() ? 0 : use->l1ReadBytes + use->writtenBytes;
         }
-        const Cost cost = costOf(site);
+        if (!m_costs.fitCode())
+            return m_costs.hasCodeOn(linesOf(site)) ? 1 : 0;
+        const Cost cost = m_costs.of(linesOf(site));
         if (site.kind == SiteKind::Loop || site.kind == SiteKind::Call)
             return cost.timeShare < leastShare ? 0 : cost.timeShare;
         return m_bound == Bound::BankConflicts ? cost.bankConflicts : cost.timeShare;
@@ -129,15 +131,15 @@ private:
                 leading.push_back(site);
         std::vector<std::string> ids;
         for (const Site* site : leading) {
-            // An outer loop is dear only for what it holds, and tends to run over the outputs.
+            // The outermost of several loops is dear only for what it holds, and tends to run over the outputs.
             const auto isInside = [&](const Site* other) {
                 return other->kind == SiteKind::Loop && other->where.file == site->where.file &&
                        other->where > site->where && other->where.line <= site->lastLine;
             };
-            if (std::ranges::none_of(leading, isInside))
+            if (std::ranges::count_if(leading, isInside) < mostSitesNamed)
                 ids.push_back(site->id);
         }
-        return ids.size() > mostSitesNamed ? std::vector<std::string>() : ids;
+        return std::ssize(ids) > mostSitesNamed ? std::vector<std::string>() : ids;
     }
 
     const Variant& m_variant;
@@ -147,24 +149,21 @@ private:
     Bound m_bound;
 };
 
-std::string helpText(const std::vector<Suggestion>& suggestions) {
-    std::string text;
-    for (std::size_t index = 0; index < suggestions.size(); ++index) {
-        const auto& [technique, sites] = suggestions[index];
-        text += (index == 0 ? "" : index + 1 < suggestions.size() ? ", " : " or ") + technique;
-        if (!sites.empty())
-            text += fmt::format(" on {}", fmt::join(sites, " and "));
-    }
-    return text + " could help";
-}
-
-std::string_view helplessText(const LaunchPerformance& launch) {
+/// Two limits are the launch's doing rather than the code's, and their cure comes first.
+std::string helpText(const LaunchPerformance& launch, const std::vector<Suggestion>& suggestions) {
+    std::vector<std::string> cures;
     const Bound bound = launch.loads.front().resource;
     if (bound == Bound::LaunchOverhead)
-        return "only fewer or larger launches would help";
-    if (bound == Bound::Latency && !couldFillMoreSlots(launch))
-        return "its grid is too small to fill the card";
-    return "no technique on offer eases that";
+        cures.emplace_back("fewer and larger launches");
+    else if (bound == Bound::Latency && launch.waves < 1)
+        cures.emplace_back("a grid that fills the card");
+    for (const auto& [technique, sites] : suggestions)
+        cures.push_back(sites.empty() ? technique : fmt::format("{} on {}", technique, fmt::join(sites, " or ")));
+    if (cures.empty())
+        return "no technique on offer eases that";
+    if (cures.size() > 1)
+        cures.back().insert(0, "or ");
+    return fmt::format("{} could help", fmt::join(cures, ", "));
 }
 
 } // namespace
@@ -173,9 +172,7 @@ Advice adviseOn(const Variant& variant, const LaunchPerformance& launch, const I
     if (launch.loads.empty())
         return {launch.shape.kernel + " does no work that the model can time."};
     Advice advice{.suggestions = Adviser(variant, launch, inventory).suggestions()};
-    advice.sentence =
-        fmt::format("{}; {}.", limitText(launch),
-                    advice.suggestions.empty() ? std::string(helplessText(launch)) : helpText(advice.suggestions));
+    advice.sentence = fmt::format("{}; {}.", limitText(launch), helpText(launch, advice.suggestions));
     return advice;
 }
 

@@ -51,7 +51,7 @@ CodeCosts::CodeCosts(const Variant& variant, const LaunchPerformance& launch) {
     if (!variant.analyses)
         return;
     const auto analysis = std::ranges::find(*variant.analyses, launch.shape.kernel, &KernelAnalysis::name);
-    if (analysis == variant.analyses->end())
+    if (analysis == variant.analyses->end() || analysis->instructions.empty())
         return;
     m_analysis = &*analysis;
     // Instructions that share a line of the PTX are matched in order.
@@ -62,6 +62,12 @@ CodeCosts::CodeCosts(const Variant& variant, const LaunchPerformance& launch) {
         const auto [first, last] = byPtxLine.equal_range(instruction.ptxLine);
         m_costs.push_back(first == last ? Cost{} : byPtxLine.extract(first).mapped());
     }
+    // What is left over lies in the functions that the kernel calls.
+    m_fit = byPtxLine.size() < launch.instructions.size() &&
+            byPtxLine.lower_bound(analysis->instructions.front().ptxLine) ==
+                byPtxLine.upper_bound(analysis->instructions.back().ptxLine);
+    if (!m_fit)
+        std::ranges::fill(m_costs, Cost{});
 }
 
 std::vector<LineCost> CodeCosts::byLine() const {
@@ -82,7 +88,7 @@ std::vector<LineCost> CodeCosts::byLine() const {
 
 std::vector<BlockCost> CodeCosts::byBlock() const {
     std::vector<BlockCost> blocks;
-    if (!m_analysis)
+    if (!m_fit)
         return blocks;
     for (const KernelAnalysis::Block& block : m_analysis->blocks) {
         BlockCost& cost = blocks.emplace_back();
@@ -100,6 +106,12 @@ Cost CodeCosts::of(const std::function<bool(const Location&)>& covers) const {
         if (std::ranges::any_of(m_analysis->instructions[index].source, std::cref(covers)))
             total += m_costs[index];
     return total;
+}
+
+bool CodeCosts::hasCodeOn(const std::function<bool(const Location&)>& covers) const {
+    return m_analysis && std::ranges::any_of(m_analysis->instructions, [&](const auto& instruction) {
+               return std::ranges::any_of(instruction.source, std::cref(covers));
+           });
 }
 
 } // namespace leeway

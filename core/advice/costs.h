@@ -40,17 +40,23 @@ struct BlockCost {
 /// was inlined at.
 class CodeCosts {
 public:
-    /// The variant must outlive this. Without the kernel's analysis, nothing costs anything.
+    /// The variant must outlive this.
     CodeCosts(const Variant& variant, const LaunchPerformance& launch);
 
+    /// False if the model timed other code than the variant shows, as when macros differ at the `[timing]` size.
+    /// Then nothing costs anything.
+    [[nodiscard]] bool fitCode() const { return m_fit; }
     /// The dearest first. Lines that never ran are left out.
     [[nodiscard]] std::vector<LineCost> byLine() const;
-    /// In the order of the analysis' blocks.
+    /// In the order of the analysis' blocks, or none if the costs do not fit it.
     [[nodiscard]] std::vector<BlockCost> byBlock() const;
     /// Of the instructions on any of the lines that `covers` takes, each once.
     [[nodiscard]] Cost of(const std::function<bool(const Location&)>& covers) const;
 
+    [[nodiscard]] bool hasCodeOn(const std::function<bool(const Location&)>& covers) const;
+
 private:
+    bool m_fit = false;
     const KernelAnalysis* m_analysis = nullptr;
     std::vector<Cost> m_costs; ///< For each of its instructions.
 };

@@ -72,6 +72,33 @@ TEST_F(CommandLine, RunComparesAndSavesOutputs) {
     EXPECT_FALSE(json({"run", workload}).contains("variant"));
 }
 
+TEST_F(CommandLine, ProfileSaysWhereTheTimeGoesAndMakesNoOutputs) {
+    trial.write("big.cu", R"(__global__ void k(float* out, const float* in) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float x = in[i];
+    out[i] = 2 * x;
+})");
+    trial.write("big.toml", R"(format = 1
+source = "big.cu"
+buffers.in = {type = "f32", shape = [67108864]}
+buffers.out = {type = "f32", shape = [67108864]}
+steps = [{kernel = "k", grid = [65536], block = [1024], args = ["out", "in"]}]
+)");
+    const Command words{"profile", "my kernels/big.toml", "--apply", "precision:x", "--device", "a40"};
+    const Json result = json(words);
+    const Json& baseline = result["baseline"];
+    EXPECT_FALSE(result["variant"].contains("outputs") || result["variant"].contains("error"));
+    EXPECT_EQ(result["variant"]["verdict"], "unclear");
+    EXPECT_GT(baseline["time"]["band"], 1);
+    EXPECT_EQ(baseline["energy"]["basis"], "modelled");
+    EXPECT_EQ(baseline["model"]["bound"], "dram_bandwidth");
+    const Json& launch = baseline["launches"].at(0);
+    EXPECT_NEAR(launch["memory"]["dram"]["read_bytes"].get<double>(), 1 << 28, 1 << 22);
+    EXPECT_THAT(launch["lines"].at(0)["line"].get<int>(), ::testing::AnyOf(3, 4));
+    EXPECT_THAT(leeway(words).output, AllOf(HasSubstr("k is limited by DRAM bandwidth"), HasSubstr("float x = in[i];"),
+                                            HasSubstr("(modelled, a40: no clear difference)")));
+}
+
 TEST_F(CommandLine, ExitStatusTellsTheKindOfFailure) {
     const auto expect = [&](const Command& words, int status, const auto& message) {
         const ProcessResult result = leeway(words);

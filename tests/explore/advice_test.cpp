@@ -25,9 +25,9 @@ std::string sentenceFor(const LaunchPerformance& launch, const std::vector<std::
 }
 
 TEST(Advice, NamesTheLimitItsFigureAndTheSitesBehindIt) {
-    EXPECT_EQ(
-        sentenceFor(madeUpLaunch(Bound::DramBandwidth)),
-        "k is limited by DRAM bandwidth (300 MB at 3 TB/s); storage on in or perforate-loop on loop@4 could help.");
+    EXPECT_EQ(sentenceFor(madeUpLaunch(Bound::DramBandwidth)),
+              "k is limited by DRAM bandwidth (300 MB at 3 TB/s); storage on in, or perforate-loop on loop@3 or loop@4 "
+              "could help.");
     EXPECT_EQ(sentenceFor(madeUpLaunch(Bound::BankConflicts), {"swizzle"}),
               "k is limited by bank conflicts (6 M of 8 M shared-memory passes); swizzle on k.tile could help.");
 }
@@ -51,7 +51,7 @@ TEST(Advice, SuggestsMoreOccupancyOnlyWhereTransitAndTheGridAllowIt) {
     EXPECT_EQ(sentenceFor(launch, {"register-cap"}),
               "k is limited by latency (16 warps on an SM, where hiding it takes 40); register-cap on k could help.");
     launch.waves = 0.5;
-    EXPECT_THAT(sentenceFor(launch, {"register-cap"}), EndsWith("; its grid is too small to fill the card."));
+    EXPECT_THAT(sentenceFor(launch, {"register-cap"}), EndsWith("; a grid that fills the card could help."));
     launch.waves = 4;
     launch.transit.warps = 40;
     EXPECT_THAT(sentenceFor(launch, {"register-cap"}), EndsWith("eases that."));
@@ -78,6 +78,15 @@ TEST(CodeCosts, ACallIncludesWhatItCalls) {
         lines += where.file + ':' + std::to_string(where.line) + ' ' + shareText(cost.timeShare) + ", ";
     EXPECT_EQ(lines, "k.cu:5 80 %, twice.h:9 30 %, k.cu:1 10 %, k.cu:3 10 %, ");
     EXPECT_DOUBLE_EQ(costs.of([](const Location&) { return true; }).timeShare, 1);
+}
+
+TEST(CodeCosts, AreNotLaidOverOtherCode) {
+    LaunchPerformance launch = madeUpLaunch(Bound::Fp64);
+    launch.instructions.push_back({90, 1, 0});
+    EXPECT_TRUE(CodeCosts(madeUpVariant({launch}), launch).fitCode());
+    launch.instructions.push_back({11, 1, 0});
+    EXPECT_TRUE(CodeCosts(madeUpVariant({launch}), launch).byLine().empty());
+    EXPECT_THAT(sentenceFor(launch, {"precision"}), EndsWith("; precision on k could help."));
 }
 
 TEST(Units, RoundAtTheEdgesOfAPrefix) {

@@ -133,7 +133,7 @@ private slots:
         TransitPanel panel(*m_results);
         showIn(panel);
         LEEWAY_VERIFY_CONTAINS(reading(panel, "TransitCaption"),
-                               "would not help. An SM has 48, and 40 keep memory busy.");
+                               "would not help. An SM has 48, and it takes 40 to keep memory busy.");
         LEEWAY_VERIFY_CONTAINS(drawnIn(panel), "supply demand exact variant");
         m_results->setSide(Results::Side::Exact);
         LEEWAY_VERIFY_CONTAINS(reading(panel, "TransitCaption"), "would help. An SM has 16, and it takes 40");

@@ -1,3 +1,4 @@
+#include "core/support/files.h"
 #include "tests/views/window_driver.h"
 #include "views/code/cfg_panel.h"
 #include "views/code/code_editor.h"
@@ -70,6 +71,7 @@ class StoryTest : public QObject {
 private slots:
     void initTestCase() {
         keepSettingsIn(m_settings);
+        qputenv("XDG_CONFIG_HOME", m_settings.path().toUtf8());
         QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         prepareApplication();
     }
@@ -82,7 +84,7 @@ private slots:
         QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
         QTRY_VERIFY(pictures());
         QCOMPARE(pictures()->exact.front().size(), QSize(768, 512));
-        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, h100-sxm");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, h100-sxm)");
         const auto& timeline = m_ui->get<Timeline>("timeline");
         const Figures exact = shown().figures;
 
@@ -196,7 +198,7 @@ private slots:
         const Document& document = m_ui->workbench().document();
         QCOMPARE(document.variants().back().figures.time.ms, 123);
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("elsewhere"), "measured on h100-sxm");
-        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, rtx-a6000");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "summary"), "(modelled, rtx-a6000)");
 
         m_ui->click("Replace Them");
         m_ui->settle();
@@ -276,7 +278,7 @@ private slots:
         m_ui->write("two/two.toml", R"(format = 1
 source = "two.cu"
 buffers.v = {type = "f32", shape = [32], output = true}
-steps = [{kernel = "first", grid = [1], block = [32], args = ["v"]},
+steps = [{repeat = 3, steps = [{kernel = "first", grid = [1], block = [32], args = ["v"]}]},
          {kernel = "second", grid = [1], block = [32], args = ["v"]}]
 )");
         m_ui->write("two/two.cu", "#include \"second.cuh\"\n__global__ void first(float* v) { v[threadIdx.x] = 3; }\n");
@@ -402,6 +404,49 @@ steps = [{kernel = "first", grid = [1], block = [32], args = ["v"]},
         m_ui->trigger("Open");
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("file"), "damaged.leeway");
         QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
+    }
+
+    void showsWhereTheTimeGoesInALayoutOfItsOwn() {
+        m_ui->write("two/two.toml", R"(format = 1
+source = "two.cu"
+buffers.v = {type = "f64", shape = [1024], output = true}
+steps = [{kernel = "light", grid = [1], block = [1024], args = ["v"]},
+         {kernel = "heavy", grid = [1], block = [1024], args = ["v", 300]}]
+)");
+        m_ui->write("two/two.cu", R"(__global__ void light(double* v) { double one = 1; v[threadIdx.x] = one; }
+__global__ void heavy(double* v, int n) {
+    double x = v[threadIdx.x];
+    for (int i = 0; i < n; i++)
+        x = x * x - 1;
+    v[threadIdx.x] = x;
+})");
+        QVERIFY(writeFile(m_settings.filePath("leeway/cards/Mine.csv").toStdString(), "like,rtx-a6000\n"));
+        m_ui->restart();
+        m_ui->window().open(m_ui->path("two/two.toml").toStdString());
+        m_ui->settle();
+        m_ui->choose(m_ui->window(), "cardPicker", "mine");
+        m_ui->settle();
+        QCOMPARE(reading(m_ui->window(), "sentence"), "");
+
+        m_ui->trigger("Performance Layout");
+        QVERIFY(!m_ui->get<Panel>("Output").isVisible());
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "totals"), "(modelled, mine)");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "heavy is limited by fp64 arithmetic");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "precision on heavy, or perforate-loop on loop@4");
+        QCOMPARE(m_ui->get<CodeEditor>("sourceEditor").gauges().at(5).fill, 1);
+        m_ui->workbench().selection().select({.lines = {{"two.cu", 1}}});
+        QVERIFY(m_ui->get<QComboBox>("launchPicker").currentText().startsWith("light"));
+        QCOMPARE(m_ui->window().size(), QSize(1366, 768));
+        QVERIFY(m_ui->window().minimumSizeHint().width() <= 1366 && m_ui->window().minimumSizeHint().height() <= 680);
+
+        m_ui->get<QDockWidget>("Monitor dock").close();
+        m_ui->trigger("Time");
+        QVERIFY(m_ui->get<Panel>("Output").isVisible() && !m_ui->get<Panel>("Limits").isVisible());
+        m_ui->trigger("Roofline");
+        QVERIFY(m_ui->window().close());
+        m_ui->restart();
+        m_ui->click("open blur");
+        QVERIFY(m_ui->get<Panel>("Limits").isVisible() && !m_ui->get<Panel>("Monitor").isVisible());
     }
 
     void fitsALaptopAndRestoresItsLayout() {

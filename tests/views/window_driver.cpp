@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] std::string name() const override { return m_real->name(); }
     [[nodiscard]] std::optional<GpuDescription> gpu() const override { return m_real->gpu(); }
+    [[nodiscard]] Tracer* tracer() override { return m_real->tracer(); }
     [[nodiscard]] std::vector<Result<JobResult>> run(std::span<const Job> jobs, const RunOptions& options,
                                                      const Control& control) override {
         m_switches.held += m_switches.hold ? 1 : 0;

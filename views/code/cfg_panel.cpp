@@ -249,11 +249,12 @@ void CfgPanel::showCosts() {
     const std::vector<BlockCost> costs =
         launch ? CodeCosts(*results().onSide(), *launch).byBlock() : std::vector<BlockCost>();
     for (std::size_t index = 0; index < m_blocks.size(); ++index)
-        m_blocks[index]->setCost(launch ? std::optional(costs[index]) : std::nullopt);
+        m_blocks[index]->setCost(costs.empty() ? std::nullopt : std::optional(costs[index]));
     m_caption->setVisible(launch != nullptr);
     if (launch)
-        m_caption->setText(dimmed("Runs in one launch (") + term("emulated") + dimmed("), and ") + term("time share") +
-                           ' ' + modelledNote(results()));
+        m_caption->setText(costs.empty() ? otherCodeNote()
+                                         : dimmed("Runs in one launch (") + term("emulated") + dimmed("), and ") +
+                                               term("time share") + ' ' + modelledNote(results()));
 }
 
 void CfgPanel::showSelection() {

@@ -57,6 +57,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
     connect(m_picker, &QComboBox::activated, this, &Panel::invalidate);
     connect(&workbench, &Workbench::opened, this, [this] {
         m_toReveal = true;
+        m_costedKernel.clear();
         listFiles();
     });
     connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
@@ -78,6 +79,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
 
 void SourcePanel::setMargin(Margin margin) {
     m_margin = margin;
+    m_costedKernel.clear();
     invalidate();
 }
 
@@ -123,6 +125,8 @@ bool SourcePanel::refresh() {
         showPressure();
     showNotes();
     showSelection();
+    if (m_margin == Margin::TimeShare)
+        revealDearestLine();
     return true;
 }
 
@@ -145,15 +149,28 @@ void SourcePanel::showPressure() {
 void SourcePanel::showCosts() {
     std::map<int, CodeEditor::Gauge> gauges;
     if (const LaunchPerformance* launch = results().launch()) {
-        const std::vector<LineCost> lines = CodeCosts(*results().onSide(), *launch).byLine();
+        const CodeCosts costs(*results().onSide(), *launch);
+        const std::vector<LineCost> lines = costs.byLine();
         for (const auto& [where, cost] : lines)
             if (where.file == shownFile() && cost.timeShare > 0)
                 gauges[where.line] = {qs(shareText(cost.timeShare)).remove(' '),
                                       cost.timeShare / lines.front().cost.timeShare, costTip(cost)};
-        m_caption->setText(dimmed("Margin: each line's ") + term("time share") +
-                           dimmed(" of " + escaped(qs(launch->shape.kernel)) + ' ') + modelledNote(results()));
+        m_caption->setText(!costs.fitCode() ? otherCodeNote()
+                                            : dimmed("Margin: each line's ") + term("time share") +
+                                                  dimmed(" of " + escaped(qs(launch->shape.kernel)) + ' ') +
+                                                  modelledNote(results()));
     }
     m_editor->showGauges(std::move(gauges), explain("time share"));
+}
+
+/// Once for each kernel, and never away from a selection.
+void SourcePanel::revealDearestLine() {
+    const auto& gauges = m_editor->gauges();
+    if (gauges.empty() || std::exchange(m_costedKernel, results().kernel()) == results().kernel() ||
+        !m_workbench.selection().current().lines.empty())
+        return;
+    m_editor->reveal(
+        {std::ranges::max_element(gauges, {}, [](const auto& gauge) { return gauge.second.fill; })->first});
 }
 
 void SourcePanel::showNotes() {

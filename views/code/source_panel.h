@@ -32,6 +32,7 @@ private:
     [[nodiscard]] const std::string& shownFile() const;
     void showPressure();
     void showCosts();
+    void revealDearestLine();
     void showNotes();
     void showSelection();
 
@@ -42,6 +43,7 @@ private:
     Margin m_margin = Margin::LiveRegisters;
     std::vector<SourceFile> m_files;
     std::string m_errorText;
+    std::string m_costedKernel; ///< Whose dearest line was last scrolled to.
     bool m_toReveal = false;
 };
 

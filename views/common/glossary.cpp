@@ -76,7 +76,7 @@ constexpr std::pair<const char*, const char*> glossary[] = {
     {"local memory", "A thread's spills, and its arrays that cannot live in registers. They go through L1."},
     {"turns waited", "Atomics on one address go one at a time. This counts the turns that they wait."},
     {"hit", "The sector was in the cache."},
-    {"first use", "A miss because the sector had not been read before. No cache could avoid it."},
+    {"first use", "A miss because the sector had not been read before: in L1, by this SM. No cache could avoid it."},
     {"capacity", "A miss because more was touched since the sector's last use than the cache holds."},
     {"associativity", "A miss although the cache had room: too many lines wanted the same set, as with strides of a "
                       "power of two."},

@@ -68,7 +68,7 @@ QString reuseCaption(const MemoryTraffic& memory) {
         double sectors = 0;
         for (int bar = 0; bar < std::ssize(cache.reuse); ++bar)
             sectors += bar > positionOfDistance(cache.capacityBytes) ? cache.reuse[bar] : 0;
-        return strong(unbroken(shareText(sectors / sectorsOf(cache))));
+        return strong(escaped(unbroken(shareText(sectors / sectorsOf(cache)))));
     };
     return beyond(memory.l1) + " of " + term("L1") + "'s reads and " + beyond(memory.l2) + " of " + term("L2") +
            "'s have a " + term("reuse distance") + " beyond what it holds ";
@@ -93,7 +93,7 @@ bool ReusePanel::refresh() {
     const int firstUse = lastBar + firstUseGap;
     const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
     ticker->addTick(0, "0");
-    for (double bytes = 1024; positionOfDistance(bytes) < lastBar - 1; bytes *= 32)
+    for (std::uint64_t bytes = 1024; positionOfDistance(bytes) < lastBar - 1; bytes *= 32)
         ticker->addTick(positionOfDistance(bytes), qs(capacityText(bytes)));
     ticker->addTick(firstUse, "first use");
 

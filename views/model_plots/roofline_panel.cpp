@@ -80,7 +80,7 @@ QString rooflineCaption(const LaunchPerformance& launch) {
     const Roofline& roofline = launch.roofline;
     const double dramBytes = dramBytesOf(launch);
     const QString text = strong(unbroken(quantityText(operationsPerS(launch), "op/s"))) + ", " +
-                         strong(unbroken(shareText(operationsPerS(launch) / roofline.peakOperationsPerS))) +
+                         strong(escaped(unbroken(shareText(operationsPerS(launch) / roofline.peakOperationsPerS)))) +
                          " of the " + qs(nameOf(roofline.precision)) + ' ' + term("roof");
     if (dramBytes <= 0)
         return text + ", with no DRAM traffic";

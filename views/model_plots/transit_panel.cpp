@@ -18,8 +18,8 @@ QString warpsVerdict(const LaunchPerformance& launch, const OperatingPoint& poin
     const QString has = " An " + term("SM") + " has " + strong(numberText(transit.warps));
     const QString useful = strong(numberText(std::ceil(point.usefulWarps)));
     if (!point.moreWarpsHelp())
-        return strong("More warps would not help.") + has + ", and " + useful +
-               (transit.peakSupply < transit.peakDemand ? " keep memory busy." : " keep its pipes busy.");
+        return strong("More warps would not help.") + has + ", and it takes " + useful +
+               (transit.peakSupply < transit.peakDemand ? " to keep memory busy." : " to keep its pipes busy.");
     return strong(couldFillMoreSlots(launch) ? "More warps would help."
                                              : "More warps would help, if the grid had more.") +
            has + ", and it takes " + useful + " to hide the " + term("latency") + '.';
@@ -66,7 +66,7 @@ bool TransitPanel::refresh() {
             std::max({top, rate * side.timeBand, std::min(std::max(transit.peakSupply, transit.peakDemand), rate * 3)});
     }
     plot().reset();
-    plot().xAxis->setRange(0, mostWarps);
+    plot().xAxis->setRange(-0.02 * mostWarps, mostWarps);
     plot().yAxis->setRange(0, top * 1.15);
     plot().addKey("supply", QPen(colours().text, 1.4));
     plot().addKey("demand", QPen(colours().text, 1.4, Qt::DashLine));
@@ -74,7 +74,7 @@ bool TransitPanel::refresh() {
         drawTransit(plot(), side, mostWarps);
     for (const PlottedSide& side : sides) {
         const OperatingPoint point = *operatingPointOf(side.launch->transit);
-        const QCPScatterStyle style = side.isExact ? ring(side.colour, 11) : disc(side.colour, 8);
+        const QCPScatterStyle style = side.isExact ? ring(side.colour, 10) : disc(side.colour, 7);
         plot().addBand(*plot().addPoints({point.waitingWarps}, {point.requestsPerCycle}, style), side.timeBand,
                        Qt::Vertical, side.colour);
         plot().addKey(side.name, Qt::NoPen, style);

@@ -15,6 +15,10 @@ QString whyNoLaunch(const Results& results) {
                                 : "The model has no figures for this variant, as the emulator did not run it.";
 }
 
+QString otherCodeNote() {
+    return dimmed("No costs: macros make other code at the [timing] size. <tt>leeway profile</tt> has its lines.");
+}
+
 const LaunchPerformance* launchToCompare(const Results& results) {
     return results.showsVariant() ? results.launchIn(results.exact()) : nullptr;
 }

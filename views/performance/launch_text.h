@@ -11,6 +11,8 @@ class Results;
 
 /// Why the results have no launch to show, or nothing if they are yet to come.
 [[nodiscard]] QString whyNoLaunch(const Results& results);
+/// Rich text for a TermLabel, in place of costs that do not fit the code on show.
+[[nodiscard]] QString otherCodeNote();
 /// The baseline's launch while a variant's is on show, to compare that with. Otherwise null.
 [[nodiscard]] const LaunchPerformance* launchToCompare(const Results& results);
 /// Rich text for a TermLabel, for results that have a launch: `(modelled; time ±18 %)`.

@@ -97,7 +97,7 @@ QString LimitsPanel::sentenceAbout(const LaunchPerformance& launch) const {
         markUp(" ", qs(suggestion.technique), "<b>" + unbroken(suggestion.technique) + "</b>");
         for (const std::string& id : suggestion.sites) {
             const auto site = std::ranges::find(m_inventory.sites, id, [](const SiteOffers& s) { return s.site.id; });
-            markUp(id == suggestion.sites.front() ? " on " : " and ", qs(id),
+            markUp(id == suggestion.sites.front() ? " on " : " or ", qs(id),
                    QString("<a href='#%1'>%2</a>").arg(site - m_inventory.sites.begin()).arg(escaped(qs(id))));
         }
     }

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int loadMargin = 8;
 constexpr int shareWidth = 44;
+constexpr std::size_t mostLoads = 8;
 
 } // namespace
 
@@ -21,6 +22,7 @@ void LoadBars::setLoads(std::vector<Load> loads, std::vector<Load> exact) {
     m_loads = std::move(loads);
     m_exact = std::move(exact);
     std::erase_if(m_loads, [](const Load& load) { return load.share < 0.005; });
+    m_loads.resize(std::min(m_loads.size(), mostLoads));
     update();
 }
 

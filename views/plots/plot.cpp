@@ -47,7 +47,7 @@ Plot::Plot(const QString& name) : m_grid(new QCPLayoutGrid) {
     legend->setFillOrder(QCPLegend::foColumnsFirst);
     legend->setBorderPen(Qt::NoPen);
     legend->setBrush(Qt::NoBrush);
-    legend->setIconSize(22, 13);
+    legend->setIconSize(22, 14);
     legend->setIconTextPadding(4);
     legend->setColumnSpacing(10);
     legend->setVisible(true);

@@ -38,10 +38,10 @@ struct Place {
 std::array<Place, 5> placesIn(Workspace::Layout layout) {
     const bool accuracy = layout == Workspace::Layout::Accuracy;
     return {{{SitesDock, Qt::LeftDockWidgetArea, 68},
-             {accuracy ? OutputDock : LimitsDock, Qt::RightDockWidgetArea, accuracy ? 60 : 44},
+             {accuracy ? OutputDock : LimitsDock, Qt::RightDockWidgetArea, accuracy ? 60 : 42},
              {accuracy ? LifetimesDock : MonitorDock, Qt::BottomDockWidgetArea, 42},
              {VariantsDock, Qt::LeftDockWidgetArea, 32},
-             {accuracy ? PlotsDock : ModelDock, Qt::RightDockWidgetArea, accuracy ? 40 : 56}}};
+             {accuracy ? PlotsDock : ModelDock, Qt::RightDockWidgetArea, accuracy ? 40 : 58}}};
 }
 
 QTabWidget* tabsOf(const QString& name, std::initializer_list<Panel*> panels) {
