@@ -121,25 +121,25 @@ private:
         return candidates;
     }
 
-    [[nodiscard]] static std::vector<std::string> clearSitesOf(const std::vector<Candidate>& candidates) {
+    [[nodiscard]] std::vector<std::string> clearSitesOf(const std::vector<Candidate>& candidates) const {
         for (const auto& [site, weight] : candidates)
             if (site->kind == SiteKind::Kernel)
                 return {site->id};
-        std::vector<const Site*> leading;
-        for (const auto& [site, weight] : candidates)
-            if (weight > candidates.front().weight / 2)
-                leading.push_back(site);
+        const double least = candidates.front().weight / 2;
         std::vector<std::string> ids;
-        for (const Site* site : leading) {
-            // The outermost of several loops is dear only for what it holds, and tends to run over the outputs.
-            const auto isInside = [&](const Site* other) {
-                return other->kind == SiteKind::Loop && other->where.file == site->where.file &&
-                       other->where > site->where && other->where.line <= site->lastLine;
-            };
-            if (std::ranges::count_if(leading, isInside) < mostSitesNamed)
+        for (const auto& [site, weight] : candidates)
+            if (weight > least && loopsInside(*site, least) < mostSitesNamed)
                 ids.push_back(site->id);
-        }
         return std::ssize(ids) > mostSitesNamed ? std::vector<std::string>() : ids;
+    }
+
+    /// The outermost of several loops is dear only for what it holds, and tends to run over the outputs.
+    [[nodiscard]] std::ptrdiff_t loopsInside(const Site& site, double leastWeight) const {
+        return std::ranges::count_if(m_inventory.sites, [&](const SiteOffers& entry) {
+            const Site& other = entry.site;
+            return other.kind == SiteKind::Loop && other.where.file == site.where.file && other.where > site.where &&
+                   other.where.line <= site.lastLine && weightOf(other) > leastWeight;
+        });
     }
 
     const Variant& m_variant;

@@ -94,7 +94,7 @@ QString LimitsPanel::sentenceAbout(const LaunchPerformance& launch) const {
         markUp(" by ", qs(nameOf(bound)), term(bound));
     }
     for (const Suggestion& suggestion : advice.suggestions) {
-        markUp(" ", qs(suggestion.technique), "<b>" + unbroken(suggestion.technique) + "</b>");
+        markUp(" ", qs(suggestion.technique), "<b>" + qs(suggestion.technique) + "</b>");
         for (const std::string& id : suggestion.sites) {
             const auto site = std::ranges::find(m_inventory.sites, id, [](const SiteOffers& s) { return s.site.id; });
             markUp(id == suggestion.sites.front() ? " on " : " or ", qs(id),
