@@ -2,6 +2,7 @@
 
 #include "app/gpu_check/compare.h"
 #include "core/job/job_folder.h"
+#include "core/model/card.h"
 #include "core/support/process.h"
 #include "gpu-backends/emulator/emulator_backend.h"
 #include "tests/testing.h"
