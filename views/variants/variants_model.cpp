@@ -36,7 +36,7 @@ QString briefly(Plan plan, std::map<Choice, std::size_t>& seen) {
 /// The column is narrow, so a doubt takes the place of the band. The tooltip has both.
 QString speedupCell(const Variant& variant) {
     const Figures& figures = variant.figures;
-    const QString speedup = speedupText(figures.speedup);
+    QString speedup = speedupText(figures.speedup);
     const Verdict verdict = verdictOf(figures);
     if (variant.plan.empty())
         return speedup;
