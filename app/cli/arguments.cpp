@@ -67,7 +67,8 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         return command;
     };
 
-    addVerb("inspect", Verb::Inspect, "Lists the sites, the techniques on offer for each, and the kernels' resources");
+    addVerb("inspect", Verb::Inspect, "Lists the sites, the techniques on offer for each, and the kernels' resources")
+        .add_flag("--cross-check", arguments.crossCheck, "Also runs nvcc's baseline, and compares the outputs");
 
     CLI::App& run = addVerb("run", Verb::Run, "Runs the baseline and the variant, and compares them");
     run.add_option("--save-outputs", arguments.outputsFolder, "Writes baseline/NAME.npy and variant/NAME.npy")

@@ -15,6 +15,8 @@ struct Arguments {
     EnvironmentRequest environment;
     bool json = false;
 
+    bool crossCheck = false;
+
     std::filesystem::path outputsFolder;
     std::filesystem::path savePath;
     std::string name;

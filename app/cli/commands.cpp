@@ -67,10 +67,15 @@ struct Task {
 Result<ExitStatus> inspect(Task& task) {
     Explorer explorer = LEEWAY_TRY(task.openExplorer());
     const std::vector<KernelFigures> kernels = LEEWAY_TRY(explorer.inspectKernels(task.plan, task.control));
+    const auto depth = task.arguments.crossCheck ? Explorer::CrossCheck::Outputs : Explorer::CrossCheck::Registers;
+    const auto remarks = LEEWAY_TRY(explorer.reviewLoading(depth, task.control));
+    task.warnings.insert(task.warnings.end(), remarks.begin(), remarks.end());
     const Inspection inspection{explorer.inventory(), kernels, task.device,
                                 task.saved ? task.saved->variants : std::span<const Variant>()};
     task.progress.clear();
-    std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection));
+    std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection)) << std::flush;
+    if (!task.arguments.json)
+        note(remarks);
     return Done;
 }
 

@@ -4,10 +4,13 @@
 #include "core/support/suggest.h"
 #include "gpu-backends/cuda/cuda_backend.h"
 #include "gpu-backends/emulator/emulator_backend.h"
+#include "plugins/bypass-cache/bypass_cache.h"
 #include "plugins/merge/merge.h"
 #include "plugins/perforate-loop/perforate_loop.h"
 #include "plugins/precision/precision.h"
 #include "plugins/register-cap/register_cap.h"
+#include "plugins/replicate/replicate.h"
+#include "plugins/swizzle/swizzle.h"
 
 namespace leeway {
 
@@ -39,7 +42,8 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
     const std::shared_ptr<Backend> backend = LEEWAY_TRY(makeBackend(request.backend, card));
     if (const auto gpu = backend->gpu())
         card = cardOf(*gpu);
-    return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap()},
+    return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
+                                      makeBypassCache(), makeSwizzle(), makeReplicate()},
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,

@@ -126,10 +126,10 @@ Result<void> Builder::buildBaseline(const Control& control) {
     };
     const auto buildOn = [&](Route route) {
         m_route = route;
-        return build({}, control);
+        return compile({}, control);
     };
 
-    Result<Build> built = refusal ? Failure(*refusal) : build({}, control);
+    Result<Build> built = refusal ? Failure(*refusal) : compile({}, control);
     if (isRefused(built) && !m_isPtx && m_route == Route::Nvrtc && !refusal) {
         Error error = built.error();
         if (!hasNvcc()) {
@@ -157,11 +157,11 @@ Result<void> Builder::buildBaseline(const Control& control) {
     return {};
 }
 
-Result<std::vector<PreparedChoice>> Builder::prepare(const Plan& plan) const {
+Result<std::vector<PreparedChoice>> Builder::prepare(const Plan& plan, const Performance* trace) const {
     if (m_isPtx && !plan.empty())
         return badInput(m_workload.sourceWhere, "PTX can be analysed and run, but not rewritten",
                         "name the .cu file as the source");
-    return preparePlan(plan, m_environment->techniques, m_sites, facts());
+    return preparePlan(plan, m_environment->techniques, m_sites, facts(trace));
 }
 
 /// The n-th candidate takes the n-th form of every choice that has so many, which keeps their number small.
@@ -229,9 +229,8 @@ Result<Program> Builder::programOf(Result<Compiled> compiled) const {
     return program;
 }
 
-Result<Build> Builder::build(const Plan& plan, const Control& control) {
+Result<Build> Builder::compile(std::span<const PreparedChoice> choices, const Control& control) {
     const Stopwatch clock;
-    const std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(plan));
     std::vector<PatchedSource> candidates = LEEWAY_TRY(composeForms(choices));
     std::vector<CompileRequest> requests;
     requests.reserve(candidates.size());
@@ -247,13 +246,14 @@ Result<Build> Builder::build(const Plan& plan, const Control& control) {
         else if (i == 0)
             best = Failure(program.error());
     }
-    if (!best && plan.empty())
+    if (!best && choices.empty())
         return best;
     if (!best)
         return badInput(best.error().where, "the patched source does not compile: " + best.error().message,
                         "drop the choice that changes this line");
     for (const PreparedChoice& choice : choices) {
         best->plan.push_back(choice.resolved.choice);
+        std::ranges::copy(choice.forms.front().remarks, std::back_inserter(best->remarks));
         for (std::string& remark : choice.technique->review(facts(), choice.resolved, best->program.resources))
             best->remarks.push_back(std::move(remark));
     }

@@ -39,13 +39,20 @@ public:
     [[nodiscard]] const SourceModel& source() const { return m_source; }
     [[nodiscard]] const std::vector<Site>& sites() const { return m_sites; }
     [[nodiscard]] const Build& baseline() const { return m_baseline; }
-    [[nodiscard]] Facts facts() const { return {m_source, m_environment->card.gpu, m_kernelFacts}; }
-    /// Tells the techniques how the jobs launch the kernels.
-    void setKernelFacts(std::map<std::string, KernelFacts> facts) { m_kernelFacts = std::move(facts); }
+    [[nodiscard]] Facts facts(const Performance* trace = nullptr) const {
+        return {m_source, m_environment->card.gpu, m_kernelFacts, m_job, trace};
+    }
+    /// Tells the techniques how the jobs launch the kernels. The job must outlive the builder's use.
+    void setLaunches(std::map<std::string, KernelFacts> facts, const Job& job) {
+        m_kernelFacts = std::move(facts);
+        m_job = &job;
+    }
 
     [[nodiscard]] Result<Plan> resolve(const Plan& plan) const;
-    /// Compiles each of the plan's forms, and keeps the best.
-    [[nodiscard]] Result<Build> build(const Plan& plan, const Control& control);
+    [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan,
+                                                              const Performance* trace = nullptr) const;
+    /// Compiles each of the choices' forms, and keeps the best.
+    [[nodiscard]] Result<Build> compile(std::span<const PreparedChoice> choices, const Control& control);
     /// The same code with the macros of the `[timing]` size, if those differ.
     [[nodiscard]] Result<Program> atTimingSize(const Build& build, const Control& control);
     /// The whole patched source, through nvcc.
@@ -68,7 +75,6 @@ private:
     [[nodiscard]] Result<void> startCrossCheck();
     [[nodiscard]] std::optional<std::string> backgroundRemark();
 
-    [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan) const;
     [[nodiscard]] Result<std::vector<PatchedSource>> composeForms(std::span<const PreparedChoice> choices) const;
     [[nodiscard]] Result<CompileRequest> requestFor(const PatchedSource& patched, Size size, Route route) const;
     [[nodiscard]] Result<Program> compileOne(const CompileRequest& request, const Control& control);
@@ -83,6 +89,7 @@ private:
     SourceModel m_source;
     std::vector<Site> m_sites;
     std::map<std::string, KernelFacts> m_kernelFacts;
+    const Job* m_job = nullptr;
     Build m_baseline;
     std::vector<std::string> m_loadingRemarks;
     std::shared_ptr<BackgroundCompile> m_crossCheck; ///< Null unless one is under way.

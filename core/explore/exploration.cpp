@@ -1,6 +1,7 @@
 #include "core/explore/exploration.h"
 
 #include "core/support/files.h"
+#include "core/workload/compile_commands.h"
 
 #include <fmt/core.h>
 
@@ -27,7 +28,8 @@ std::vector<std::string> changesOnDisk(const Exploration& exploration) {
     constexpr std::string_view usesCopy = "its own copy is used";
     check(exploration.workloadPath.filename(), contentHash(exploration.workloadText), usesCopy);
     for (const SourceFile& file : exploration.sources)
-        check(file.name, contentHash(file.text), usesCopy);
+        if (file.name != projectOptionsName)
+            check(file.name, contentHash(file.text), usesCopy);
     for (const auto& [name, hash] : exploration.dataHashes)
         check(name, hash, "its figures are for the old data");
     return changes;

@@ -1,7 +1,8 @@
 #include "core/explore/explorer.h"
 
 #include "core/compile/toolkit.h"
-#include "core/explore/evaluator.h"
+#include "core/explore/cross_check.h"
+#include "core/explore/tuner.h"
 #include "core/support/files.h"
 
 #include <fmt/core.h>
@@ -35,23 +36,26 @@ struct Explorer::State {
     Exploration exploration;
     std::optional<Builder> builder;
     std::optional<Evaluator> evaluator;
+    std::optional<Tuner> tuner;
     Inventory inventory;
     std::deque<Variant> recent;
 
     Result<void> open(const Control& control) {
         const fs::path& path = exploration.workloadPath;
         const Workload workload = LEEWAY_TRY(parseWorkload(exploration.workloadText, path, exploration.settings));
-        if (exploration.sources.empty()) {
+        const auto origin = exploration.sources.empty() ? Builder::Origin::Disk : Builder::Origin::Saved;
+        if (origin == Builder::Origin::Disk) {
             auto text = readFile(path.parent_path() / workload.source, maxTextBytes);
             if (!text)
                 return badInput(workload.sourceWhere, toString(text.error()));
             const fs::path folder = folderOf(path);
             exploration.sources = {{(folder / workload.source).lexically_normal().lexically_relative(folder), *text}};
         }
-        builder.emplace(LEEWAY_TRY(Builder::open(workload, exploration.sources, environment, control)));
+        builder.emplace(LEEWAY_TRY(Builder::open(workload, exploration.sources, environment, control, origin)));
         control.report("loading data");
         evaluator.emplace(LEEWAY_TRY(Evaluator::open(workload, *builder, environment)));
-        builder->setKernelFacts(evaluator->kernelFacts());
+        builder->setLaunches(evaluator->kernelFacts(), evaluator->job());
+        tuner.emplace(*builder, *evaluator);
 
         inventory.sources = exploration.sources = builder->source().files;
         for (const fs::path& file : dataFilesOf(workload))
@@ -63,7 +67,7 @@ struct Explorer::State {
         for (auto& [site, offers] : inventory.sites) {
             const auto& buffers = evaluator->job().buffers;
             if (site.kind == SiteKind::Buffer)
-                site.type = nameOf(std::ranges::find(buffers, site.id, &JobBuffer::name)->type);
+                site.type = std::ranges::find(buffers, site.id, &JobBuffer::name)->typeName();
         }
         return {};
     }
@@ -73,13 +77,13 @@ struct Explorer::State {
             return evaluator->baseline(control);
         if (const Variant* kept = findRecent(LEEWAY_TRY(builder->resolve(plan))))
             return *kept;
-        return run(LEEWAY_TRY(builder->build(plan, control)), control);
+        return run(LEEWAY_TRY(tuner->build(plan, control)), control);
     }
 
     Result<Variant> profile(const Plan& plan, const Control& control) {
         if (plan.empty())
             return evaluator->profile(builder->baseline(), control);
-        const Build build = LEEWAY_TRY(builder->build(plan, control));
+        const Build build = LEEWAY_TRY(tuner->build(plan, control));
         Variant variant = LEEWAY_TRY(evaluator->profile(build, control));
         variant.patch = patchOf(build);
         return variant;
@@ -108,7 +112,7 @@ struct Explorer::State {
         if (plan.empty())
             return badInput({}, "the plan is empty, so there is nothing to export",
                             "choose an approximation with --apply, or a saved one with --variant");
-        const Build build = LEEWAY_TRY(builder->build(plan, control));
+        const Build build = LEEWAY_TRY(tuner->build(plan, control));
         const std::vector<FileChange> changes = fileChangesOf(builder->source(), build.patched);
         const fs::path folder = root.empty() ? builder->source().folder : folderOf(root / "patch");
         for (const FileChange& change : changes)
@@ -200,8 +204,17 @@ Result<Plan> Explorer::resolve(const Plan& plan) const {
 
 Result<std::vector<KernelFigures>> Explorer::inspectKernels(const Plan& plan, const Control& control) {
     const Build build = plan.empty() ? m_state->builder->baseline()
-                                     : LEEWAY_TRY(m_state->located(m_state->builder->build(plan, control)));
+                                     : LEEWAY_TRY(m_state->located(m_state->tuner->build(plan, control)));
     return m_state->evaluator->plannedFigures(build.program);
+}
+
+Result<std::vector<std::string>> Explorer::reviewLoading(CrossCheck depth, const Control& control) {
+    Evaluator* evaluator = depth == CrossCheck::Outputs ? &*m_state->evaluator : nullptr;
+    std::vector<std::string> remarks = m_state->builder->baseline().remarks;
+    for (std::string& finding : LEEWAY_TRY(crossCheckBaseline(*m_state->builder, evaluator, control)))
+        if (std::ranges::count(remarks, finding) == 0)
+            remarks.push_back(std::move(finding));
+    return remarks;
 }
 
 Result<Variant> Explorer::evaluate(const Plan& plan, const Control& control) {

@@ -57,6 +57,9 @@ public:
 
     /// The plan as `Variant::plan` will spell it, or why it cannot be applied.
     [[nodiscard]] Result<Plan> resolve(const Plan& plan) const;
+    enum class CrossCheck { Registers, Outputs };
+    /// What the user should know of how the source was loaded, and of how nvcc's baseline differs, a sentence each.
+    [[nodiscard]] Result<std::vector<std::string>> reviewLoading(CrossCheck depth, const Control& control = {});
     /// Compiles a plan, and runs nothing.
     [[nodiscard]] Result<std::vector<KernelFigures>> inspectKernels(const Plan& plan = {}, const Control& control = {});
     /// Compiles, runs and scores a plan. The baseline is run when first needed, and kept.

@@ -8,6 +8,7 @@ leeway_library(source_clang
           clang/hidden_updates.cpp clang/inclusions.cpp clang/loops.cpp clang/parse.cpp clang/signature.cpp clang/source_text.cpp
           clang/top_level.cpp clang/variables.cpp
           clang/declarators.cpp clang/loans.cpp clang/parameters.cpp clang/reads.cpp clang/uses.cpp clang/value_types.cpp
+          clang/pointers.cpp clang/shared_arrays.cpp
   PUBLIC leeway_source
   PRIVATE ${LEEWAY_CLANG_CPP} LLVM Cuda::headers)
 target_include_directories(leeway_source_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

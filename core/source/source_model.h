@@ -107,6 +107,17 @@ struct Operation {
     std::string name;
 };
 
+/// A parameter or a local variable that is a pointer or a reference, and so may reach a buffer.
+struct Pointer {
+    FunctionId function = 0;
+    Location where;
+    std::optional<std::uint32_t> parameter; ///< Its position, if it is one.
+    std::vector<Span> loads;                ///< The places that are read through it.
+    std::vector<Span> loadCalls;            ///< The name `__ldg`, where that reads through it.
+    std::vector<PointerId> flowsTo;         ///< Those that are given its value, or one made from it.
+    bool mayWrite = false;
+};
+
 /// What Clang found, as plain data.
 struct SourceModel {
     std::filesystem::path folder;  ///< The workload's, absolute. Files are named relative to it.
@@ -119,6 +130,7 @@ struct SourceModel {
     std::vector<Variable> variables;
     std::vector<Loop> loops;
     std::vector<Operation> operations;
+    std::vector<Pointer> pointers;
 
     [[nodiscard]] std::string_view textOf(Span span) const {
         return std::string_view(files[span.file].text).substr(span.begin, span.end - span.begin);

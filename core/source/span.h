@@ -12,6 +12,7 @@ using FunctionId = std::uint32_t;
 using VariableId = std::uint32_t;
 using DeclarationId = std::uint32_t;
 using LoopId = std::uint32_t;
+using PointerId = std::uint32_t;
 
 /// Bytes of one file, `end` excluded.
 struct Span {

@@ -21,11 +21,24 @@ struct Declaration {
     std::vector<Declarator> declarators;
 };
 
-/// A local variable, local or shared array, or parameter that holds floating-point values; a member of one; or an
-/// alias, which is a pointer or a reference to such values and is no site.
+/// How the elements of a shared array are reached.
+struct SharedArray {
+    std::uint32_t elementBytes = 0;
+    std::vector<std::uint32_t> extents;
+    Span lastExtent;
+    bool lastExtentIsTerm = false;    ///< It can be added to without parentheses.
+    std::optional<Obstacle> obstacle; ///< Why its elements cannot lie elsewhere.
+    bool takesVotes = false;          ///< Threads add to it atomically.
+    /// Why an element cannot be held as a sum of parts.
+    std::optional<Obstacle> sumObstacle;
+    std::vector<Span> reads;
+};
+
+/// A local variable, local array or parameter that holds floating-point values; a member of one; a shared array of any
+/// type; or an alias, which is a pointer or a reference to floating-point values and is no site.
 struct Variable {
     enum class Storage { Local, Shared, DynamicShared, Parameter };
-    enum class Element { Number, Vector, Struct };
+    enum class Element { Number, Vector, Struct, NoFloats };
     struct Use {
         Location where;
         bool reads = false;
@@ -57,6 +70,7 @@ struct Variable {
     std::vector<Field> fields;
     std::optional<VariableId> parent; ///< Of a member, which has only its name, type, uses and reads of its own.
     std::optional<Alias> alias;
+    std::optional<SharedArray> shared;
 
     /// Why it cannot be given another type, leaving its aliases aside. The fields below hold only if this is absent.
     std::optional<Obstacle> obstacle;

@@ -1,5 +1,5 @@
 leeway_library(technique
-  SOURCES aliases.cpp clones.cpp code.cpp composer.cpp declaration_edits.cpp edit.cpp helper_edits.cpp mirrors.cpp patch.cpp
+  SOURCES aliases.cpp buffer_pointers.cpp clones.cpp code.cpp composer.cpp declaration_edits.cpp edit.cpp helper_edits.cpp mirrors.cpp patch.cpp
           plan.cpp resolver.cpp retype_edits.cpp
           statement_edits.cpp technique.cpp
   PUBLIC leeway_source

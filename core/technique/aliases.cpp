@@ -116,6 +116,8 @@ private:
 
 tl::expected<Aliases, Obstacle> aliasesOf(VariableId id, const SourceModel& source) {
     const Variable& variable = source.variables[id];
+    if (variable.element == Element::NoFloats)
+        return tl::unexpected(Obstacle{variable.where, "it holds no floating-point values"});
     auto aliases = AliasFinder(variable.parent.value_or(id), source).find();
     if (aliases)
         for (const VariableId part : retypedPartsOf(id, *aliases, source))

@@ -27,7 +27,11 @@ public:
     }
 
     std::vector<Edit> finish() {
-        addClones(m_source, m_changed, addRetypes(m_source, m_retypes, m_edits), m_edits);
+        NewTypes types;
+        addClones(m_source, m_changed, addRetypes(m_source, m_retypes, types, m_edits), m_edits);
+        for (const ArrangeArray& array : m_arrays)
+            arrange(array, types);
+        addNewTypes(m_source, types, m_edits);
         return std::move(m_edits);
     }
 
@@ -52,9 +56,31 @@ private:
             if (field.member)
                 changed.push_back(&m_source.variables[*field.member]);
         for (const Variable* one : changed)
+            if (const auto [known, isFirst] = m_formats.emplace(one, retype.format); isFirst || retype.format.empty() || known->second != retype.format)
             LEEWAY_TRY(claim(one, one->where, fmt::format("change the type of '{}'", one->name),
                              "a variable has one type, so keep one of the two"));
         return {};
+    }
+
+    Result<void> add(const ArrangeArray& array) {
+        const Variable& variable = m_source.variables[array.variable];
+        m_changed.insert(variable.function);
+        m_arrays.push_back(array);
+        return claim(&variable.shared, variable.where,
+                     fmt::format("decide where the elements of '{}' lie", variable.name), "keep one of the two");
+    }
+
+    void arrange(const ArrangeArray& array, NewTypes& types) {
+        const Variable& variable = m_source.variables[array.variable];
+        if (const bool isTerm = variable.shared->lastExtentIsTerm; array.rowPadding > 0)
+            m_edits.push_back({.span = variable.shared->lastExtent,
+                               .before = isTerm ? "" : "(",
+                               .after = fmt::format("{} + {}", isTerm ? "" : ")", array.rowPadding)});
+        if (array.beforeType.empty())
+            return;
+        std::string& type = types.emplace(array.variable, variable.spelledType).first->second;
+        type = array.beforeType + type + variable.spelledExtents + array.afterType;
+        m_edits.push_back({.span = variable.extents, .instead = ""});
     }
 
     Result<void> add(const ChangeLoop& change) {
@@ -89,6 +115,12 @@ private:
         return {};
     }
 
+    Result<void> add(const ReplaceName& replace) {
+        m_changed.insert(replace.function);
+        m_edits.push_back({.span = replace.name, .phase = Edit::Phase::Expression, .instead = replace.replacement});
+        return {};
+    }
+
     Result<void> add(const LimitRegisters& limit) {
         const Function& function = m_source.functions[limit.kernel];
         for (const Span old : function.kernel->registerAttributes)
@@ -102,7 +134,9 @@ private:
     const SourceModel& m_source;
     const std::string* m_choice = nullptr;
     std::map<const void*, const std::string*> m_owners;
-    std::vector<Retype> m_retypes;
+    std::map<const Variable*, std::string> m_formats;
+ std::vector<Retype> m_retypes;
+    std::vector<ArrangeArray> m_arrays;
     std::set<FunctionId> m_changed;
     std::vector<Edit> m_edits;
 };

@@ -6,8 +6,8 @@ namespace leeway {
 
 namespace {
 
-void changeSpecifiers(const SourceModel& source, const Declaration& declaration,
-                      const std::map<VariableId, std::string>& types, std::vector<Edit>& edits) {
+void changeSpecifiers(const SourceModel& source, const Declaration& declaration, const NewTypes& types,
+                      std::vector<Edit>& edits) {
     const Span all = declaration.specifiers;
     const std::string original(source.textOf(declaration.type));
     std::string current = original;
@@ -31,7 +31,7 @@ void changeSpecifiers(const SourceModel& source, const Declaration& declaration,
 
 } // namespace
 
-void addNewTypes(const SourceModel& source, const std::map<VariableId, std::string>& types, std::vector<Edit>& edits) {
+void addNewTypes(const SourceModel& source, const NewTypes& types, std::vector<Edit>& edits) {
     std::set<DeclarationId> declarations;
     for (const auto& [id, type] : types)
         declarations.insert(source.variables[id].declaration);

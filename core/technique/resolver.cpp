@@ -25,17 +25,17 @@ std::optional<Offer> offerOf(const Technique& technique, const Site& site, const
 }
 
 Result<std::string> checkValue(const OptionSpec& spec, const std::string& value, const std::string& technique) {
-    if (!spec.words.empty()) {
-        if (std::ranges::count(spec.words, value) > 0)
-            return value;
+    if (std::ranges::count(spec.words, value) > 0)
+        return value;
+    if (spec.most == 0)
         return badInput({}, fmt::format("{}: '{}' cannot be '{}'", technique, spec.key, value),
                         fmt::format("it can be: {}", fmt::join(spec.words, ", ")));
-    }
     int number = 0;
     const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
     if (error != std::errc() || end != value.data() + value.size() || number < spec.least || number > spec.most)
-        return badInput({}, fmt::format("{}: '{}' must be a whole number from {} to {}, not '{}'", technique, spec.key,
-                                        spec.least, spec.most, value));
+        return badInput({}, fmt::format("{}: '{}' must be {}a whole number from {} to {}, not '{}'", technique,
+                                        spec.key, spec.words.empty() ? "" : spec.words.front() + " or ", spec.least,
+                                        spec.most, value));
     return std::to_string(number);
 }
 
@@ -100,7 +100,8 @@ private:
                                     ? site.id.substr(site.function.size() + 1)
                                     : site.id);
         return (known.empty() ? "" : suggestName(name, known) + "\n") +
-               "'leeway inspect' lists the sites; of the variables, only floating-point ones are sites";
+               "'leeway inspect' lists the sites; of the variables, only floating-point ones and shared arrays are "
+               "sites";
     }
 
     const Technique& m_technique;

@@ -1,7 +1,6 @@
 #include "core/technique/retype_edits.h"
 
 #include "core/technique/aliases.h"
-#include "core/technique/declaration_edits.h"
 #include "core/technique/helper_edits.h"
 #include "core/technique/mirrors.h"
 #include "core/technique/statement_edits.h"
@@ -16,8 +15,9 @@ namespace {
 
 class Retyper {
 public:
-    Retyper(const SourceModel& source, std::span<const Retype> retypes, std::vector<Edit>& edits)
-        : m_source(source), m_retypes(retypes), m_conversions(retypes.front().conversions), m_edits(edits) {}
+    Retyper(const SourceModel& source, std::span<const Retype> retypes, NewTypes& types, std::vector<Edit>& edits)
+        : m_source(source), m_retypes(retypes), m_conversions(retypes.front().conversions), m_types(types),
+          m_edits(edits) {}
 
     std::set<FunctionId> retypeAll() {
         std::set<VariableId> mirrored;
@@ -27,13 +27,14 @@ public:
                 retypeWhole(retype, {});
                 continue;
             }
+            if (std::ranges::count(m_retypes, *parent, &Retype::variable) > 0)
+                continue;
             convertReads(retype.variable);
             if (mirrored.insert(*parent).second) {
                 const Mirror mirror = mirrorOf(m_source.variables[*parent], m_retypes, m_conversions, m_source);
                 retypeWhole({*parent, mirror.name}, mirror.definition);
             }
         }
-        addNewTypes(m_source, m_types, m_edits);
         addTypeParameters(m_source, m_parameters, m_conversions, m_edits);
         std::set<FunctionId> helpers;
         for (const VariableId id : m_parameters)
@@ -128,16 +129,17 @@ private:
     const SourceModel& m_source;
     std::span<const Retype> m_retypes;
     Conversions m_conversions;
+    NewTypes& m_types;
     std::vector<Edit>& m_edits;
-    std::map<VariableId, std::string> m_types;
     std::set<VariableId> m_parameters;
     std::set<VariableId> m_converted;
 };
 
 } // namespace
 
-std::set<FunctionId> addRetypes(const SourceModel& source, std::span<const Retype> retypes, std::vector<Edit>& edits) {
-    return retypes.empty() ? std::set<FunctionId>() : Retyper(source, retypes, edits).retypeAll();
+std::set<FunctionId> addRetypes(const SourceModel& source, std::span<const Retype> retypes, NewTypes& types,
+                                std::vector<Edit>& edits) {
+    return retypes.empty() ? std::set<FunctionId>() : Retyper(source, retypes, types, edits).retypeAll();
 }
 
 } // namespace leeway

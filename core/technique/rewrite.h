@@ -20,12 +20,23 @@ struct Retype {
     VariableId variable = 0;
     std::string type;
     Conversions conversions;
+    /// If set, two retypes with the same one agree, such as those of a vector and of its member.
+    std::string format;
     bool typeHoldsExtents = false;
     std::string beforeInitialiser;
     std::string afterInitialiser;
     std::string missingInitialiser; ///< To add if there is none.
 
     bool operator==(const Retype&) const = default;
+};
+
+/// Changes where the elements of a shared array lie, whatever their type. Only one choice may do so.
+struct ArrangeArray {
+    VariableId variable = 0;
+    int rowPadding = 0; ///< Elements to add to its last extent.
+    /// If not empty, these go around the array's type to name a class that is subscripted as the array was.
+    std::string beforeType;
+    std::string afterType;
 };
 
 /// Changes which iterations of a loop run. Only one choice may change a loop.
@@ -56,13 +67,20 @@ struct WrapExpression {
     std::string after;
 };
 
+struct ReplaceName {
+    FunctionId function = 0;
+    Span name;
+    std::string replacement;
+};
+
 /// Replaces a kernel's launch bounds or register limit. Only one choice may do so.
 struct LimitRegisters {
     FunctionId kernel = 0;
     std::string attribute;
 };
 
-using Rewrite = std::variant<Retype, ChangeLoop, BeginLoopBody, BeginBlock, WrapExpression, LimitRegisters>;
+using Rewrite = std::variant<Retype, ArrangeArray, ChangeLoop, BeginLoopBody, BeginBlock, WrapExpression, ReplaceName,
+                             LimitRegisters>;
 
 /// A header that a patch carries. It includes nothing, so those that it needs come before it in a list.
 struct DeviceHeader {
@@ -76,6 +94,9 @@ struct DeviceHeader {
 struct Form {
     std::vector<Rewrite> rewrites;
     std::vector<DeviceHeader> headers;
+    /// In a sweep, whose forms are each timed and the fastest kept, what sets this one apart: `warps=4`.
+    std::string setting;
+    std::vector<std::string> remarks; ///< For the user. Outside a sweep, the first form's speak for all.
 };
 
 } // namespace leeway

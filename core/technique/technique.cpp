@@ -43,4 +43,21 @@ std::vector<FunctionId> functionsReachedFrom(FunctionId function, const SourceMo
     return reached;
 }
 
+std::vector<std::string> kernelsReaching(FunctionId function, const SourceModel& source) {
+    std::vector<std::string> names;
+    for (FunctionId id = 0; id < source.functions.size(); ++id)
+        if (const auto& kernel = source.functions[id].kernel;
+            kernel && std::ranges::count(functionsReachedFrom(id, source), function) > 0)
+            names.insert(names.end(), kernel->names.begin(), kernel->names.end());
+    return names;
+}
+
+int spareSharedBytes(FunctionId function, const Facts& facts) {
+    constexpr int maxStaticSharedBytes = 48 << 10;
+    int used = 0;
+    for (const std::string& name : kernelsReaching(function, facts.source))
+        used = std::max(used, facts.kernels.at(name).resources.staticSharedBytes);
+    return maxStaticSharedBytes - used;
+}
+
 } // namespace leeway

@@ -8,6 +8,8 @@
 
 namespace leeway {
 
+struct Performance;
+
 /// What is known of one of the baseline's kernels before anything runs.
 struct KernelFacts {
     KernelResources resources;
@@ -22,6 +24,10 @@ struct Facts {
     const SourceModel& source;
     const GpuDescription& gpu;
     const std::map<std::string, KernelFacts>& kernels; ///< By the workload's names.
+    const Job* job = nullptr;                          ///< The workload's buffers and steps, once its data is loaded.
+    /// What the baseline does when it runs. It is there only for a technique that reads it, and only when a plan is
+    /// about to be compiled.
+    const Performance* trace = nullptr;
 };
 
 /// A choice whose sites are all on offer, and whose options are all there and valid.
@@ -44,8 +50,9 @@ public:
     /// Nothing for a kind of site that it does not deal with. `Offer::technique` is filled in by the caller.
     [[nodiscard]] virtual std::optional<Offer> offer(const Facts& facts, const Site& site) const = 0;
     /// One or more forms that give the same results. All are compiled, and the first of those that spill least and
-    /// take the fewest registers is kept.
+    /// take the fewest registers is kept, unless they are a sweep.
     [[nodiscard]] virtual Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const = 0;
+    [[nodiscard]] virtual bool readsTrace() const { return false; }
     /// What the user should know, now that ptxas has seen the whole plan.
     [[nodiscard]] virtual std::vector<std::string> review(const Facts&, const ResolvedChoice&,
                                                           const ResourcesByKernel&) const {
@@ -61,5 +68,11 @@ public:
 
 /// A function and all that it calls, directly or not, each once.
 [[nodiscard]] std::vector<FunctionId> functionsReachedFrom(FunctionId function, const SourceModel& source);
+
+/// The kernels of the workload that reach a function, by the workload's names.
+[[nodiscard]] std::vector<std::string> kernelsReaching(FunctionId function, const SourceModel& source);
+
+/// How many more bytes of static shared memory a function could declare, and still compile in all its kernels.
+[[nodiscard]] int spareSharedBytes(FunctionId function, const Facts& facts);
 
 } // namespace leeway

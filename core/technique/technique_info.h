@@ -6,7 +6,8 @@
 
 namespace leeway {
 
-/// One key of a technique: a word from a list or, where the list is empty, a whole number.
+/// One key of a technique: a word from a list or, where `most` is set, a whole number. Where both will do, the list
+/// has the one word, and then the usual numbers.
 struct OptionSpec {
     std::string key;
     std::string help;

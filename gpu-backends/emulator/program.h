@@ -91,6 +91,7 @@ struct Program {
     struct SharedVariable {
         std::string name;
         std::optional<std::uint64_t> sizeBytes; ///< The launch gives that of dynamic shared memory.
+        std::string ptxName;
     };
     struct Parameter {
         std::uint32_t offsetBytes = 0;

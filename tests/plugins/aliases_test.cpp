@@ -114,7 +114,8 @@ __global__ void k(const float* in, float* out, int n) {
                 ElementsAre(r(in(11)), r(r(r(r(in(2)) + r(in(5))) / 3) / 3), r(r(in(3)) + r(in(6))),
                             r(r(in(9)) / 7) * 3, r(in(10)), r(r(in(1)) + r(in(4)))));
     EXPECT_EQ(trial.run({"precision:tile"}).figures.kernels[0].resources.staticSharedBytes, 32 * 4 * 2);
-    EXPECT_THAT(trial.refusalOf({"precision:sum", "precision:sum.x:to=bf16"}), HasSubstr("the type of 'sum.x'"));
+    EXPECT_EQ(trial.run({"precision:sum.x,sum"}).patch, trial.run({"precision:sum"}).patch);
+ EXPECT_THAT(trial.refusalOf({"precision:sum", "precision:sum.x:to=bf16"}), HasSubstr("the type of 'sum.x'"));
 }
 
 TEST(Aliases, ALibraryIsLentTheDeclaredType) {

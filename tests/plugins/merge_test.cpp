@@ -44,5 +44,16 @@ TEST(Merge, ScalarsFromDifferentBlocksShareAWordAndANeedlessMergeSaysSo) {
     EXPECT_THAT(trial.run({"merge:gain"}).remarks, Contains(HasSubstr("no partner")));
 }
 
+TEST(Merge, LeavesATemplatesIntegerInstancesCompiling) {
+    Trial trial(R"(template <typename T> __global__ void k(const T* in, T* out, int n) {
+    T a = in[0], b = in[1];
+    for (int i = 0; i < n; i++) out[i] = a * i + b;
+}
+void launch(int* data) { k<<<1, 1>>>(data, data, 1); })",
+                "k<float>");
+    EXPECT_THAT(must(trial.explorer().exportPatch({must(parseChoice("merge:a,b"))})).findings,
+                ::testing::ElementsAre(::testing::HasSubstr("the same outputs, bit for bit")));
+}
+
 } // namespace
 } // namespace leeway::testing

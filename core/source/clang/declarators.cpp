@@ -101,7 +101,7 @@ private:
         const bool isInBlock = isa<clang::CompoundStmt>(m_body.parentOf(m_statement));
         if (!isInBlock && !m_statement->isSingleDecl())
             return unsplittable;
-        if (!isInBlock && !m_variable.alias && m_variable.element != Variable::Element::Number)
+        if (!isInBlock && !m_variable.alias && !m_variable.fields.empty())
             return "it has no declaration statement of its own";
 
         Declaration declaration{.whole = *whole, .type = type};

@@ -3,6 +3,7 @@
 #include "core/source/clang/body.h"
 #include "core/source/clang/loops.h"
 #include "core/source/clang/parameters.h"
+#include "core/source/clang/pointers.h"
 #include "core/source/clang/signature.h"
 #include "core/source/clang/uses.h"
 #include "core/source/clang/variables.h"
@@ -103,6 +104,7 @@ public:
             checkCall(body, node, m_text, m_model, m_variables);
         }
         describeUses(body, loops, m_text, m_model, m_variables);
+        describePointers(body, m_text, m_model);
         for (const Access& access : body.accesses())
             if (isDynamicShared(*access.variable))
                 addOnce(m_model.functions[id].dynamicShared, m_text.locate(access.variable->getLocation()));

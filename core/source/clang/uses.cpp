@@ -297,7 +297,7 @@ void describeUse(const Context& context, const LoopIds& loops, const Access& acc
         addRereadingLoop(context.body, loops, access, context.model, id);
     if (variable.storage == Variable::Storage::DynamicShared && context.body.isInLambda(access.name))
         obstruct(variable, use.where, "it is dynamic shared memory, and a lambda uses it");
-    if (isCapture(context.body, access))
+    if (isCapture(context.body, access) || !holdsFloats(elementOf(access.variable->getType())))
         return;
 
     const Refusal refusal = UseFollower(context, access, id).follow(access.name);

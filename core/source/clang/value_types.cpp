@@ -42,6 +42,8 @@ bool holdsAddresses(clang::QualType type) {
 }
 
 Variable::Element kindOf(clang::QualType type) {
+    if (!holdsFloats(type))
+        return Variable::Element::NoFloats;
     const clang::RecordDecl* record = type->getAsRecordDecl();
     if (!record)
         return Variable::Element::Number;

@@ -12,7 +12,7 @@ namespace leeway::parsing {
 /// Whether a type, its elements or any of its fields is `float` or `double`.
 [[nodiscard]] bool holdsFloats(clang::QualType type);
 [[nodiscard]] bool holdsDoubles(clang::QualType type);
-/// `type` must hold floats, and be no array.
+/// `type` must be no array.
 [[nodiscard]] Variable::Element kindOf(clang::QualType type);
 /// Whether an object of a type can keep the address of another.
 [[nodiscard]] bool holdsAddresses(clang::QualType type);

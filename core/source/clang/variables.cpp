@@ -2,11 +2,12 @@
 
 #include "core/source/clang/declarators.h"
 #include "core/source/clang/parameters.h"
+#include "core/source/clang/shared_arrays.h"
 #include "core/source/clang/value_types.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
 
 namespace leeway::parsing {
 
@@ -43,6 +44,10 @@ Storage storageOf(const clang::VarDecl& declared) {
     return declared.hasAttr<clang::CUDASharedAttr>() ? Storage::Shared : Storage::Local;
 }
 
+bool isSharedArray(const clang::VarDecl& declared) {
+    return declared.hasAttr<clang::CUDASharedAttr>() && declared.getType()->isArrayType();
+}
+
 class VariableDescriber {
 public:
     VariableDescriber(const Body& body, const SourceText& text, SourceModel& model, const clang::VarDecl& declared)
@@ -58,19 +63,26 @@ public:
         const bool isNew = known == m_model.variables.end();
         if (isNew)
             add(where);
+        else if (known->element == Element::NoFloats && kindOf(m_element) == Element::Number)
+            describeType(*known, m_element, m_extents, m_context);
         else
             joinInstance();
         refuse(obstacleOfKind());
-        if (!isNew || variable().obstacle)
-            return m_id;
-        if (isAlias() && variable().storage == Storage::Parameter)
-            refuse(describeAliasParameter(m_body, llvm::cast<clang::ParmVarDecl>(m_declared), m_text, variable()));
-        else
-            refuse(describeDeclarator(m_body, m_declared, m_id, m_text, m_model));
+        if (isNew && !variable().obstacle)
+            describeDeclaration();
+        if (isSharedArray(m_declared))
+            describeSharedArray(m_body, m_declared, m_text, variable());
         return m_id;
     }
 
 private:
+    void describeDeclaration() {
+        if (isAlias() && variable().storage == Storage::Parameter)
+            refuse(describeAliasParameter(m_body, llvm::cast<clang::ParmVarDecl>(m_declared), m_text, variable()));
+        else
+            refuse(describeDeclarator(m_body, m_declared, m_id, m_text, m_model));
+    }
+
     Variable& variable() { return m_model.variables[m_id]; }
     [[nodiscard]] bool isAlias() const { return m_declared.getType()->isPointerOrReferenceType(); }
 
@@ -86,12 +98,26 @@ private:
                        .storage = storageOf(m_declared)};
         describeType(added, m_element, m_extents, m_context);
         added.spelledExtents = m_extents;
+        added.needsOwnStorage = isOtherInSomeInstance();
         if (isAlias())
             added.alias.emplace();
         m_model.variables.push_back(std::move(added));
-        if (!isAlias() && variable().element != Element::Number)
+        if (!isAlias() && (variable().element == Element::Vector || variable().element == Element::Struct))
             for (const clang::FieldDecl* field : m_element->getAsRecordDecl()->fields())
                 addField(*field);
+    }
+
+    /// Whether its type is a template argument that some instance, perhaps one outside the workload, makes no float.
+    [[nodiscard]] bool isOtherInSomeInstance() const {
+        const auto* argument = m_element->getAs<clang::SubstTemplateTypeParmType>();
+        const clang::FunctionTemplateDecl* generic = m_body.definition().getPrimaryTemplate();
+        if (!argument || !generic || argument->getReplacedParameter()->getDepth() > 0 ||
+            llvm::isa<clang::CXXMethodDecl>(m_body.definition()))
+            return argument != nullptr;
+        return llvm::any_of(generic->specializations(), [&](const clang::FunctionDecl* instance) {
+            const clang::TemplateArgument& given = instance->getTemplateSpecializationArgs()->get(argument->getIndex());
+            return given.getKind() != clang::TemplateArgument::Type || !given.getAsType()->isRealFloatingType();
+        });
     }
 
     void addField(const clang::FieldDecl& declared) {
@@ -118,6 +144,8 @@ private:
     }
 
     void joinInstance() {
+        if (kindOf(m_element) == Element::NoFloats || variable().element == Element::NoFloats)
+            return;
         const auto hasField = [&](const clang::FieldDecl* field) {
             return std::ranges::count(variable().fields, field->getName(), &Variable::Field::name) > 0;
         };
@@ -167,7 +195,7 @@ void describeVariables(const Body& body, const SourceText& text, SourceModel& mo
     const auto describe = [&](const clang::Decl* declaration) {
         const auto* declared = dyn_cast<clang::VarDecl>(declaration);
         if (declared && declared->getIdentifier() && !declared->isImplicit() &&
-            holdsFloats(elementOf(declared->getType())))
+            (holdsFloats(elementOf(declared->getType())) || isSharedArray(*declared)))
             ids[declared] = VariableDescriber(body, text, model, *declared).describe();
     };
     llvm::for_each(body.definition().parameters(), describe);

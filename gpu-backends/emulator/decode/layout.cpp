@@ -211,7 +211,7 @@ Address Layout::addressOf(std::uint32_t variable) {
     const U64 address = declared.isExtern
                             ? sharedAddress(dynamicShared, {"dynamic shared memory"})
                             : sharedAddress(variable, {"shared variable '" + ptx::unqualifiedName(declared.name) + "'",
-                                                       declared.sizeBytes});
+                                                       declared.sizeBytes, declared.name});
     return {m_builder.constant(address), 0, Space::Shared};
 }
 

@@ -281,7 +281,7 @@ LaunchTrace Recorder::totals(const L1Result& l1, double blockFactor) const {
     std::ranges::sort(trace.accesses, {},
                       [](const AccessTrace& site) { return std::pair(site.instruction, site.space); });
     for (std::size_t i = 0; i < m_patterns.size(); ++i) {
-        SharedVariableUse& use = trace.sharedVariables.emplace_back(SharedVariableUse{m_program.shared[i].name});
+        SharedVariableUse& use = trace.sharedVariables.emplace_back(SharedVariableUse{m_program.shared[i].ptxName});
         double held = 0;
         for (const auto& [hash, pattern] : m_patterns[i].byHash)
             held += use.patterns.emplace_back(pattern).accesses;

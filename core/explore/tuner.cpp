@@ -1,0 +1,48 @@
+#include "core/explore/tuner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace leeway {
+
+Result<Build> Tuner::build(const Plan& plan, const Control& control) {
+    std::vector<PreparedChoice> choices = LEEWAY_TRY(m_builder.prepare(plan));
+    const auto reader =
+        std::ranges::find_if(choices, [](const PreparedChoice& one) { return one.technique->readsTrace(); });
+    if (reader != choices.end()) {
+        const Variant baseline = LEEWAY_TRY(m_evaluator.profile(m_builder.baseline(), control));
+        if (!baseline.performance)
+            return badInput(reader->resolved.sites.front()->where,
+                            reader->resolved.choice.technique +
+                                " needs a trace of the baseline, and the emulator cannot run it",
+                            "'leeway run --backend emulator' says why");
+        choices = LEEWAY_TRY(m_builder.prepare(plan, baseline.performance.get()));
+    }
+    for (PreparedChoice& choice : choices)
+        if (choice.forms.size() > 1 && !choice.forms.front().setting.empty())
+            choice.forms = {LEEWAY_TRY(fastestOf(choice, control))};
+    return m_builder.compile(choices, control);
+}
+
+Result<Form> Tuner::fastestOf(const PreparedChoice& sweep, const Control& control) {
+    const Choice& choice = sweep.resolved.choice;
+    if (const auto known = m_fastest.find(choice); known != m_fastest.end())
+        return known->second;
+    std::vector<Figures> timed;
+    std::vector<std::string> listed;
+    for (const Form& form : sweep.forms) {
+        const PreparedChoice alone{sweep.technique, sweep.resolved, {form}};
+        const Build build = LEEWAY_TRY(m_builder.compile({&alone, 1}, control));
+        timed.push_back(LEEWAY_TRY(m_evaluator.profile(build, control)).figures);
+        listed.push_back(fmt::format("{} {:.2f}×", form.setting, timed.back().speedup));
+    }
+    const auto best = std::ranges::max_element(timed, {}, &Figures::speedup);
+    Form kept = sweep.forms[best - timed.begin()];
+    kept.remarks.push_back(fmt::format("{} keeps {} for {}. Its {} speed-ups, with no other choice: {}.",
+                                       choice.technique, kept.setting, fmt::join(choice.sites, " and "),
+                                       nameOf(best->time.basis), fmt::join(listed, ", ")));
+    return m_fastest[choice] = std::move(kept);
+}
+
+} // namespace leeway

@@ -1,0 +1,77 @@
+#include "core/technique/buffer_pointers.h"
+
+#include <algorithm>
+
+namespace leeway {
+
+namespace {
+
+template <typename Action>
+void collect(std::span<const Step> steps, std::vector<const Action*>& found) {
+    for (const Step& step : steps) {
+        if (const auto* action = std::get_if<Action>(&step.action))
+            found.push_back(action);
+        else if (const auto* repeat = std::get_if<RepeatStep>(&step.action))
+            collect(repeat->steps, found);
+    }
+}
+
+std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job) {
+    std::vector<const SwapStep*> swaps;
+    collect(job.steps, swaps);
+    std::set<BufferIndex> group{buffer};
+    for (std::size_t pass = 0; pass < swaps.size(); ++pass)
+        for (const SwapStep* swap : swaps)
+            if (group.contains(swap->first) || group.contains(swap->second))
+                group.insert({swap->first, swap->second});
+    return group;
+}
+
+void addReached(PointerId id, const SourceModel& source, std::set<PointerId>& reached) {
+    if (reached.insert(id).second)
+        for (const PointerId next : source.pointers[id].flowsTo)
+            addReached(next, source, reached);
+}
+
+/// Empty if the parameter is no pointer.
+std::set<PointerId> reachedFrom(const std::string& kernel, std::size_t parameter, const SourceModel& source) {
+    std::set<PointerId> reached;
+    for (PointerId id = 0; id < source.pointers.size(); ++id)
+        if (const auto& owner = source.functions[source.pointers[id].function].kernel;
+            owner && std::ranges::count(owner->names, kernel) > 0 && source.pointers[id].parameter == parameter)
+            addReached(id, source, reached);
+    return reached;
+}
+
+bool mayWrite(const LaunchStep& launch, BufferIndex buffer, const SourceModel& source) {
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        if (std::ranges::count(launch.arguments[i].addresses, buffer, &Argument::Address::buffer) == 0)
+            continue;
+        const std::set<PointerId> reached = reachedFrom(launch.kernel, i, source);
+        if (reached.empty() || std::ranges::any_of(reached, [&](PointerId id) { return source.pointers[id].mayWrite; }))
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& facts) {
+    if (!facts.job)
+        return {};
+    const Job& job = *facts.job;
+    const std::set<BufferIndex> group =
+        swappingWith(std::ranges::find(job.buffers, buffer, &JobBuffer::name) - job.buffers.begin(), job);
+    std::vector<const LaunchStep*> launches;
+    collect(job.steps, launches);
+    std::vector<BufferPointers> found;
+    for (const LaunchStep* launch : launches)
+        for (std::size_t i = 0; i < launch->arguments.size(); ++i)
+            for (const Argument::Address& address : launch->arguments[i].addresses)
+                if (group.contains(address.buffer))
+                    found.push_back({launch->kernel, reachedFrom(launch->kernel, i, facts.source),
+                                     mayWrite(*launch, address.buffer, facts.source)});
+    return found;
+}
+
+} // namespace leeway

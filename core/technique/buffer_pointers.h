@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/technique/technique.h"
+
+#include <set>
+
+namespace leeway {
+
+/// The pointers through which one kernel parameter that is given a buffer reaches it.
+struct BufferPointers {
+    std::string kernel; ///< As the workload names it.
+    std::set<PointerId> pointers;
+    bool mayBeWritten = false; ///< By this kernel, also through another parameter.
+};
+
+/// One entry for each launch and parameter that a buffer, or one that it swaps with, is passed to. Pointers inside a
+/// struct are not followed.
+[[nodiscard]] std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& facts);
+
+} // namespace leeway
