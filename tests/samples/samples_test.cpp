@@ -40,9 +40,13 @@ public:
 
     [[nodiscard]] Values input(const std::string& name) const {
         const JobBuffer& buffer = *std::ranges::find(m_buffers, name, &JobBuffer::name);
-        std::vector<float> values(elementCount(buffer.shape));
-        writeInitialData(buffer, std::as_writable_bytes(std::span(values)));
-        return {values.begin(), values.end()};
+        std::string bytes(sizeInBytes(buffer), 0);
+        writeInitialData(buffer, std::as_writable_bytes(std::span(bytes)));
+        const Array array{buffer.type, buffer.shape, Blob(std::move(bytes))};
+        Values values;
+        for (std::size_t index = 0; index < array.size(); ++index)
+            values.push_back(array.at(index));
+        return values;
     }
 
     /// Every element must agree to a few roundings of a float, on the scale of an output that must itself vary.
@@ -197,6 +201,34 @@ TEST(Samples, ConvAtTheDefaultSizeAndOnABatchOfOddOnes) {
     }
 }
 
+TEST(Samples, TransposeOfAMatrixThatTilesDoNotDivide) {
+    const Sample sample("transpose", {"rows=45", "columns=70"});
+    const Values in = sample.input("in");
+    Values out(in.size());
+    for (std::size_t index = 0; index < in.size(); ++index)
+        out[index % 70 * 45 + index / 70] = in[index];
+    sample.expectOutput("out", out);
+}
+
+TEST(Samples, TransposeLosesAllItsConflictsToASwizzle) {
+    Explorer explorer = explorerOf("transpose");
+    const Variant baseline = must(explorer.evaluate({}));
+    EXPECT_EQ(baseline.figures.counters->bankConflicts, 512 * 768 / 32 * 31U);
+    for (const std::string hash : {"auto", "xor", "pad"}) {
+        const Variant variant = must(explorer.evaluate({must(parseChoice("swizzle:tile:hash=" + hash))}));
+        EXPECT_EQ(variant.figures.counters->bankConflicts, 0U) << hash;
+        EXPECT_TRUE(variant.outputs == baseline.outputs) << hash;
+    }
+}
+
+TEST(Samples, Histogram) {
+    const Sample sample("histogram");
+    Values counts(256);
+    for (const double level : sample.input("pixels"))
+        ++counts[static_cast<std::size_t>(level)];
+    sample.expectOutput("counts", counts);
+}
+
 /// The pieces of `text` between the marks.
 std::vector<std::string> split(const std::string& text, char mark) {
     std::vector<std::string> pieces;
@@ -233,7 +265,9 @@ TEST_P(Readme, SuggestsChoicesThatDoWhatItSays) {
     EXPECT_GE(rows, 2);
 }
 
-INSTANTIATE_TEST_SUITE_P(Samples, Readme, ::testing::Values("blur", "bilateral", "heat", "matmul", "nbody", "conv"),
+INSTANTIATE_TEST_SUITE_P(Samples, Readme,
+                         ::testing::Values("blur", "bilateral", "heat", "matmul", "nbody", "conv", "transpose",
+                                           "histogram"),
                          [](const auto& sample) { return sample.param; });
 
 } // namespace
