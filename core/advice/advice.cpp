@@ -113,7 +113,8 @@ private:
         std::vector<Candidate> candidates;
         for (const auto& [site, offers] : m_inventory.sites) {
             const auto offer = std::ranges::find(offers, technique, &Offer::technique);
-            if (offer != offers.end() && !offer->declined && !findChoice(m_variant.plan, technique, site.id))
+            if (offer != offers.end() && !offer->declined && offer->isAdvisable &&
+                !findChoice(m_variant.plan, technique, site.id))
                 if (const double weight = weightOf(site); weight > 0)
                     candidates.push_back({&site, weight});
         }

@@ -32,6 +32,7 @@ struct Offer {
     std::optional<std::string> declined; ///< Why not.
     /// `KEY=VALUE` settings to start from, where the defaults would not do for this site: `to=f32`, `rescale=false`.
     std::vector<std::pair<std::string, std::string>> suggested;
+    bool isAdvisable = true; ///< If not, it works but is likely to ruin the output, and is not suggested to the user.
 };
 
 } // namespace leeway

@@ -140,7 +140,10 @@ public:
             return declined(site, {site.where, "its body moves it on, so with iterations skipped it might never end"});
         if (loop.synchronises && !loop.isBlockUniform)
             return declined(site, {site.where, "threads would disagree about reaching the barrier or shuffle inside"});
-        return unjudgedValueOf(loop) ? Offer{.suggested = {{"rescale", "false"}}} : Offer{};
+        if (unjudgedValueOf(loop))
+            return Offer{.suggested = {{"rescale", "false"}}, .isAdvisable = false};
+        // With no sum to make good the loss, what a skipped iteration would have stored is just missing.
+        return Offer{.isAdvisable = !loop.carried.empty()};
     }
 
     [[nodiscard]] Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const override {

@@ -1,6 +1,7 @@
 // Each sample's baseline against a plain CPU version in double precision, and the choices that its README suggests.
 
 #include "app/wiring/wiring.h"
+#include "core/advice/advice.h"
 #include "core/job/step_walker.h"
 #include "core/workload/workload.h"
 #include "tests/testing.h"
@@ -214,6 +215,8 @@ TEST(Samples, TransposeLosesAllItsConflictsToASwizzle) {
     Explorer explorer = explorerOf("transpose");
     const Variant baseline = must(explorer.evaluate({}));
     EXPECT_EQ(baseline.figures.counters->bankConflicts, 512 * 768 / 32 * 31U);
+    EXPECT_THAT(adviseOn(baseline, baseline.performance->launches.at(0), explorer.inventory()).sentence,
+                ::testing::EndsWith("; swizzle on transpose.tile could help."));
     for (const std::string hash : {"auto", "xor", "pad"}) {
         const Variant variant = must(explorer.evaluate({must(parseChoice("swizzle:tile:hash=" + hash))}));
         EXPECT_EQ(variant.figures.counters->bankConflicts, 0U) << hash;

@@ -65,7 +65,12 @@ void ChoiceEditor::addField(const OptionSpec& option) {
         combo->setEnabled(combo->count() > 1);
         connect(combo, &QComboBox::activated, this, &ChoiceEditor::report);
         field.get = [combo] { return combo->currentText(); };
-        field.set = [combo](const QString& value) { combo->setCurrentText(value); };
+        field.set = [combo](const QString& value) {
+            // A plan may hold a number that is not among the usual ones.
+            if (combo->findText(value) < 0)
+                combo->addItem(value);
+            combo->setCurrentText(value);
+        };
         control = combo;
     }
     control->setObjectName(qs(option.key));
