@@ -3,3 +3,11 @@ find_package(benchmark REQUIRED)
 add_executable(toggle_benchmark toggle_benchmark.cpp)
 target_link_libraries(toggle_benchmark PRIVATE leeway_testing leeway_wiring benchmark::benchmark_main)
 target_compile_definitions(toggle_benchmark PRIVATE LEEWAY_NVCC="${LEEWAY_NVCC}")
+
+find_package(CLI11 REQUIRED)
+add_executable(leeway-score-model score/cases.cpp score/fit.cpp score/main.cpp score/pipeline.cpp score/report.cpp)
+target_link_libraries(leeway-score-model PRIVATE leeway_compile_nvrtc leeway_emulator CLI11::CLI11 fmt::fmt)
+target_compile_definitions(leeway-score-model PRIVATE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(sampling_benchmark sampling_benchmark.cpp)
+target_link_libraries(sampling_benchmark PRIVATE leeway_testing leeway_emulator leeway_emulator_testing benchmark::benchmark_main)

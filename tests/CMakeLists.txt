@@ -25,6 +25,6 @@ function(leeway_test name)
     PROPERTIES TIMEOUT 600 ENVIRONMENT ${LEEWAY_TEST_CACHE} ENVIRONMENT_MODIFICATION RC_PARAMS=set:seed=1)
 endfunction()
 
-foreach(part support job quality workload ptx model source technique compile explore calibrate cuda emulator plugins samples cli views)
+foreach(part support job quality workload ptx sass model source technique compile explore calibrate cuda emulator plugins samples cli views)
   add_subdirectory(${part})
 endforeach()

@@ -119,7 +119,8 @@ private:
             const Opcode opcode(source->opcode);
             const auto [owner, copies] = *std::ranges::max_element(m_copies.at(originOf(instruction)), {}, rank);
             // One that ptxas expands, or puts under a guard, says little: it may be there for a part of the work.
-            const bool isExpanded = costOf(opcode, 90).issued() > 2 || Opcode(instruction.opcode).is("LDL STL MOV");
+            const bool isExpanded =
+                costOf(opcode, 90).issued() > 2 || opcode.is("mov") || Opcode(instruction.opcode).is("LDL STL MOV");
             const bool isGuarded = !instruction.guard.empty() && !opcode.is("bra");
             const double weight = isExpanded || isGuarded ? 0.01 : isFaithful(instruction, opcode) ? 8 : 1;
             const double share = owner != regionOf(block) ? 0 : isExpanded ? 1 : 1.0 / copies;

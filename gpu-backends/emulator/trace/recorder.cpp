@@ -17,8 +17,13 @@ constexpr double costOfAnAccess = 4;
 constexpr double costOfAWarp = 30;
 constexpr std::size_t maxEventsOfBlock = 1 << 21;
 constexpr std::size_t maxPatternsHeld = 2048;
-/// L1 looks up the tags of this many lines in a cycle.
-constexpr std::size_t tagsPerPass = 4;
+constexpr std::size_t tagBanks = 4;
+
+/// L1 looks up one tag in each bank at a time. Folding a line's number two bits at a time gives the counter of tag
+/// passes in gpu-benches' strides to 3%.
+std::size_t tagBankOf(std::uint32_t line) {
+    return std::popcount(line & 0x55555555) % 2 + std::popcount(line & 0xAAAAAAAA) % 2 * 2;
+}
 
 /// The active lanes' offsets, in rising order.
 class SortedOffsets {
@@ -156,7 +161,7 @@ void Recorder::accessed(const Access& access) {
         SortedOffsets(access).forEachDistinct([&](std::uint32_t, int) { ++offsets; });
     }
     const std::size_t passes =
-        site.space == Space::Constant ? offsets : ((offsets - 1) / tagsPerPass + 1) * ((access.sizeBytes + 3) / 4);
+        site.space == Space::Constant ? offsets : ((offsets - 1) / tagBanks + 1) * ((access.sizeBytes + 3) / 4);
     site.passes += weight * static_cast<double>(passes);
 }
 
@@ -167,14 +172,15 @@ void Recorder::recordGlobal(const Access& access, AccessTrace& site) {
                     .site = access.instruction,
                     .buffer = access.region->index,
                     .weight = static_cast<float>(weight)};
-    std::size_t lines = 0;
+    std::array<std::uint64_t, tagBanks> tags{};
     const auto finishLine = [&] {
         site.sectors += weight * std::popcount(event.sectors);
         m_sectors += std::popcount(event.sectors) * double{event.weight};
         push(event);
         event.continues = true;
         event.sectors = 0;
-        ++lines;
+        ++tags[tagBankOf(event.line)];
+        m_cost += costOfALine;
     };
     const SortedOffsets offsets(access);
     for (const std::uint32_t offset : offsets) {
@@ -193,10 +199,9 @@ void Recorder::recordGlobal(const Access& access, AccessTrace& site) {
     Access unpaired = access;
     unpaired.kind = Access::Kind::Store;
     countSharedPasses(unpaired, counters);
-    site.passes += weight * static_cast<double>(std::max(counters.sharedPasses, (lines - 1) / tagsPerPass + 1));
+    site.passes += weight * static_cast<double>(std::max(counters.sharedPasses, std::ranges::max(tags)));
     site.buffer = event.buffer;
     m_warp->hasLoaded |= event.reads();
-    m_cost += costOfALine * static_cast<double>(lines);
 }
 
 /// Lanes take turns at one address, and in shared memory at one bank. The words of a sector are served together.

@@ -1,0 +1,1 @@
+leeway_test(sass SOURCES sass_test.cpp LIBRARIES leeway_sass)
