@@ -1,5 +1,5 @@
 // How long a large launch takes to model, and how near a sample comes to the whole trace at a size where that can be
-// run. A card with a small L2 is among them, so that the data outgrows it at that size too.
+// run. On the T4 that size still takes many waves.
 
 #include "core/model/time_model.h"
 #include "gpu-backends/emulator/trace/tracer.h"
@@ -70,10 +70,10 @@ void once(benchmark::internal::Benchmark* benchmark) {
 }
 
 BENCHMARK_CAPTURE(sample, naive_h100, "naive", 4096, 512, "h100-sxm")->Apply(once);
-BENCHMARK_CAPTURE(sample, naive_t4, "naive", 4096, 640, "t4")->Apply(once);
-BENCHMARK_CAPTURE(sample, tiled_h100, "tiled", 4096, 768, "h100-sxm")->Apply(once);
-BENCHMARK_CAPTURE(sample, tiled_t4, "tiled", 4096, 1024, "t4")->Apply(once);
-BENCHMARK_CAPTURE(sample, stencil_h100, "stencil", 8192, 4096, "h100-sxm")->Apply(once);
+BENCHMARK_CAPTURE(sample, naive_t4, "naive", 4096, 512, "t4")->Apply(once);
+BENCHMARK_CAPTURE(sample, tiled_h100, "tiled", 4096, 512, "h100-sxm")->Apply(once);
+BENCHMARK_CAPTURE(sample, tiled_t4, "tiled", 4096, 512, "t4")->Apply(once);
+BENCHMARK_CAPTURE(sample, stencil_h100, "stencil", 8192, 2048, "h100-sxm")->Apply(once);
 BENCHMARK_CAPTURE(sample, stencil_t4, "stencil", 8192, 2048, "t4")->Apply(once);
 
 } // namespace

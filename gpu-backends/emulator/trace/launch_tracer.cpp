@@ -150,6 +150,17 @@ private:
         return recorder->blocks()[index];
     }
 
+    /// SMs that are simulated apart would stay in step for ever. After the first wave, blocks start one by one.
+    void stagger(std::span<L2Request> requests, std::size_t sm) const {
+        const auto blocks = static_cast<double>(m_blocks);
+        const double laterWaves = 1 - static_cast<double>(m_dealt.size()) * m_l1.residentBlocks / blocks;
+        if (requests.empty() || laterWaves <= 0)
+            return;
+        const double delay = requests.back().cycle / blocks * static_cast<double>(sm) * laterWaves;
+        for (L2Request& request : requests)
+            request.cycle += delay;
+    }
+
     [[nodiscard]] LaunchTrace reduce(const std::set<std::uint64_t>& sample) const {
         L1Result l1{.sites = std::vector<L1Result::Site>(m_context.program.instructions.size()),
                     .buffers = std::vector<L1Result::Buffer>(m_buffers)};
@@ -158,7 +169,9 @@ private:
             std::vector<const BlockTrace*> traces;
             std::ranges::transform(dealt, std::back_inserter(traces),
                                    [&](std::uint64_t block) { return &recordOf(block).trace; });
+            const std::size_t before = passedOn.size();
             simulateL1(traces, m_l1, l1, m_isExact ? &passedOn : nullptr);
+            stagger(std::span(passedOn).subspan(before), static_cast<std::size_t>(&dealt - m_dealt.data()));
         }
 
         const double blockFactor = static_cast<double>(m_blocks) / static_cast<double>(sample.size());
