@@ -27,7 +27,7 @@ constexpr std::array constants{Constant{"turnaroundCycles", &ModelConstants::tur
                                Constant{"writeQueueing", &ModelConstants::writeQueueing, 0.5},
                                Constant{"dramHeadroom", &ModelConstants::dramHeadroom, 1},
                                Constant{"l2WriteShare", &ModelConstants::l2WriteShare, 0.5},
-                               Constant{"idleWatts", &ModelConstants::idleWatts, 30},
+                               Constant{"idleWattsPerSm", &ModelConstants::idleWattsPerSm, 0.5},
                                Constant{"smWattsPerGhz", &ModelConstants::smWattsPerGhz, 0.5},
                                Constant{"fmaPicojoules", &ModelConstants::fmaPicojoules, 10},
                                Constant{"dramPicojoulesPerByte", &ModelConstants::dramPicojoulesPerByte, 100},

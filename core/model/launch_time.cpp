@@ -65,12 +65,13 @@ PowerByPart powerOf(const Card& card, const LaunchDemand& demand, const ModelCon
     const auto own = [](double figure, double otherwise) { return figure > 0 ? figure : otherwise; };
     const double share = clockMhz / card.gpu.smClockMhz;
     const double squaredVoltage = std::pow(std::max(share, constants.leastVoltage), 2);
+    const double idle = constants.idleWattsPerSm * card.gpu.smCount;
     const double clocked = constants.smWattsPerGhz * card.gpu.smCount * card.gpu.smClockMhz / 1e3;
-    const double staticScale = own(card.rates.staticWatts / (constants.idleWatts + clocked), 1);
+    const double staticScale = own(card.rates.staticWatts / (idle + clocked), 1);
     const double dramPicojoules = own(card.rates.dramPicojoulesPerByte, constants.dramPicojoulesPerByte);
     const double wattsPerPicojoule = 1e-9 / ms;
     const MemoryBytes& bytes = demand.bytes;
-    return {.staticWatts = staticScale * (constants.idleWatts + clocked * share * squaredVoltage),
+    return {.staticWatts = staticScale * (idle + clocked * share * squaredVoltage),
             .coreWatts = demand.energyUnits * own(card.rates.fmaPicojoules, constants.fmaPicojoules) * squaredVoltage *
                          wattsPerPicojoule,
             .cacheWatts =
