@@ -45,8 +45,8 @@ Result<Built> build(const Case& measured, const std::filesystem::path& kernelFol
     if (!disassembler)
         return badInput({}, "nvdisasm is not installed", "run scripts/setup");
     const Compiled compiled = LEEWAY_TRY(compileWithNvrtc(request, {}));
-    const Built built{compiled.ptx, LEEWAY_TRY(sass::disassemble(*disassembler, compiled.cubin)),
-                      compiled.resources.at(measured.shape.kernel)};
+    Built built{compiled.ptx, LEEWAY_TRY(sass::disassemble(*disassembler, compiled.cubin)),
+                compiled.resources.at(measured.shape.kernel)};
     cache.store("ptx " + key, built.ptx);
     cache.store("sass " + key, built.sass);
     for (const auto& [kernel, resources] : compiled.resources)

@@ -132,7 +132,7 @@ LaunchTime timeOf(const Card& card, const LaunchDemand& demand, const ModelConst
                   std::optional<double> clockMhz) {
     const double limit = card.rates.powerLimitWatts;
     double high = clockMhz.value_or(card.gpu.smClockMhz);
-    const LaunchTime unlimited = timeAtClock(card, demand, constants, high);
+    LaunchTime unlimited = timeAtClock(card, demand, constants, high);
     if (unlimited.watts() <= limit)
         return unlimited;
     double low = std::min(high, leastClockShare * card.gpu.smClockMhz);

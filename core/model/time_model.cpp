@@ -182,6 +182,7 @@ std::vector<double> usesOf(const LaunchDemand::Line& line) {
 std::vector<InstructionLoad> instructionsOf(const LaunchTrace& trace, const LaunchDemand& demand,
                                             const LaunchTime& time) {
     std::vector<InstructionLoad> loads;
+    loads.reserve(trace.instructions.size());
     for (const InstructionTrace& instruction : trace.instructions)
         loads.push_back({instruction.ptxLine, instruction.warps});
     for (const AccessTrace& access : trace.accesses) {

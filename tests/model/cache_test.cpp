@@ -94,6 +94,7 @@ TEST(L1, ABypassingLoadAlwaysMissesAndPushesOutNothing) {
 
 TEST(L1, FewWaysLoseLinesThatWouldFit) {
     std::vector<WarpEvent> passes;
+    passes.reserve(2000);
     for (std::uint32_t i = 0; i < 2000; ++i)
         passes.push_back(load(i % 1000));
     // A line misses if 4 or more of the 999 others share its set, one of 256: 55% by Poisson's law.
@@ -145,6 +146,7 @@ TEST(BufferHistory, TwoBuffersThatAreSwappedAreEachAWholeStepApart) {
 
 TEST(SharedPatterns, ThinningKeepsTheirWeightAndTheHeavyOnes) {
     std::vector<SharedPattern> patterns;
+    patterns.reserve(1000);
     for (std::uint32_t i = 0; i < 1000; ++i)
         patterns.push_back({.offsets = {i}, .accesses = i == 500 ? 999.0 : 1.0});
     thinOut(patterns);

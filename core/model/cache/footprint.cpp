@@ -116,8 +116,10 @@ std::vector<Growth> growthsOf(const Dim3& grid) {
     std::vector<Growth> growths;
     double below = 1;
     for (std::size_t axis = 0; const double extent : {grid.x, grid.y, grid.z}) {
-        for (double size = 1; size < extent; size += growths.back().by)
+        for (int doublings = 0; std::exp2(doublings) < extent; ++doublings) {
+            const double size = std::exp2(doublings);
             growths.push_back({axis, std::min(size, extent - size), below * std::min(2 * size, extent)});
+        }
         below *= extent;
         ++axis;
     }

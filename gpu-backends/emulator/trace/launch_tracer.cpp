@@ -130,7 +130,8 @@ private:
                 LEEWAY_TRY(m_run(batch, recorder));
                 batch.clear();
             }
-            if ((recorder = next))
+            recorder = next;
+            if (next)
                 m_places[block] = {next, next->blocks().size() + batch.size()};
             batch.push_back(block);
             return {};
