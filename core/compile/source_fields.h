@@ -13,8 +13,8 @@ LEEWAY_FIELDS(Function, name, where, lastLine, kernel, calls, declarations, used
               dynamicShared)
 LEEWAY_FIELDS(Declaration::Declarator, variable, comma, begin)
 LEEWAY_FIELDS(Declaration, whole, specifiers, type, declarators)
-LEEWAY_FIELDS(SharedArray, elementBytes, extents, lastExtent, lastExtentIsTerm, obstacle, takesVotes, sumObstacle,
-              reads)
+LEEWAY_FIELDS(SharedArray, elementBytes, extents, lastExtent, lastExtentIsTerm, mayBeUsedFlat, obstacle, takesVotes,
+              sumObstacle, reads)
 LEEWAY_FIELDS(Variable::Use, where, reads, writes)
 LEEWAY_FIELDS(Variable::Field, name, spelledType, member)
 LEEWAY_FIELDS(Variable::Alias, deducesType, parameterTypes, templateParameter, callsNameIt)

@@ -27,6 +27,7 @@ struct SharedArray {
     std::vector<std::uint32_t> extents;
     Span lastExtent;
     bool lastExtentIsTerm = false;    ///< It can be added to without parentheses.
+    bool mayBeUsedFlat = false;       ///< As in `a[0][i]`, where `i` may run on through all the rows.
     std::optional<Obstacle> obstacle; ///< Why its elements cannot lie elsewhere.
     bool takesVotes = false;          ///< Threads add to it atomically.
     /// Why an element cannot be held as a sum of parts.

@@ -3,6 +3,7 @@
 #include "core/technique/statement_edits.h"
 
 #include <algorithm>
+#include <map>
 
 namespace leeway {
 
@@ -52,10 +53,14 @@ void addClones(const SourceModel& source, const std::set<FunctionId>& bodies, co
         collectClones(id, Change::Body, source, clones);
     for (const FunctionId id : signatures)
         collectClones(id, Change::Signature, source, clones);
+    std::map<std::string_view, int> overloads;
     for (const FunctionId id : clones) {
         const Function& function = source.functions[id];
+        // As templates, the copies of two overloads could no longer be told apart.
+        const std::string_view old = source.textOf(function.declarations.front().name);
+        const int count = ++overloads[old];
         const std::string name =
-            freshName(source, std::string(source.textOf(function.declarations.front().name)) + "_approx");
+            freshName(source, std::string(old) + "_approx" + (count > 1 ? std::to_string(count) : ""));
         const auto rename = [&](Span span) {
             const Edit edit{.span = span, .phase = Edit::Phase::Expression, .instead = name};
             if (std::ranges::count(edits, edit) == 0)

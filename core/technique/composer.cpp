@@ -56,9 +56,10 @@ private:
             if (field.member)
                 changed.push_back(&m_source.variables[*field.member]);
         for (const Variable* one : changed)
-            if (const auto [known, isFirst] = m_formats.emplace(one, retype.format); isFirst || retype.format.empty() || known->second != retype.format)
-            LEEWAY_TRY(claim(one, one->where, fmt::format("change the type of '{}'", one->name),
-                             "a variable has one type, so keep one of the two"));
+            if (const auto [known, isFirst] = m_formats.emplace(one, retype.format);
+                isFirst || retype.format.empty() || known->second != retype.format)
+                LEEWAY_TRY(claim(one, one->where, fmt::format("change the type of '{}'", one->name),
+                                 "a variable has one type, so keep one of the two"));
         return {};
     }
 
@@ -135,7 +136,7 @@ private:
     const std::string* m_choice = nullptr;
     std::map<const void*, const std::string*> m_owners;
     std::map<const Variable*, std::string> m_formats;
- std::vector<Retype> m_retypes;
+    std::vector<Retype> m_retypes;
     std::vector<ArrangeArray> m_arrays;
     std::set<FunctionId> m_changed;
     std::vector<Edit> m_edits;
@@ -149,6 +150,8 @@ std::uint32_t includePoint(std::string_view text) {
     while ((at = text.find_first_not_of(" \t\r\n", at)) != std::string_view::npos) {
         if (text.substr(at, 2) == "//")
             at = text.find('\n', at);
+        else if (text.substr(at, 12) == "#pragma once" && text.find('\n', at) != std::string_view::npos)
+            return text.find('\n', at) + 1;
         else if (text.substr(at, 2) == "/*")
             at = std::min(text.find("*/", at + 2), text.size()) + 2;
         else

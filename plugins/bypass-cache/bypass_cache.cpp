@@ -80,7 +80,7 @@ public:
         Loads loads;
         loads.add(site, facts);
         if (loads.all.empty())
-            return declined(site, {site.where, "no kernel loads it through a pointer parameter, outside a macro"});
+            return declined(site, {site.where, "no kernel has a plain read of it through a pointer parameter"});
         return Offer{};
     }
 

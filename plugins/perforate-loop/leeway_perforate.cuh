@@ -63,7 +63,7 @@ struct perforation {
     LEEWAY_INLINE unsigned skipped() const { return all() - ran(); }
 
     // A term of a sum, weighted to stand for the skipped iterations too.
-    template <class Term> LEEWAY_INLINE auto weighted(const Term& term) const -> decltype(term * 1.0f) {
+    template <class Term> LEEWAY_INLINE auto weighted(Term term) const -> decltype(term * 1.0f) {
         typedef decltype(term * 1.0f) Real;
         return term * (Real(all()) / Real(ran()));
     }

@@ -43,6 +43,8 @@ template <class Format> struct narrowed<Format, double2> { typedef rounded_vecto
 template <class Format> struct narrowed<Format, double3> { typedef rounded_vector<Format, double3> type; };
 #endif
 
+namespace qualified {
+
 template <class To, class From> LEEWAY_INLINE void copy(To& to, const From& from) { to = leeway::wide(from); }
 template <class To, class From, decltype(sizeof 0) Extent>
 LEEWAY_INLINE void copy(To (&to)[Extent], const From (&from)[Extent]) {
@@ -52,9 +54,10 @@ LEEWAY_INLINE void copy(To (&to)[Extent], const From (&from)[Extent]) {
 }
 
 // `lent(x)` is a copy of x in its declared type. What it holds at the end of the full expression is written to x.
+// It is aligned for a cast to a vector.
 template <class Type> struct loan {
+    alignas(16) alignas(wide_type<Type>) wide_type<Type> value;
     Type* owner;
-    wide_type<Type> value;
     LEEWAY_INLINE ~loan() { leeway::copy(*owner, value); }
 };
 template <class Type> LEEWAY_INLINE wide_type<Type>& lent(Type& owner, loan<Type>&& held = loan<Type>()) {
@@ -62,12 +65,13 @@ template <class Type> LEEWAY_INLINE wide_type<Type>& lent(Type& owner, loan<Type
     leeway::copy(held.value, owner);
     return held.value;
 }
-template <class Type> struct view { wide_type<Type> value; };
+template <class Type> struct view { alignas(16) alignas(wide_type<Type>) wide_type<Type> value; };
 template <class Type> LEEWAY_INLINE const wide_type<Type>& lent(const Type& owner, view<Type>&& held = view<Type>()) {
     leeway::copy(held.value, owner);
     return held.value;
 }
 
+} // namespace qualified
 } // namespace leeway
 
 #endif

@@ -67,15 +67,16 @@ struct f32_format {
     static LEEWAY_INLINE float unpack(float packed) { return packed; }
 };
 
-// Makes a `Self` that can `load` and `store` act like a variable of the type `Wide`.
+// Makes a `Self` that can `load` and `store` act like a variable of the type `Wide`. Operands go by value, since
+// device code may not refer to a constant of the host's.
 template <class Self, class Wide>
 struct like {
     typedef Wide leeway_wide;
     LEEWAY_INLINE operator Wide() const { return static_cast<const Self&>(*this).load(); }
-    template <class Other> LEEWAY_INLINE Self& operator+=(const Other& other) { return assign(Wide(*this) + other); }
-    template <class Other> LEEWAY_INLINE Self& operator-=(const Other& other) { return assign(Wide(*this) - other); }
-    template <class Other> LEEWAY_INLINE Self& operator*=(const Other& other) { return assign(Wide(*this) * other); }
-    template <class Other> LEEWAY_INLINE Self& operator/=(const Other& other) { return assign(Wide(*this) / other); }
+    template <class Other> LEEWAY_INLINE Self& operator+=(Other other) { return assign(Wide(*this) + other); }
+    template <class Other> LEEWAY_INLINE Self& operator-=(Other other) { return assign(Wide(*this) - other); }
+    template <class Other> LEEWAY_INLINE Self& operator*=(Other other) { return assign(Wide(*this) * other); }
+    template <class Other> LEEWAY_INLINE Self& operator/=(Other other) { return assign(Wide(*this) / other); }
     LEEWAY_INLINE Self& operator++() { return *this += 1; }
     LEEWAY_INLINE Self& operator--() { return *this -= 1; }
     LEEWAY_INLINE Wide operator++(int) { const Wide old = *this; *this += 1; return old; }
@@ -88,7 +89,7 @@ struct rounded : like<rounded<Format, Wide>, Wide> {
     typename Format::bits_type packed;
 
     rounded() = default;
-    template <class Other> LEEWAY_INLINE rounded(const Other& other) { store(other); }
+    template <class Other> LEEWAY_INLINE rounded(Other other) { store(other); }
     LEEWAY_INLINE Wide load() const { return Format::unpack(packed); }
     LEEWAY_INLINE void store(Wide input) { packed = Format::pack(input); }
 };
@@ -108,7 +109,11 @@ template <class Type> struct widened<Type, decltype(void(sizeof(typename Type::l
 template <class Type> using wide_type = typename widened<Type>::type;
 
 // A value in its declared type, for where the type decides something: an overload, a template, `auto` or `?:`.
+// In this inner namespace, a function cannot take an unqualified call that was meant for one of yours.
+namespace qualified {
 template <class Type> LEEWAY_INLINE wide_type<Type> wide(const Type& input) { return input; }
+}
+using namespace qualified;
 
 
 } // namespace leeway

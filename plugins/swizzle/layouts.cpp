@@ -59,7 +59,7 @@ std::vector<Layout> paddedLayouts(const SharedArray& array) {
     const auto [low, high] = bankBitsOf(array);
     std::vector<Layout> layouts;
     for (std::uint32_t words = 1; words <= bankCount / 2; ++words) {
-        if (array.extents.size() > 1)
+        if (!array.mayBeUsedFlat && array.extents.size() > 1)
             layouts.push_back({Layout::Kind::PaddedRows, 0, words << low});
         else if (std::has_single_bit(words))
             for (std::uint32_t shift = high; shift <= maxShift; ++shift)

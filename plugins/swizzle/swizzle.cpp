@@ -37,7 +37,9 @@ std::vector<Layout> layoutsFor(const std::string& hash, const SharedArray& array
     // Longer rows cost no instruction, and the xor no memory.
     const std::vector<Layout> padded = hash == "xor" ? std::vector<Layout>() : swizzle::paddedLayouts(array);
     const std::vector<Layout> xored = hash == "pad" ? std::vector<Layout>() : swizzle::xorLayouts(array);
-    for (const auto* some : array.extents.size() > 1 ? std::array{&padded, &xored} : std::array{&xored, &padded})
+    for (const auto* some : !padded.empty() && padded.front().kind == Layout::Kind::PaddedRows
+                                ? std::array{&padded, &xored}
+                                : std::array{&xored, &padded})
         layouts.insert(layouts.end(), some->begin(), some->end());
     std::erase_if(layouts, [&](const Layout& layout) { return layout.extraBytes(array) > spareBytes; });
     // Of equals the first is kept, so a hash that the user names is applied unless it would do harm.

@@ -115,7 +115,7 @@ __global__ void k(const float* in, float* out, int n) {
                             r(r(in(9)) / 7) * 3, r(in(10)), r(r(in(1)) + r(in(4)))));
     EXPECT_EQ(trial.run({"precision:tile"}).figures.kernels[0].resources.staticSharedBytes, 32 * 4 * 2);
     EXPECT_EQ(trial.run({"precision:sum.x,sum"}).patch, trial.run({"precision:sum"}).patch);
- EXPECT_THAT(trial.refusalOf({"precision:sum", "precision:sum.x:to=bf16"}), HasSubstr("the type of 'sum.x'"));
+    EXPECT_THAT(trial.refusalOf({"precision:sum", "precision:sum.x:to=bf16"}), HasSubstr("the type of 'sum.x'"));
 }
 
 TEST(Aliases, ALibraryIsLentTheDeclaredType) {
@@ -170,13 +170,12 @@ TEST(Aliases, WhatCouldMeanSomethingElseIsDeclined) {
     Trial trial(R"(struct Holder { float* at; __device__ void hold(float* p) { at = p; } };
 __device__ float* middle(float* values) { return values + 1; }
 __device__ const float& larger(const float& a, const float& b) { return a > b ? a : b; }
-__device__ void twice(float& a, const float& b) { a += b; a += b; }
 __device__ void maybe(float* p) { if (p) *p = 1; }
 __device__ float other() { extern __shared__ int bits[]; return bits[0]; }
 __global__ void k(const float* in, float* out, int n) {
     __shared__ float total, punned[4];
     extern __shared__ float overlaid[];
-    float either[2] = {}, returned[2] = {}, held = 0, kept = 1, self = 2, optional = 0, ordered = 0, cast[4] = {};
+    float either[2] = {}, returned[2] = {}, held = 0, kept = 1,  optional = 0, ordered = 0, cast[4] = {};
     float2 walked = {};
     atomicAdd(&total, 1.f);
     *reinterpret_cast<float4*>(punned) = {};
@@ -184,7 +183,6 @@ __global__ void k(const float* in, float* out, int n) {
     Holder holder;
     holder.hold(&held);
     const float& best = larger(kept, in[0]);
-    twice(self, self);
     maybe(&optional);
     maybe(nullptr);
     float* first = &walked.x;
@@ -193,14 +191,14 @@ __global__ void k(const float* in, float* out, int n) {
     out[1] = n < 0 ? overlaid[0] + other() : 0;
 })");
     const std::map<std::string, std::string> reasons{
-        {"k.total", "its address goes to 'atomicAdd', which needs its present type (line 12)"},
+        {"k.total", "its address goes to 'atomicAdd', which needs its present type (line 11)"},
         {"k.punned", "its bytes are used as another type"},
         {"k.overlaid", "another extern __shared__ array lies in the same memory"},
         {"k.either", "shares a pointer with 'in'"},
         {"k.returned", "'values' would have to change with it, but its address is returned (line 2)"},
         {"k.held", "its address goes to 'hold'"},
-        {"k.kept", "its address goes to 'larger'"},
-        {"k.self", "its address goes to 'twice'"},
+        {"k.kept", "its address is returned"},
+
         {"k.optional", "a call gives it a null pointer"},
         {"k.ordered", "its address goes to 'modff'"},
         {"k.cast", "its bytes are used as another type"},

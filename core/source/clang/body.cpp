@@ -22,6 +22,8 @@ class NodeCollector : public clang::ConstDynamicRecursiveASTVisitor {
 public:
     explicit NodeCollector(std::vector<const clang::Stmt*>& nodes) : m_nodes(nodes) {}
 
+    /// A local class's methods are functions of their own.
+    bool TraverseCXXRecordDecl(const clang::CXXRecordDecl*) override { return true; }
     bool VisitStmt(const clang::Stmt* node) override {
         m_nodes.push_back(node);
         return true;

@@ -2,6 +2,7 @@
 
 #include "core/source/clang/dependence.h"
 #include "core/source/clang/hidden_updates.h"
+#include "core/source/clang/loans.h"
 
 #include <clang/AST/ASTContext.h>
 
@@ -170,11 +171,12 @@ private:
 
     [[nodiscard]] std::vector<CarriedValue> localSums(const std::vector<Addition>& additions) const {
         // The rescaling comes after the loop, so the sum must live that long, and no jump may pass it.
+        // What is added to it by another name would be rescaled twice.
         const auto jumpsOut = [&](const clang::Stmt* node) {
             return isa<clang::GotoStmt>(node) && m_body.isInside(node, m_loop);
         };
         if (m_body.isInside(m_body.declarationOf(m_change.variable), m_loop) ||
-            std::ranges::any_of(m_body.nodes(), jumpsOut))
+            hasLastingAlias(m_body, m_change.variable) || std::ranges::any_of(m_body.nodes(), jumpsOut))
             return {};
         std::vector<CarriedValue> sums;
         for (const Addition& addition : additions) {

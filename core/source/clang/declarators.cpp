@@ -62,6 +62,10 @@ private:
         const auto span = m_text.coverOf(block->getSourceRange());
         if (!span || !isa<clang::CompoundStmt>(block) || !block->getBeginLoc().isFileID())
             return "a macro defines its function";
+        for (const auto* token = m_text.tokenAfter(m_variable.nameSpan); token && token->span.begin < span->begin;
+             token = m_text.tokenAfter(token->span))
+            if (m_text.textOf(token->span) == m_variable.name)
+                return "it is used before its function's body begins";
         m_variable.blocks = {*span};
         m_variable.needsOwnStorage = true;
         return std::nullopt;

@@ -56,6 +56,9 @@ public:
         // The host's calls may be in another file, or behind an `#if` that a device compile does not enter.
         if (function->hasAttr<clang::CUDAHostAttr>())
             mark(function);
+        if (function->isTemplateInstantiation() && function->doesThisDeclarationHaveABody() &&
+            !function->isInvalidDecl())
+            m_instances.push_back(function);
         return true;
     }
     bool VisitStmt(const clang::Stmt* node) override {
@@ -65,6 +68,9 @@ public:
                 mark(candidate->getAsFunction());
         return true;
     }
+
+    /// All instances of the workload's templates, whoever made them.
+    [[nodiscard]] const std::vector<const clang::FunctionDecl*>& instances() const { return m_instances; }
 
 private:
     void mark(const clang::FunctionDecl* function) {
@@ -80,6 +86,7 @@ private:
 
     const FunctionIds& m_ids;
     SourceModel& m_model;
+    std::vector<const clang::FunctionDecl*> m_instances;
 };
 
 class FunctionDescriber {
@@ -92,8 +99,9 @@ public:
         const FunctionId id = entry->second;
         if (isNew)
             m_model.functions.push_back(describe(*entry->first->getDefinition()));
-        if (!m_instances.insert(&definition).second)
+        if (llvm::is_contained(m_instances, &definition))
             return id;
+        m_instances.push_back(&definition);
 
         const Body body(definition, id);
         const LoopIds loops = describeLoops(body, m_text, m_model);
@@ -101,7 +109,6 @@ public:
         for (const clang::Stmt* node : body.nodes()) {
             addOperation(id, node);
             addCall(id, node);
-            checkCall(body, node, m_text, m_model, m_variables);
         }
         describeUses(body, loops, m_text, m_model, m_variables);
         describePointers(body, m_text, m_model);
@@ -109,6 +116,27 @@ public:
             if (isDynamicShared(*access.variable))
                 addOnce(m_model.functions[id].dynamicShared, m_text.locate(access.variable->getLocation()));
         return id;
+    }
+
+    /// An edit of a template reaches all its instances, so those outside the workload have a say in what can be done.
+    /// They add no function, and do not change the types that are shown.
+    void addOtherInstances(std::span<const clang::FunctionDecl* const> instances) {
+        m_isOutside = true;
+        const std::vector<Variable> own = m_model.variables;
+        for (const clang::FunctionDecl* instance : instances)
+            if (!m_model.functions[m_ids.at(writtenForm(instance))].usedElsewhere)
+                add(*instance);
+        for (std::size_t id = 0; id < own.size(); ++id)
+            std::tie(m_model.variables[id].type, m_model.variables[id].typeName) =
+                std::tie(own[id].type, own[id].typeName);
+    }
+
+    void checkCalls() {
+        for (const clang::FunctionDecl* definition : m_instances) {
+            const Body body(*definition, 0);
+            for (const clang::Stmt* node : body.nodes())
+                checkCall(body, node, m_text, m_model);
+        }
     }
 
     [[nodiscard]] const FunctionIds& ids() const { return m_ids; }
@@ -184,6 +212,13 @@ private:
         if (const auto* method = dyn_cast<clang::CXXMethodDecl>(definition); method && method->getParent()->isLambda())
             return;
 
+        if (m_isOutside && !m_ids.contains(writtenForm(definition))) {
+            for (Function::Call& other : m_model.functions[caller].calls)
+                if (other.where == m_text.locate(location))
+                    other.name.reset();
+            return;
+        }
+
         Function::Call call{add(*definition), m_text.locate(location), m_text.spanOf(location)};
         const auto* name = dyn_cast<clang::DeclRefExpr>(node);
         if (call.name && (m_text.textOf(*call.name) != definition->getNameAsString() ||
@@ -220,7 +255,8 @@ private:
     SourceModel& m_model;
     FunctionIds m_ids;
     VariableIds m_variables;
-    std::set<const clang::FunctionDecl*> m_instances;
+    std::vector<const clang::FunctionDecl*> m_instances;
+    bool m_isOutside = false;
 };
 
 } // namespace
@@ -237,6 +273,8 @@ void describeFunctions(std::span<const NameUse> names, std::span<const clang::Fu
     for (const TopLevel::Piece& piece : level.pieces)
         for (const clang::Decl* declaration : piece.declarations)
             finder.TraverseDecl(declaration);
+    describer.addOtherInstances(finder.instances());
+    describer.checkCalls();
 }
 
 } // namespace leeway::parsing

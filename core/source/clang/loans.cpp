@@ -40,14 +40,27 @@ const clang::Stmt* fullExpressionOf(const clang::Stmt* node, const Body& body) {
     return node;
 }
 
-/// Whether one part of a node is evaluated after the effects of another.
-bool orders(const clang::Stmt* node) {
-    const auto* binary = dyn_cast<clang::BinaryOperator>(node);
-    return isa<clang::AbstractConditionalOperator, clang::InitListExpr>(node) ||
-           (binary && (binary->isCommaOp() || binary->isLogicalOp()));
+/// Whether another mention is evaluated before anything is done to the loan.
+bool comesFirst(const Body& body, const clang::Stmt* other, const clang::Stmt* loan) {
+    const clang::Stmt* common = loan;
+    bool isCalled = false;
+    for (; !body.isInside(other, common); common = body.parentOf(common))
+        isCalled |= isa<clang::CallExpr, clang::CompoundAssignOperator>(common) ||
+                    (isa<clang::BinaryOperator>(common) && cast<clang::BinaryOperator>(common)->isAssignmentOp());
+    const auto* assignment = dyn_cast<clang::BinaryOperator>(common);
+    if (assignment && assignment->isAssignmentOp())
+        return body.isInside(other, assignment->getRHS());
+    return !isCalled && isa<clang::CallExpr, clang::ArraySubscriptExpr>(common);
 }
 
 } // namespace
+
+bool hasLastingAlias(const Body& body, const clang::VarDecl* variable) {
+    return llvm::any_of(body.accesses(), [&](const Access& access) {
+        return access.variable == variable &&
+               (access.name->refersToEnclosingVariableOrCapture() || !endsWithExpression(body, access.name));
+    });
+}
 
 bool endsWithExpression(const Body& body, const clang::Expr* place) {
     if (!body.isValueUsed(place) || (place->isPRValue() && !holdsAddresses(place->getType())))
@@ -92,10 +105,7 @@ bool canLend(const Body& body, const Access& use) {
             return false;
         if (other.name == use.name || !body.isInside(other.name, whole))
             return true;
-        const clang::Stmt* common = other.name;
-        while (!body.isInside(use.name, common))
-            common = body.parentOf(common);
-        return !other.changes() && !orders(common);
+        return !other.changes() && comesFirst(body, other.name, use.name);
     });
 }
 

@@ -8,6 +8,9 @@ namespace leeway::parsing {
 /// expression ends, with nothing noticing.
 [[nodiscard]] bool canLend(const Body& body, const Access& use);
 
+/// Whether a pointer, a reference or a lambda may reach a local variable by another name.
+[[nodiscard]] bool hasLastingAlias(const Body& body, const clang::VarDecl* variable);
+
 /// Whether nothing points or refers into a place once the full expression around it has ended.
 [[nodiscard]] bool endsWithExpression(const Body& body, const clang::Expr* place);
 

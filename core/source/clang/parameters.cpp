@@ -51,6 +51,10 @@ std::optional<std::string> describeAliasParameter(const Body& body, const clang:
     const clang::FunctionDecl& written = patternOf(body.definition());
     if (!canBecomeTemplate(written))
         return refusal;
+    if (llvm::any_of(body.accesses(), [](const Access& access) {
+            return access.variable->isStaticLocal() && !access.variable->isConstexpr();
+        }))
+        return "its function has a shared or static variable, of which each instance of a template would have its own";
     for (const clang::FunctionDecl* declaration : written.redecls()) {
         const clang::ParmVarDecl& parameter = *declaration->getParamDecl(declared.getFunctionScopeIndex());
         const auto spelled = spelledTypeOf(parameter, text);
@@ -73,8 +77,7 @@ std::optional<std::string> describeAliasParameter(const Body& body, const clang:
     return variable.alias->templateParameter ? std::nullopt : std::optional(refusal);
 }
 
-void checkCall(const Body& body, const clang::Stmt* node, const SourceText& text, SourceModel& model,
-               const VariableIds& ids) {
+void checkCall(const Body& body, const clang::Stmt* node, const SourceText& text, SourceModel& model) {
     const auto* name = dyn_cast<clang::DeclRefExpr>(node);
     const auto* named = name ? dyn_cast<clang::FunctionDecl>(name->getDecl()) : nullptr;
     if (!named || !named->getDefinition() || isa<clang::CXXMethodDecl>(named))
@@ -83,10 +86,10 @@ void checkCall(const Body& body, const clang::Stmt* node, const SourceText& text
     const auto* call = dyn_cast_or_null<clang::CallExpr>(decay ? body.userOf(decay) : nullptr);
     const Location where = text.locate(name->getLocation());
     for (const clang::ParmVarDecl* parameter : named->getDefinition()->parameters()) {
-        const auto id = ids.find(parameter);
-        if (id == ids.end() || !model.variables[id->second].alias || model.variables[id->second].obstacle)
+        const auto found = std::ranges::find(model.variables, text.locate(parameter->getLocation()), &Variable::where);
+        if (found == model.variables.end() || !found->alias || found->obstacle)
             continue;
-        Variable& variable = model.variables[id->second];
+        Variable& variable = *found;
         if (!call || call->getCallee() != decay) {
             obstruct(variable, where, "the address of its function is taken");
         } else if (!deduces(*parameter, call->getArg(parameter->getFunctionScopeIndex()))) {

@@ -10,8 +10,8 @@ namespace leeway::parsing {
                                                                 const SourceText& text, Variable& variable);
 
 /// If a node names a helper, obstructs those of its parameters whose type could not be deduced there.
-void checkCall(const Body& body, const clang::Stmt* node, const SourceText& text, SourceModel& model,
-               const VariableIds& ids);
+/// All functions must be in the model: the instance that is named may be one that holds no floats.
+void checkCall(const Body& body, const clang::Stmt* node, const SourceText& text, SourceModel& model);
 
 /// The parameter of the called function's definition that takes an argument, or null.
 [[nodiscard]] const clang::ParmVarDecl* parameterFor(const clang::Stmt* call, const clang::Stmt* argument,

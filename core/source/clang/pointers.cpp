@@ -3,6 +3,7 @@
 #include "core/source/clang/parameters.h"
 #include "core/source/clang/reads.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -118,9 +119,12 @@ private:
         return true;
     }
 
+    /// That of a packed struct does not count: it may lie at any address.
     static bool isField(const clang::Stmt* node) {
         const auto* member = dyn_cast<clang::MemberExpr>(node);
-        return member && isa<clang::FieldDecl>(member->getMemberDecl());
+        const auto* field = member ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+        return field && !field->hasAttr<clang::PackedAttr>() && !field->getParent()->hasAttr<clang::PackedAttr>() &&
+               !field->getParent()->hasAttr<clang::MaxFieldAlignmentAttr>();
     }
 
     bool bind(const clang::Expr* value, const clang::Stmt* user) {

@@ -1,5 +1,7 @@
 #include "core/source/clang/shared_arrays.h"
 
+#include "core/source/clang/parameters.h"
+#include "core/source/clang/reads.h"
 #include "core/source/clang/value_types.h"
 
 #include <clang/AST/ASTContext.h>
@@ -46,6 +48,7 @@ public:
 
     void check() {
         const clang::Expr* place = m_use.name;
+        bool isInFirstRow = true;
         while (place->getType()->isArrayType()) {
             const clang::Stmt* decay = m_body.userOf(place);
             const clang::Stmt* user = isCast(decay, clang::CK_ArrayToPointerDecay) ? m_body.userOf(decay) : nullptr;
@@ -55,6 +58,12 @@ public:
             const auto* element = dyn_cast_or_null<clang::ArraySubscriptExpr>(user);
             if (!element || element->getLHS() != decay)
                 return refuse(m_array.obstacle, "it is used as a whole, or through a pointer");
+            const clang::Expr* index = element->getIdx()->IgnoreParenImpCasts();
+            const auto* literal = dyn_cast<clang::IntegerLiteral>(index);
+            if (element->getType()->isArrayType())
+                isInFirstRow &= literal && literal->getValue() == 0;
+            else
+                m_array.mayBeUsedFlat |= isInFirstRow && !literal;
             place = element;
         }
         checkElement(place);
@@ -75,14 +84,31 @@ private:
         if ((reference && reference->isGLValue()) || m_use.place->getType()->isArrayType())
             return refuse(m_array.obstacle, "its bytes are used as another type, or through a pointer");
 
+        const bool isRead = isOnlyRead(m_body, m_use, m_use.place);
+        if (!isRead && (m_use.kind == Access::Kind::Read || m_use.kind == Access::Kind::Escape) && !isBoundHarmlessly())
+            return refuse(m_array.obstacle, "a reference to an element may lead to its neighbours");
+
         const auto span = place->getBeginLoc().isFileID() ? m_text.spanOf(place->getSourceRange()) : std::nullopt;
-        if (m_use.kind == Access::Kind::Read && span)
+        if (isRead && span)
             addOnce(m_array.reads, *span);
-        else if (m_use.kind == Access::Kind::Read)
+        else if (isRead)
             refuse(m_array.sumObstacle, "a macro reads it");
         else if (m_use.kind != Access::Kind::Write || m_body.isValueUsed(m_use.operation))
             refuse(m_array.sumObstacle,
                    "an element is used other than by reading it, setting it or adding to it atomically");
+    }
+
+    [[nodiscard]] bool isBoundHarmlessly() const {
+        const clang::Stmt* user = m_use.operation;
+        while (isCast(user, clang::CK_NoOp))
+            user = m_body.userOf(user);
+        if (const auto* statement = dyn_cast_or_null<clang::DeclStmt>(user))
+            return llvm::all_of(statement->decls(), [&](const clang::Decl* declaration) {
+                return keepsToItsValue(m_body, dyn_cast<clang::VarDecl>(declaration));
+            });
+        const clang::ParmVarDecl* parameter = parameterFor(user, m_use.place, m_body);
+        const auto* callee = parameter ? dyn_cast<clang::FunctionDecl>(parameter->getDeclContext()) : nullptr;
+        return callee && callee->getBody() && keepsToItsValue(Body(*callee, 0), parameter);
     }
 
     /// Only an atomic is known to keep to the one element.

@@ -122,7 +122,8 @@ private:
         if (const auto* binary = dyn_cast<clang::BinaryOperator>(user))
             return binary->isAssignmentOp() && m_body.isInside(value, binary->getLHS());
         if (const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(user))
-            return call->getDirectCallee()->isTrivial() && m_body.isInside(value, call->getArg(0));
+            return call->getDirectCallee() && call->getDirectCallee()->isTrivial() &&
+                   m_body.isInside(value, call->getArg(0));
         const auto* unary = dyn_cast<clang::UnaryOperator>(user);
         return unary && unary->isIncrementDecrementOp();
     }
@@ -143,6 +144,12 @@ private:
         const auto span = m_context.text.spanOf(value->getSourceRange());
         if (!span)
             return "a macro uses it where its type matters";
+        const clang::Stmt* user = m_body.userOf(value);
+        const auto* method =
+            dyn_cast_or_null<clang::MemberExpr>(isCast(user, clang::CK_NoOp) ? m_body.userOf(user) : user);
+        if (method && method->hasExplicitTemplateArgs() &&
+            (variable().alias || m_body.definition().isTemplateInstantiation()))
+            return "a method of it is given template arguments";
         // A macro may use its argument several times, and the argument can be converted only if all of those read.
         for (const Access& other : m_body.accesses())
             if (other.variable == m_use.variable && other.name != m_use.name && other.changes() &&
@@ -221,9 +228,7 @@ private:
         const clang::FunctionDecl* callee = call->getDirectCallee();
         const clang::ParmVarDecl* parameter = parameterFor(call, value, m_body);
         const auto id = m_context.ids.find(parameter);
-        const bool takesCopies = parameter && parameter->getType()->isReferenceType() &&
-                                 value->getType().isConstQualified() && !value->getType()->isArrayType();
-        if (id == m_context.ids.end() || takesCopies || isa<clang::CXXMethodDecl>(callee) || !callee->getIdentifier())
+        if (id == m_context.ids.end() || isa<clang::CXXMethodDecl>(callee) || !callee->getIdentifier())
             return "its address goes to " + (callee ? "'" + callee->getNameAsString() + "'" : "an unknown function") +
                    ", which needs its present type";
         addOnce(variable().passedTo, id->second);

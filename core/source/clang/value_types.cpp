@@ -62,8 +62,8 @@ std::optional<std::string> obstacleToMirroring(const clang::CXXRecordDecl& recor
     for (const clang::FieldDecl* field : record.fields()) {
         const clang::QualType type = withoutExtents(field->getType());
         if (!field->getIdentifier() || field->getAccess() != clang::AS_public || field->isBitField() ||
-            type.hasQualifiers() || type->isReferenceType())
-            return "its type has a member that is private, const, unnamed or a bit-field";
+            field->isMutable() || type.hasQualifiers() || type->isReferenceType())
+            return "its type has a member that is private, const, mutable, unnamed or a bit-field";
         if (holdsFloats(type) && kindOf(type) == Variable::Element::Struct)
             return "its floating-point values lie in a struct inside it";
     }
