@@ -54,7 +54,9 @@ void restoreFileNames(std::string& ptx, const fs::path& folder) {
 Result<Compiled> compileWithPtxas(const CompileRequest& request) {
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
     LEEWAY_TRY(writeFile(scratch.path() / "unit.ptx", request.text));
-    Command command{ptxas, "-v", fmt::format("-arch=sm_{}", request.architecture), "unit.ptx", "-o", "unit.cubin"};
+    // The model ties machine code to PTX by its line information.
+    Command command{ptxas,      "-v", "-lineinfo", fmt::format("-arch=sm_{}", request.architecture),
+                    "unit.ptx", "-o", "unit.cubin"};
     for (const std::string& flag : request.options.codeFlags)
         if (flag.starts_with("--maxrregcount") || flag.starts_with("--fmad"))
             command.push_back(flag);

@@ -220,7 +220,7 @@ Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
     variant.ptx = timed.code.ptx.text();
 
     const Stopwatch executing;
-    std::vector<LaunchShape> launches = plannedLaunches(m_timingJob ? *m_timingJob : m_job);
+    std::vector<LaunchShape> launches = plannedLaunches(m_job);
     if (m_environment->backend->gpu()) {
         std::vector<Job> jobs;
         jobs.push_back(LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time)));
@@ -232,11 +232,16 @@ Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
             setMeasured(m_profiledBaseline->figures, results.back());
     }
     figures.counters = LEEWAY_TRY(addModel(variant, timed, control));
+    // As in a run, only the time is that of the `[timing]` size.
+    if (figures.counters && m_timingJob)
+        figures.counters = LEEWAY_TRY(m_modeller->count(LEEWAY_TRY(jobFor(build.program, Size::Quality, JobGoal::Time)),
+                                                        build.program.resources, m_environment->runOptions, control));
     figures.executeWallMs = executing.elapsedMs();
     if (variant.performance)
-        std::ranges::transform(variant.performance->launches, std::inserter(launches, launches.begin()),
+        std::ranges::transform(variant.performance->launches,
+                               std::inserter(launches, m_timingJob ? launches.end() : launches.begin()),
                                &LaunchPerformance::shape);
-    figures.kernels = kernelFiguresOf(m_kernels, timed.resources, launches, m_environment->card);
+    figures.kernels = kernelFiguresOf(m_kernels, build.program.resources, launches, m_environment->card);
     variant.analyses =
         std::make_shared<const std::vector<KernelAnalysis>>(LEEWAY_TRY(analyseKernels(timed.code, m_kernels)));
     if (!isBaseline) {

@@ -61,4 +61,9 @@ Result<Modelled> Modeller::model(const Job& job, const ResourcesByKernel& resour
     return modelled;
 }
 
+Result<Counters> Modeller::count(const Job& job, const ResourcesByKernel& resources, const RunOptions& options,
+                                 const Control& control) {
+    return countersOf(LEEWAY_TRY(m_tracer->trace(job, {m_card, resources}, options, control)));
+}
+
 } // namespace leeway

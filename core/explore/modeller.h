@@ -25,6 +25,9 @@ public:
     void prepare(const JobCode& code);
     [[nodiscard]] Result<Modelled> model(const Job& job, const ResourcesByKernel& resources, const RunOptions& options,
                                          const Control& control);
+    /// Only the counters, which need no machine code.
+    [[nodiscard]] Result<Counters> count(const Job& job, const ResourcesByKernel& resources, const RunOptions& options,
+                                         const Control& control);
 
 private:
     Tracer* m_tracer;

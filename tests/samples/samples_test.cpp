@@ -215,6 +215,7 @@ TEST(Samples, TransposeLosesAllItsConflictsToASwizzle) {
     Explorer explorer = explorerOf("transpose");
     const Variant baseline = must(explorer.evaluate({}));
     EXPECT_EQ(baseline.figures.counters->bankConflicts, 512 * 768 / 32 * 31U);
+    EXPECT_EQ(must(explorer.profile({})).figures.counters->bankConflicts, baseline.figures.counters->bankConflicts);
     EXPECT_THAT(adviseOn(baseline, baseline.performance->launches.at(0), explorer.inventory()).sentence,
                 ::testing::EndsWith("; swizzle on transpose.tile could help."));
     for (const std::string hash : {"auto", "xor", "pad"}) {
