@@ -78,6 +78,7 @@ TEST(Workload, TakesOptionsAsNvccSpellsThem) {
     EXPECT_EQ(options, (CompileOptions{{"inc", "my inc", "b", "c"},
                                        {"-DA", "-DB=x + 1", "-UC"},
                                        "c++20",
+                                       true,
                                        {"--use_fast_math", "--fmad=false", "--ftz=true", "--maxrregcount=40"}}));
 }
 

@@ -75,7 +75,7 @@ std::vector<std::string> macrosWantedBy(const Diagnostic& error, Span point, con
     std::string condition;
     if (const auto* line = directiveAt(point, text); line && line->name == "error") {
         while (line != text.directives(point.file).data() && !line->name.starts_with("if"))
-            condition = text.textOf((--line)->span) + ' ' + condition;
+            condition.insert(0, text.textOf((--line)->span) + ' ');
         llvm::SplitString(condition, words, " \t\r\n\\#()!~+-*/%<>=&|^?:,");
     } else if (undeclared.match(error.message, &words)) {
         words.erase(words.begin(), words.begin() + 2);

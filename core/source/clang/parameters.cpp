@@ -16,9 +16,9 @@ using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
 
-const clang::FunctionDecl& patternOf(const clang::FunctionDecl& function) {
-    const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern(false);
-    return pattern ? *pattern : function;
+const clang::FunctionDecl& patternOf(const clang::FunctionDecl* function) {
+    const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern(false);
+    return pattern ? *pattern : *function;
 }
 
 bool canBecomeTemplate(const clang::FunctionDecl& written) {
@@ -47,8 +47,8 @@ bool deduces(const clang::ParmVarDecl& parameter, const clang::Expr* argument) {
 
 std::optional<std::string> describeAliasParameter(const Body& body, const clang::ParmVarDecl& declared,
                                                   const SourceText& text, Variable& variable) {
-    const std::string refusal = "its function cannot be made a template";
-    const clang::FunctionDecl& written = patternOf(body.definition());
+    constexpr const char* refusal = "its function cannot be made a template";
+    const clang::FunctionDecl& written = patternOf(&body.definition());
     if (!canBecomeTemplate(written))
         return refusal;
     if (llvm::any_of(body.accesses(), [](const Access& access) {
@@ -74,7 +74,7 @@ std::optional<std::string> describeAliasParameter(const Body& body, const clang:
     if (!type || !type->getDecl() || type->getDecl()->hasDefaultArgument() || variable.alias->parameterTypes.size() > 1)
         return refusal;
     variable.alias->templateParameter = text.spanOf(type->getDecl()->getSourceRange());
-    return variable.alias->templateParameter ? std::nullopt : std::optional(refusal);
+    return variable.alias->templateParameter ? std::nullopt : std::optional<std::string>(refusal);
 }
 
 void checkCall(const Body& body, const clang::Stmt* node, const SourceText& text, SourceModel& model) {
@@ -126,7 +126,7 @@ const clang::ParmVarDecl* parameterFor(const clang::Stmt* call, const clang::Stm
 }
 
 clang::QualType writtenTypeOf(const clang::ParmVarDecl& parameter) {
-    const clang::FunctionDecl& written = patternOf(*cast<clang::FunctionDecl>(parameter.getDeclContext()));
+    const clang::FunctionDecl& written = patternOf(cast<clang::FunctionDecl>(parameter.getDeclContext()));
     const unsigned index = std::min(parameter.getFunctionScopeIndex(), written.getNumParams() - 1);
     return written.getParamDecl(index)->getType().getNonPackExpansionType();
 }

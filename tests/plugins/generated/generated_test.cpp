@@ -38,6 +38,10 @@ File generateFile(Dice& dice) {
     return file;
 }
 
+std::string choiceOf(const char* technique, const std::string& sites, const char* key, const std::string& value) {
+    return technique + (":" + sites) + ":" + key + "=" + value;
+}
+
 /// A plan as the product takes it, and as the machine does.
 struct RandomPlan {
     std::vector<std::string> choices;
@@ -56,7 +60,7 @@ struct RandomPlan {
                 if (format != "f32" && !format.empty() && dice.below(2) == 0)
                     merged[format] += (merged[format].empty() ? "" : ",") + site;
                 else if (!format.empty())
-                    choices.push_back("precision:" + site + ":to=" + format);
+                    choices.push_back(choiceOf("precision", site, "to", format));
                 for (const auto& [other, ignored] : parts)
                     if (!format.empty() && (isWhole || other == part))
                         machine.formats[other] = format;
@@ -65,7 +69,7 @@ struct RandomPlan {
             }
         }
         for (const auto& [format, sites] : merged)
-            choices.push_back("merge:" + sites + ":as=" + format);
+            choices.push_back(choiceOf("merge", sites, "as", format));
     }
 
     void chooseLoops(const Function& function, const std::string& text, Dice& dice) {

@@ -174,7 +174,7 @@ private:
     Expression expression(int depth) {
         if (depth == 0)
             return leaf();
-        const Expression a = expression(depth - 1);
+        Expression a = expression(depth - 1);
         const Expression b = expression(depth - 1);
         const bool isDouble = a.isDouble || b.isDouble;
         const auto both = [=](const string& text, auto combine) {
