@@ -110,8 +110,8 @@ void addRounding(std::string_view format, VariableId id, const SourceModel& sour
     const Aliases aliases = *aliasesOf(id, source);
     for (const VariableId part : retypedPartsOf(id, aliases, source))
         if (const Variable& variable = source.variables[part]; nameOf(variable.type) != format)
-            form.rewrites.emplace_back(
-                Retype{part, fmt::format("leeway::as_{}<{}>", format, variable.spelledType), precisionConversions, std::string(format)});
+            form.rewrites.emplace_back(Retype{part, fmt::format("leeway::as_{}<{}>", format, variable.spelledType),
+                                              precisionConversions, std::string(format)});
 
     const auto isPlain = [&](VariableId one) {
         const Variable& variable = source.variables[one];
