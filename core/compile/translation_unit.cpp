@@ -32,6 +32,10 @@ void appendHeaders(const PatchedSource& patched, std::ostream& unit) {
 
 void append(const Inclusion& inclusion, Route route, const SourceModel& source, const PatchedSource& patched,
             std::ostream& unit) {
+    // An earlier patch left this header, and the new patch's copy of it is in the unit already.
+    const std::string name = fs::path(source.files[inclusion.file].name).filename();
+    if (std::ranges::count(patched.headers, name, &DeviceHeader::name) > 0)
+        return;
     const EditedText& edited = patched.deviceTexts[inclusion.file];
     std::istringstream lines(edited.text);
     int expected = 0;

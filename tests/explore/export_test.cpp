@@ -91,7 +91,10 @@ TEST(Export, ReportsWhereNvccDisagrees) {
     const Plan plan{must(parseChoice("precision:x"))};
     const std::string kernel =
         "__global__ void k(const float* in, float* out, int n) { float x = in[0]; out[0] = x * GAIN; }\n";
-    Trial different("#ifdef __CUDACC_RTC__\n#define GAIN 2\n#else\n#define GAIN 3\n#endif\n" + kernel);
+    // An `#if` would be decided as nvcc decides it, so the compilers are told apart by a macro's spelling.
+    Trial different("#define QUOTED(x) #x\n#define EXPANDED(x) QUOTED(x)\n"
+                    "#define GAIN (sizeof EXPANDED(__CUDACC_RTC__) == 2 ? 2 : 3)\n" +
+                    kernel);
     EXPECT_THAT(must(different.explorer().exportPatch(plan)).findings,
                 ::testing::Contains(HasSubstr("with an error of 0.5")));
 

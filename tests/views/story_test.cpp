@@ -319,7 +319,7 @@ steps = [{repeat = 3, steps = [{kernel = "first", grid = [1], block = [32], args
     }
 
     void saysWhyASiteIsDeclined() {
-        m_ui->replaceIn(blurSource, "float acc = 0.0f;", "float2 pair = {}; float acc = pair.x;");
+        m_ui->replaceIn(blurSource, "float acc = 0.0f;", "volatile float pair[2] = {}; float acc = pair[0];");
         m_ui->openSample("blur");
         const auto& row = m_ui->get<QWidget>("blur.pair");
         QVERIFY(!child<QWidget>(row, "precision").isEnabled());
@@ -432,7 +432,7 @@ __global__ void heavy(double* v, int n) {
         QVERIFY(!m_ui->get<Panel>("Output").isVisible());
         LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "totals"), "(modelled, mine)");
         LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "heavy is limited by fp64 arithmetic");
-        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "precision on heavy, or perforate-loop on loop@4");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "; precision on heavy could help");
         QCOMPARE(m_ui->get<CodeEditor>("sourceEditor").gauges().at(5).fill, 1);
         m_ui->workbench().selection().select({.lines = {{"two.cu", 1}}});
         QVERIFY(m_ui->get<QComboBox>("launchPicker").currentText().startsWith("light"));
