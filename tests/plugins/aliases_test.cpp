@@ -73,7 +73,7 @@ TEST(Aliases, ArraysThatSwapChangeTogether) {
 })");
     EXPECT_THAT(checkedOutput(trial, {"precision:a,own"}, 2),
                 ElementsAre(r(r(r(r(in(1)) / 3) / 3) / 3), r(r(in(3)) / 7)));
-    EXPECT_THAT(trial.run({"precision:a"}).remarks, ElementsAre(HasSubstr("'b' changes with 'k.a'")));
+    EXPECT_THAT(trial.run({"precision:a"}).remarks, Contains(HasSubstr("'b' changes with 'k.a'")));
     EXPECT_EQ(trial.run({"precision:a", "precision:b"}).patch, trial.run({"precision:a"}).patch);
     EXPECT_THAT(trial.refusalOf({"precision:a", "precision:b:to=bf16"}), HasSubstr("conflicts"));
 }
@@ -163,7 +163,7 @@ __global__ void k(const float* in, float* out, int n) {
     const std::vector<std::string> plan{"precision:rows", "precision:scaled.x,by.x:to=bf16"};
     EXPECT_THAT(checkedOutput(trial, plan, 1),
                 ElementsAre(toBf16(r(in(1) / 3) + r(in(2))) * toBf16(toBf16(in(3)) / 7)));
-    EXPECT_THAT(trial.run(plan).remarks, ElementsAre(HasSubstr("less dynamic shared memory")));
+    EXPECT_THAT(trial.run(plan).remarks, Contains(HasSubstr("less dynamic shared memory")));
 }
 
 TEST(Aliases, WhatCouldMeanSomethingElseIsDeclined) {

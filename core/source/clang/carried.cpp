@@ -171,12 +171,17 @@ private:
 
     [[nodiscard]] std::vector<CarriedValue> localSums(const std::vector<Addition>& additions) const {
         // The rescaling comes after the loop, so the sum must live that long, and no jump may pass it.
-        // What is added to it by another name would be rescaled twice.
         const auto jumpsOut = [&](const clang::Stmt* node) {
             return isa<clang::GotoStmt>(node) && m_body.isInside(node, m_loop);
         };
-        if (m_body.isInside(m_body.declarationOf(m_change.variable), m_loop) ||
-            hasLastingAlias(m_body, m_change.variable) || std::ranges::any_of(m_body.nodes(), jumpsOut))
+        // What the loop adds to it by another name would be rescaled twice.
+        const bool mayHaveSecondName =
+            hasLastingAlias(m_body, m_change.variable) &&
+            std::ranges::any_of(m_body.accesses(), [&](const Access& access) {
+                return access.indirect && m_body.declarationOf(access.variable) && m_body.isInside(access.name, m_loop);
+            });
+        if (m_body.isInside(m_body.declarationOf(m_change.variable), m_loop) || mayHaveSecondName ||
+            std::ranges::any_of(m_body.nodes(), jumpsOut))
             return {};
         std::vector<CarriedValue> sums;
         for (const Addition& addition : additions) {
