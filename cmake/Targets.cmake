@@ -1,5 +1,13 @@
 # How Leeway's libraries are declared, and which may depend on which.
 
+# leeway_sources(VARIABLE FOLDER …) lists the .cpp files in some folders, leaving out their sub-folders.
+function(leeway_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  list(TRANSFORM patterns REPLACE "^\\./" "")
+  file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
 # leeway_library(NAME SOURCES … [PUBLIC …] [PRIVATE …]) makes the static library leeway_NAME.
 # Libraries depend on core and on their own top-level folder, and core has no Qt. Only app and tests go further.
 function(leeway_library name)

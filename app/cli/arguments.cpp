@@ -21,6 +21,13 @@ double parseBudget(const std::string& text) {
     return unit.empty() ? value : value / 100;
 }
 
+void addBudget(CLI::App& command, Arguments& arguments, const char* help) {
+    command
+        .add_option_function<std::string>(
+            "--max-error", [&](const std::string& text) { arguments.maxError = parseBudget(text); }, help)
+        ->type_name("BUDGET");
+}
+
 void addCommonOptions(CLI::App& command, Arguments& arguments) {
     EnvironmentRequest& environment = arguments.environment;
     command.add_option("W", arguments.input, "A workload (.toml) or a saved exploration (.leeway)")
@@ -76,12 +83,28 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     CLI::Option* save =
         run.add_option("--save", arguments.savePath, "Keeps the variant in an exploration")->type_name("X.leeway");
     run.add_option("--name", arguments.name, "Names the saved variant")->needs(save)->type_name("NAME");
-    run.add_option_function<std::string>(
-           "--max-error", [&](const std::string& text) { arguments.maxError = parseBudget(text); },
-           "Exits with 1 if the error is larger: 5% or 0.05")
-        ->type_name("BUDGET");
+    addBudget(run, arguments, "Exits with 1 if the error is larger: 5% or 0.05");
 
     addVerb("profile", Verb::Profile, "Gives the time and the energy, and what limits each kernel; makes no outputs");
+
+    CLI::App& exploring = addVerb("explore", Verb::Explore, "Searches for a plan that reaches a goal");
+    exploring.add_option("--goal", "occupancy: the next occupancy step, by merging registers")
+        ->check(CLI::IsMember({"occupancy"}).description(""))
+        ->required()
+        ->type_name("GOAL");
+    addBudget(exploring, arguments, "The most error to accept: 5% or 0.05; 1% by default");
+    exploring.add_option("--kernel", arguments.kernel, "The kernel; by default each that registers limit")
+        ->type_name("NAME");
+    exploring.add_option("--save", arguments.savePath, "Keeps the variants in an exploration")->type_name("X.leeway");
+    exploring
+        .add_option_function<double>(
+            "--time-limit", [&](double seconds) { arguments.timeLimit = Seconds(seconds); },
+            "Starts no more plans after this long")
+        ->check(CLI::Range(1e-3, 1e7).description(""))
+        ->type_name("SECONDS");
+
+    addVerb("registers", Verb::Registers, "Lists the variables that hold each kernel's registers at its peak");
+    addVerb("errors", Verb::Errors, "Shows where a plan's error comes from, and how it grows");
 
     CLI::App& exporting = addVerb("export", Verb::Export, "Writes the plan as a patch for git apply or patch -p1");
     exporting.add_option("-o,--output", arguments.patchPath, "The patch to write; standard output by default")

@@ -4,7 +4,7 @@
 
 namespace leeway::cli {
 
-enum class Verb { Inspect, Run, Profile, Export, Calibrate };
+enum class Verb { Inspect, Run, Profile, Explore, Registers, Errors, Export, Calibrate };
 
 struct Arguments {
     Verb verb = Verb::Run;
@@ -21,6 +21,8 @@ struct Arguments {
     std::filesystem::path savePath;
     std::string name;
     std::optional<double> maxError; ///< As a fraction.
+    std::optional<Seconds> timeLimit;
+    std::string kernel;
 
     std::filesystem::path patchPath;
     std::filesystem::path root;

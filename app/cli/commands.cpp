@@ -2,7 +2,7 @@
 
 #include "app/cli/calibrate_command.h"
 #include "app/cli/report.h"
-#include "core/support/suggest.h"
+#include "app/cli/task.h"
 #include "core/technique/patch.h"
 #include "core/workload/npy.h"
 
@@ -12,57 +12,6 @@
 namespace leeway::cli {
 
 namespace {
-
-void note(std::span<const std::string> sentences) {
-    for (const std::string& sentence : sentences)
-        std::cerr << "note: " << sentence << '\n';
-}
-
-/// What the arguments ask for, with a saved exploration read.
-struct Task {
-    const Arguments& arguments;
-    const Control& control;
-    ProgressLine& progress;
-    Plan plan;
-    std::optional<Exploration> saved;
-    std::optional<Variant> savedVariant;
-    std::vector<std::string> warnings;
-    std::string device;
-
-    Result<void> read() {
-        if (isExplorationPath(arguments.input)) {
-            saved = LEEWAY_TRY(loadExploration(arguments.input));
-            saved->settings.insert(saved->settings.end(), arguments.settings.begin(), arguments.settings.end());
-            warnings = changesOnDisk(*saved);
-            note(warnings);
-        }
-        if (arguments.variant) {
-            if (!saved)
-                return badInput({arguments.input}, "--variant needs a saved exploration, and this is a workload");
-            std::vector<std::string> names;
-            std::ranges::transform(saved->variants, std::back_inserter(names), &Variant::name);
-            const auto found = std::ranges::find(saved->variants, *arguments.variant, &Variant::name);
-            if (found == saved->variants.end())
-                return badInput({arguments.input}, "there is no variant named '" + *arguments.variant + "'",
-                                suggestName(*arguments.variant, names));
-            savedVariant = *found;
-            plan = found->plan;
-        }
-        std::ranges::move(LEEWAY_TRY(parsePlan(arguments.choices)), std::back_inserter(plan));
-        return {};
-    }
-
-    Result<Explorer> openExplorer() {
-        Environment environment = LEEWAY_TRY(makeEnvironment(arguments.environment));
-        // Without a GPU or --device, a saved exploration stays with the card that it was made for.
-        if (saved && !saved->variants.empty() && arguments.environment.device.empty() && !environment.backend->gpu())
-            environment.card =
-                findCard(savedVariant.value_or(saved->variants.front()).figures.device).value_or(environment.card);
-        device = environment.card.name;
-        return saved ? Explorer::open(*saved, std::move(environment), control)
-                     : Explorer::open(arguments.input, arguments.settings, std::move(environment), control);
-    }
-};
 
 Result<ExitStatus> inspect(Task& task) {
     Explorer explorer = LEEWAY_TRY(task.openExplorer());
@@ -171,6 +120,9 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     switch (arguments.verb) {
     case Verb::Inspect: return inspect(task);
     case Verb::Profile: return profile(task);
+    case Verb::Explore: return explore(task);
+    case Verb::Registers: return showRegisters(task);
+    case Verb::Errors: return showErrors(task);
     case Verb::Export: return exportPatch(task);
     case Verb::Calibrate: return calibrateCard(arguments, control, progress);
     case Verb::Run: break;

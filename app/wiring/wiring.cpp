@@ -5,12 +5,15 @@
 #include "gpu-backends/cuda/cuda_backend.h"
 #include "gpu-backends/emulator/emulator_backend.h"
 #include "plugins/bypass-cache/bypass_cache.h"
+#include "plugins/fast-math/fast_math.h"
 #include "plugins/merge/merge.h"
 #include "plugins/perforate-loop/perforate_loop.h"
 #include "plugins/precision/precision.h"
 #include "plugins/register-cap/register_cap.h"
 #include "plugins/replicate/replicate.h"
+#include "plugins/storage/storage.h"
 #include "plugins/swizzle/swizzle.h"
+#include "plugins/tensor-core/tensor_core.h"
 
 namespace leeway {
 
@@ -43,7 +46,8 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
     if (const auto gpu = backend->gpu())
         card = cardOf(*gpu);
     return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
-                                      makeBypassCache(), makeSwizzle(), makeReplicate()},
+                                      makeStorage(), makeFastMath(), makeTensorCore(), makeBypassCache(), makeSwizzle(),
+                                      makeReplicate()},
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,

@@ -24,7 +24,7 @@ struct Built {
 Result<Built> build(const Case& measured, const std::filesystem::path& kernelFolder, Cache& cache) {
     const CompileRequest request{.name = measured.source + ".cu",
                                  .text = LEEWAY_TRY(readFile(kernelFolder / (measured.source + ".cu"))),
-                                 .architecture = measured.card.gpu.computeMajor * 10 + measured.card.gpu.computeMinor,
+                                 .architecture = measured.card.gpu.architecture(),
                                  .options = {.macros = measured.macros}};
     const std::string key =
         fmt::format("{} {} {}", request.architecture, fmt::join(measured.macros, " "), request.text);

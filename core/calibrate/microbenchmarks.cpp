@@ -169,9 +169,8 @@ private:
 } // namespace
 
 Result<BenchmarkCode> compileMicrobenchmarks(const GpuDescription& gpu, const Control& control) {
-    const CompileRequest request{.name = "microbenchmarks.cu",
-                                 .text = std::string(source),
-                                 .architecture = gpu.computeMajor * 10 + gpu.computeMinor};
+    const CompileRequest request{
+        .name = "microbenchmarks.cu", .text = std::string(source), .architecture = gpu.architecture()};
     Compiler compiler(std::nullopt);
     Compiled compiled = LEEWAY_TRY(std::move(LEEWAY_TRY(compiler.compile({&request, 1}, control)).front()));
     BenchmarkCode benchmarks{{.ptx = Blob(std::move(compiled.ptx)),

@@ -1,12 +1,17 @@
 #include "core/compile/protocol.h"
 
+#include "core/compile/host_fields.h"
 #include "core/compile/kernel_fields.h"
 #include "core/compile/source_fields.h"
+#include "core/compile/syntax_fields.h"
 
 #include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
 

@@ -28,6 +28,6 @@ LEEWAY_FIELDS(Loop, function, where, lastLine, header, obstacle, statement, body
 LEEWAY_FIELDS(Operation, kind, function, where, name)
 LEEWAY_FIELDS(Pointer, function, where, parameter, loads, loadCalls, flowsTo, mayWrite)
 LEEWAY_FIELDS(SourceModel, folder, files, device, kernels, symbols, functions, declarations, variables, loops,
-              operations, pointers)
+              operations, pointers, syntax, host)
 
 } // namespace leeway

@@ -17,10 +17,6 @@ namespace {
 /// The first result comes first, and a program that ends sooner than this never pays for the cross-check.
 constexpr Seconds crossCheckDelay{5};
 
-int architectureOf(const Card& card) {
-    return card.gpu.computeMajor * 10 + card.gpu.computeMinor;
-}
-
 /// Less is better: local memory first, since one spill costs more than a register saves.
 std::pair<int, int> costOf(const Program& program) {
     std::pair<int, int> cost;
@@ -100,7 +96,7 @@ Result<void> Builder::load(std::vector<SourceFile> files, Origin origin, const C
     const ParseRequest request{folder,
                                std::move(files),
                                options,
-                               architectureOf(m_environment->card),
+                               m_environment->card.gpu.architecture(),
                                m_workload.kernels,
                                m_workload.symbols,
                                macrosThatDiffer(options, LEEWAY_TRY(optionsAt(Size::Timing)))};
@@ -191,7 +187,7 @@ Result<Plan> Builder::resolve(const Plan& plan) const {
 }
 
 Result<CompileRequest> Builder::requestFor(const PatchedSource& patched, Size size, Route route) const {
-    CompileRequest request{.architecture = architectureOf(m_environment->card)};
+    CompileRequest request{.architecture = m_environment->card.gpu.architecture()};
     request.options = LEEWAY_TRY(optionsAt(size));
     std::ranges::transform(m_workload.kernels, std::back_inserter(request.kernels), &NameUse::name);
     std::ranges::transform(m_workload.symbols, std::back_inserter(request.symbols), &NameUse::name);

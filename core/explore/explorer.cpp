@@ -198,6 +198,14 @@ const Exploration& Explorer::exploration() const {
     return m_state->exploration;
 }
 
+Explorer::Parts Explorer::parts() {
+    return {m_state->environment, *m_state->builder, *m_state->evaluator, *m_state->tuner};
+}
+
+Error Explorer::located(Error error) const {
+    return seenFromOutside(std::move(error), m_state->exploration.workloadPath);
+}
+
 Result<Plan> Explorer::resolve(const Plan& plan) const {
     return m_state->located(m_state->builder->resolve(plan));
 }

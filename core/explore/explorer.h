@@ -6,7 +6,10 @@
 
 namespace leeway {
 
+class Builder;
+class Evaluator;
 class Technique;
+class Tuner;
 
 /// What an explorer works with. The programs fill it in.
 struct Environment {
@@ -71,6 +74,17 @@ public:
     /// The plan as a patch to apply in `root`, which is the workload's folder if empty.
     [[nodiscard]] Result<ExportedPatch> exportPatch(const Plan& plan, const std::filesystem::path& root = {},
                                                     const Control& control = {});
+
+    /// What the studies in this folder's sub-folders work with.
+    struct Parts {
+        const Environment& environment;
+        Builder& builder;
+        Evaluator& evaluator;
+        Tuner& tuner;
+    };
+    [[nodiscard]] Parts parts();
+    /// An error from one of the parts, with its file named as seen from where the user stands.
+    [[nodiscard]] Error located(Error error) const;
 
 private:
     struct State;

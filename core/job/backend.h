@@ -22,6 +22,9 @@ struct GpuDescription {
     int sharedBytesPerBlockOptIn = 0;
     int sharedBytesReservedPerBlock = 0;
     int driverCudaVersion = 0; ///< The newest CUDA that the driver supports: 13000 is 13.0.
+
+    /// As in sm_90.
+    [[nodiscard]] int architecture() const { return computeMajor * 10 + computeMinor; }
 };
 
 struct RunOptions {

@@ -125,10 +125,9 @@ const Card& nearestKnownCard(const GpuDescription& gpu) {
     const auto apart = [](double known, double given) { return given == 0 ? 0 : std::abs(known - given); };
     // Threads for each SM tell the data-centre chips from the graphics ones, whose rates differ more than generations.
     return *std::ranges::min_element(knownCards(), {}, [&](const Card& known) {
-        return std::tuple(
-            known.gpu.name != gpu.name, apart(known.gpu.maxThreadsPerSm, gpu.maxThreadsPerSm),
-            apart(known.gpu.computeMajor * 10 + known.gpu.computeMinor, gpu.computeMajor * 10 + gpu.computeMinor),
-            apart(known.gpu.dramPeakGbPerS, gpu.dramPeakGbPerS));
+        return std::tuple(known.gpu.name != gpu.name, apart(known.gpu.maxThreadsPerSm, gpu.maxThreadsPerSm),
+                          apart(known.gpu.architecture(), gpu.architecture()),
+                          apart(known.gpu.dramPeakGbPerS, gpu.dramPeakGbPerS));
     });
 }
 

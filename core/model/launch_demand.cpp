@@ -76,7 +76,7 @@ public:
         m_demand.residentBlocks = m_l1.residentBlocks;
         m_demand.blockLengths = trace.blockLengths;
         m_demand.readSass = kernel.sass && std::ranges::any_of(kernel.sass->instructions, &sass::Instruction::ptxLine);
-        const int capability = card.gpu.computeMajor * 10 + card.gpu.computeMinor;
+        const int capability = card.gpu.architecture();
         m_code = m_demand.readSass ? readMachineCode(trace, *kernel.sass, capability)
                                    : guessMachineCode(trace, kernel.resources, capability);
         const bool copies = card.rates.l2FarLatencyCycles > 0 && m_demand.blocks > 1;

@@ -1,14 +1,12 @@
-leeway_library(source SOURCES site.cpp sites.cpp PUBLIC leeway_job leeway_workload PRIVATE fmt::fmt)
+leeway_sources(sources .)
+leeway_library(source SOURCES ${sources} PUBLIC leeway_job leeway_workload PRIVATE fmt::fmt)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(LEEWAY_CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)
 
+leeway_sources(sources clang)
 leeway_library(source_clang
-  SOURCES clang/body.cpp clang/carried.cpp clang/closure.cpp clang/dependence.cpp clang/diagnosis.cpp clang/leniency.cpp clang/macros.cpp clang/names.cpp clang/nearby_header.cpp clang/functions.cpp
-          clang/hidden_updates.cpp clang/inclusions.cpp clang/loops.cpp clang/parse.cpp clang/signature.cpp clang/source_text.cpp
-          clang/top_level.cpp clang/variables.cpp
-          clang/declarators.cpp clang/loans.cpp clang/parameters.cpp clang/reads.cpp clang/uses.cpp clang/value_types.cpp
-          clang/pointers.cpp clang/shared_arrays.cpp
+  SOURCES ${sources}
   PUBLIC leeway_source
   PRIVATE ${LEEWAY_CLANG_CPP} LLVM Cuda::headers)
 target_include_directories(leeway_source_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

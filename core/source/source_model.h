@@ -6,9 +6,13 @@
 #include "core/source/variable.h"
 
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 namespace leeway {
+
+struct HostCode;
+struct Syntax;
 
 struct Statement {
     Span span; ///< From a `#pragma unroll` before it to its semicolon.
@@ -131,6 +135,9 @@ struct SourceModel {
     std::vector<Loop> loops;
     std::vector<Operation> operations;
     std::vector<Pointer> pointers;
+    // These two are null where there are no functions: for PTX, and for code that Clang refuses.
+    std::shared_ptr<const Syntax> syntax;
+    std::shared_ptr<const HostCode> host;
 
     [[nodiscard]] std::string_view textOf(Span span) const {
         return std::string_view(files[span.file].text).substr(span.begin, span.end - span.begin);

@@ -1,1 +1,2 @@
-leeway_test(cli SOURCES cli_test.cpp LIBRARIES leeway_trial PROGRAMS leeway)
+leeway_sources(sources .)
+leeway_test(cli SOURCES ${sources} LIBRARIES leeway_trial PROGRAMS leeway)

@@ -23,7 +23,7 @@ protected:
         if (!std::getenv("LEEWAY_TEST_GPU"))
             driverDouble.emplace();
         backend = must(makeCudaBackend());
-        code = codeFor(backend->gpu()->computeMajor * 10 + backend->gpu()->computeMinor);
+        code = codeFor(backend->gpu()->architecture());
     }
 
     static JobCode codeFor(int capability) {

@@ -6,9 +6,10 @@ leeway_library(instruction_forms SOURCES fixtures/forms.cpp fixtures/operands.cp
 leeway_embed(leeway_instruction_forms ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/forms.txt)
 
 find_library(LEEWAY_MPFR mpfr REQUIRED)
+leeway_sources(sources .)
+list(FILTER sources INCLUDE REGEX "_test.cpp$")
 leeway_test(emulator
-  SOURCES backend_test.cpp counters_test.cpp damaged_ptx_test.cpp definitions_test.cpp faults_test.cpp
-    instructions_test.cpp kernels_test.cpp libraries_test.cpp long_runs_test.cpp textures_test.cpp sampling_test.cpp
+  SOURCES ${sources}
   LIBRARIES leeway_emulator leeway_emulator_backend leeway_instruction_forms ${LEEWAY_MPFR} Cuda::headers fmt::fmt
   PROGRAMS leeway-emulator)
 

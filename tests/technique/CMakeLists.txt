@@ -1,1 +1,2 @@
-leeway_test(technique SOURCES composer_test.cpp patch_test.cpp plan_test.cpp LIBRARIES leeway_trial)
+leeway_sources(sources .)
+leeway_test(technique SOURCES ${sources} LIBRARIES leeway_trial)

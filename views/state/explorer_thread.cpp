@@ -49,4 +49,9 @@ void ExplorerThread::exportPatch(const Plan& plan, const Answer<ExportedPatch>& 
         [this, plan](const Control& control, const auto&) { return m_explorer->exportPatch(plan, {}, control); }, done);
 }
 
+void ExplorerThread::ask(const Work& work, const Answer<std::function<void()>>& done) {
+    start<std::function<void()>>(
+        [this, work](const Control& control, const auto&) { return work(*m_explorer, control); }, done);
+}
+
 } // namespace leeway::views

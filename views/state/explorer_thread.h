@@ -35,6 +35,9 @@ public:
     /// `resolved` gets the plan in full before the long work starts. This and `exportPatch` need an `open` that worked.
     void evaluate(const Plan& plan, const std::function<void(const Plan&)>& resolved, const Answer<Variant>& done);
     void exportPatch(const Plan& plan, const Answer<ExportedPatch>& done);
+    /// Other work with the open explorer. It returns what is then to be called on the UI thread.
+    using Work = std::function<std::function<void()>(Explorer&, const Control&)>;
+    void ask(const Work& work, const Answer<std::function<void()>>& done);
     void stop() { m_thread.stop(); }
 
 private:

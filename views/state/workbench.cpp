@@ -116,6 +116,7 @@ void Workbench::closeExplorer() {
     m_recent.clear();
     m_toRefresh.clear();
     m_export = nullptr;
+    cancelQuestions();
 }
 
 void Workbench::changePlan(const Plan& plan, const QString& what) {
@@ -173,6 +174,7 @@ void Workbench::stop() {
     m_stopped = true;
     m_toRefresh.clear();
     m_export = nullptr;
+    cancelQuestions();
     advance();
 }
 
@@ -190,7 +192,8 @@ void Workbench::exportPatch(ExplorerThread::Answer<ExportedPatch> done) {
 
 /// Opening and the baseline are needed whatever the plan, and an export has a plan of its own.
 void Workbench::interrupt() {
-    if (m_activity == Activity::RunningPlan || m_activity == Activity::Refreshing) {
+    if (m_activity == Activity::RunningPlan || m_activity == Activity::Answering ||
+        m_activity == Activity::Refreshing) {
         m_explorer.stop();
         m_activity = Activity::Idle;
     }
@@ -214,6 +217,8 @@ void Workbench::advance() {
             std::exchange(m_export, nullptr)();
         } else if (m_runAgain || !evaluated(m_plan)) {
             startEvaluating(Activity::RunningPlan, m_plan);
+        } else if (!m_questions.empty()) {
+            startAnswering();
         } else if (!m_toRefresh.empty()) {
             startEvaluating(Activity::Refreshing, m_toRefresh.front());
         }
@@ -240,6 +245,30 @@ void Workbench::startOpening() {
         }
         advance();
     });
+}
+
+void Workbench::enqueue(Question question) {
+    if (m_activity == Activity::Answering && m_questions.front().asker == question.asker)
+        interrupt();
+    std::erase_if(m_questions, [&](const Question& other) { return other.asker == question.asker; });
+    m_questions.push_back(std::move(question));
+    // Views ask while they are being told of a change, which may be in the middle of `advance`.
+    QMetaObject::invokeMethod(this, &Workbench::advance, Qt::QueuedConnection);
+}
+
+void Workbench::startAnswering() {
+    m_activity = Activity::Answering;
+    m_explorer.ask(m_questions.front().work, [this](const Result<std::function<void()>>& answer) {
+        m_activity = Activity::Idle;
+        m_questions.pop_front();
+        (*answer)();
+        advance();
+    });
+}
+
+void Workbench::cancelQuestions() {
+    for (const Question& question : std::exchange(m_questions, {}))
+        question.cancel();
 }
 
 void Workbench::keepSurvivingChoices() {

@@ -15,7 +15,7 @@ namespace leeway::views {
 /// Holds the current plan, and keeps the results and the document in step with it.
 ///
 /// Every change of state ends in `advance`, which starts the first of these that is due: opening, the baseline, an
-/// export, the current plan, and listed variants that are to get new figures.
+/// export, the current plan, the views' questions, and listed variants that are to get new figures.
 class Workbench : public QObject {
     Q_OBJECT
 public:
@@ -57,6 +57,18 @@ public:
     void refreshAll();
     void stop();
     void exportPatch(ExplorerThread::Answer<ExportedPatch> done);
+    /// Calls `work` off the UI thread once the current plan has run, and `done` with its result on the UI thread.
+    /// A change of plan puts it off, and it starts again. A later question of the same asker takes its place. Stop, or
+    /// another file or target, answers it as cancelled. The asker must live as long as the window.
+    template <typename T>
+    void ask(const void* asker, std::function<Result<T>(Explorer&, const Control&)> work,
+             ExplorerThread::Answer<T> done) {
+        const auto answer = [work = std::move(work), done](Explorer& explorer, const Control& control) {
+            const auto result = std::make_shared<Result<T>>(work(explorer, control));
+            return std::function<void()>([done, result] { done(std::move(*result)); });
+        };
+        enqueue({asker, answer, [done] { done(cancelled()); }});
+    }
 
 signals:
     /// Another exploration, or the same one with its inventory.
@@ -66,7 +78,12 @@ signals:
     void choicesDropped(const QStringList& choices);
 
 private:
-    enum class Activity { Idle, Opening, RunningExact, RunningPlan, Refreshing, Exporting };
+    enum class Activity { Idle, Opening, RunningExact, RunningPlan, Answering, Refreshing, Exporting };
+    struct Question {
+        const void* asker = nullptr;
+        ExplorerThread::Work work;
+        std::function<void()> cancel;
+    };
 
     void startOver(Exploration exploration, const std::filesystem::path& path, Plan plan);
     void setPlan(const Plan& plan);
@@ -76,6 +93,9 @@ private:
     void advance();
     void startOpening();
     void startEvaluating(Activity activity, const Plan& plan);
+    void enqueue(Question question);
+    void startAnswering();
+    void cancelQuestions();
     void keepSurvivingChoices();
     void fail(Error error);
     void accept(Variant variant);
@@ -97,6 +117,7 @@ private:
     std::deque<SharedVariant> m_recent; ///< With outputs, the newest first.
     std::vector<Plan> m_toRefresh;
     std::function<void()> m_export;
+    std::deque<Question> m_questions;
 
     Activity m_activity = Activity::Idle;
     bool m_ready = false;

@@ -14,7 +14,7 @@ Result<Gpu> Gpu::open() {
     CUdevice device = 0;
     LEEWAY_TRY(api.check(api.cuDeviceGet(&device, 0), "find a card"));
     LEEWAY_TRY(gpu.describe(device));
-    if (const GpuDescription& card = gpu.m_description; card.computeMajor * 10 + card.computeMinor < 75)
+    if (const GpuDescription& card = gpu.m_description; card.architecture() < 75)
         return failure(ErrorKind::BackendFailure,
                        fmt::format("the {} has compute capability {}.{}, but CUDA 13 needs 7.5 or more", card.name,
                                    card.computeMajor, card.computeMinor),

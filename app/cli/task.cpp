@@ -1,0 +1,49 @@
+#include "app/cli/task.h"
+
+#include "core/support/suggest.h"
+
+#include <algorithm>
+#include <iostream>
+
+namespace leeway::cli {
+
+void note(std::span<const std::string> sentences) {
+    for (const std::string& sentence : sentences)
+        std::cerr << "note: " << sentence << '\n';
+}
+
+Result<void> Task::read() {
+    if (isExplorationPath(arguments.input)) {
+        saved = LEEWAY_TRY(loadExploration(arguments.input));
+        saved->settings.insert(saved->settings.end(), arguments.settings.begin(), arguments.settings.end());
+        warnings = changesOnDisk(*saved);
+        note(warnings);
+    }
+    if (arguments.variant) {
+        if (!saved)
+            return badInput({arguments.input}, "--variant needs a saved exploration, and this is a workload");
+        std::vector<std::string> names;
+        std::ranges::transform(saved->variants, std::back_inserter(names), &Variant::name);
+        const auto found = std::ranges::find(saved->variants, *arguments.variant, &Variant::name);
+        if (found == saved->variants.end())
+            return badInput({arguments.input}, "there is no variant named '" + *arguments.variant + "'",
+                            suggestName(*arguments.variant, names));
+        savedVariant = *found;
+        plan = found->plan;
+    }
+    std::ranges::move(LEEWAY_TRY(parsePlan(arguments.choices)), std::back_inserter(plan));
+    return {};
+}
+
+Result<Explorer> Task::openExplorer() {
+    Environment environment = LEEWAY_TRY(makeEnvironment(arguments.environment));
+    // Without a GPU or --device, a saved exploration stays with the card that it was made for.
+    if (saved && !saved->variants.empty() && arguments.environment.device.empty() && !environment.backend->gpu())
+        environment.card =
+            findCard(savedVariant.value_or(saved->variants.front()).figures.device).value_or(environment.card);
+    device = environment.card.name;
+    return saved ? Explorer::open(*saved, std::move(environment), control)
+                 : Explorer::open(arguments.input, arguments.settings, std::move(environment), control);
+}
+
+} // namespace leeway::cli
