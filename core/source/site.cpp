@@ -5,7 +5,7 @@
 namespace leeway {
 
 std::string_view nameOf(SiteKind kind) {
-    constexpr std::array names{"variable", "array", "loop", "buffer", "barrier", "call", "kernel"};
+    constexpr std::array names{"variable", "array", "loop", "buffer", "barrier", "call", "kernel", "helper", "literal"};
     return names[static_cast<std::size_t>(kind)];
 }
 

@@ -7,7 +7,7 @@
 
 namespace leeway {
 
-enum class SiteKind { Variable, Array, Loop, Buffer, Barrier, Call, Kernel };
+enum class SiteKind { Variable, Array, Loop, Buffer, Barrier, Call, Kernel, Helper, Literal };
 
 /// As JSON spells it.
 [[nodiscard]] std::string_view nameOf(SiteKind kind);
@@ -20,10 +20,11 @@ struct Site {
     std::string function; ///< Empty for a buffer.
     std::string type;     ///< `f32`, `f32[49]`; empty where there is none.
     Location where;
-    int lastLine = 0;             ///< Of a loop or a kernel; otherwise the same as `where.line`.
+    int lastLine = 0;             ///< Of a loop, a function or a literal's expression; else `where.line`.
     std::vector<Location> writes; ///< Of a variable, its initialiser included.
     std::vector<Location> reads;
-    std::uint32_t node = 0; ///< Its index in the source model's list for this kind.
+    /// Its index in the source model's list for this kind. A helper and a literal have that of their function.
+    std::uint32_t node = 0;
 };
 
 } // namespace leeway

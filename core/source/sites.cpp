@@ -21,7 +21,9 @@ std::string stemOf(const Site& site, const SourceModel& source) {
     case SiteKind::Loop: return "loop";
     case SiteKind::Barrier: return "sync";
     case SiteKind::Call: return "call";
-    case SiteKind::Kernel: return site.function;
+    case SiteKind::Literal: return "literal";
+    case SiteKind::Kernel:
+    case SiteKind::Helper: return site.function;
     case SiteKind::Buffer: break;
     }
     return site.id;

@@ -27,6 +27,8 @@ FunctionId functionOf(const Site& site, const SourceModel& source) {
     case SiteKind::Loop: return source.loops[site.node].function;
     case SiteKind::Barrier:
     case SiteKind::Call: return source.operations[site.node].function;
+    case SiteKind::Helper:
+    case SiteKind::Literal: return site.node;
     case SiteKind::Kernel:
     case SiteKind::Buffer: break;
     }

@@ -23,7 +23,7 @@ namespace {
 constexpr std::pair<SiteKind, const char*> groupTitles[] = {
     {SiteKind::Variable, "Variables"}, {SiteKind::Array, "Arrays"},   {SiteKind::Loop, "Loops"},
     {SiteKind::Kernel, "Kernels"},     {SiteKind::Buffer, "Buffers"}, {SiteKind::Barrier, "Barriers"},
-    {SiteKind::Call, "Calls"}};
+    {SiteKind::Call, "Calls"},         {SiteKind::Helper, "Helpers"}, {SiteKind::Literal, "Stray doubles"}};
 
 /// Checked while its group is open.
 class GroupHeading : public QAbstractButton {
