@@ -5,6 +5,7 @@
 #include "core/source/clang/parameters.h"
 #include "core/source/clang/pointers.h"
 #include "core/source/clang/signature.h"
+#include "core/source/clang/syntax_tree.h"
 #include "core/source/clang/uses.h"
 #include "core/source/clang/variables.h"
 
@@ -99,12 +100,12 @@ public:
         const FunctionId id = entry->second;
         if (isNew)
             m_model.functions.push_back(describe(*entry->first->getDefinition()));
-        if (llvm::is_contained(m_instances, &definition))
+        if (std::ranges::count(m_instances, &definition, &DescribedInstance::definition) > 0)
             return id;
-        m_instances.push_back(&definition);
 
         const Body body(definition, id);
         const LoopIds loops = describeLoops(body, m_text, m_model);
+        m_instances.push_back({&definition, id, m_isOutside, loops});
         describeVariables(body, m_text, m_model, m_variables);
         for (const clang::Stmt* node : body.nodes()) {
             addOperation(id, node);
@@ -132,11 +133,15 @@ public:
     }
 
     void checkCalls() {
-        for (const clang::FunctionDecl* definition : m_instances) {
-            const Body body(*definition, 0);
+        for (const DescribedInstance& instance : m_instances) {
+            const Body body(*instance.definition, 0);
             for (const clang::Stmt* node : body.nodes())
                 checkCall(body, node, m_text, m_model);
         }
+    }
+
+    [[nodiscard]] Syntax syntax(std::span<const clang::FunctionDecl* const> kernels) const {
+        return describeSyntax(m_instances, kernels, m_variables, m_text, m_model);
     }
 
     [[nodiscard]] const FunctionIds& ids() const { return m_ids; }
@@ -255,7 +260,7 @@ private:
     SourceModel& m_model;
     FunctionIds m_ids;
     VariableIds m_variables;
-    std::vector<const clang::FunctionDecl*> m_instances;
+    std::vector<DescribedInstance> m_instances;
     bool m_isOutside = false;
 };
 
@@ -275,6 +280,7 @@ void describeFunctions(std::span<const NameUse> names, std::span<const clang::Fu
             finder.TraverseDecl(declaration);
     describer.addOtherInstances(finder.instances());
     describer.checkCalls();
+    model.syntax = std::make_shared<const Syntax>(describer.syntax(kernels));
 }
 
 } // namespace leeway::parsing
