@@ -70,6 +70,12 @@ std::string offersText(const std::vector<Offer>& offers) {
     return fmt::format("{}", fmt::join(taken, ", "));
 }
 
+std::string choiceText(const Choice& choice, const Inventory& inventory) {
+    const auto technique = std::ranges::find(inventory.techniques, choice.technique, &TechniqueInfo::name);
+    const bool isMarked = technique != inventory.techniques.end() && technique->changesInterface;
+    return fmt::format("  --apply {}{}\n", toString(choice), isMarked ? "  # changes the kernels' interface" : "");
+}
+
 std::string qualityText(const Quality& quality) {
     std::string text = quality.nonFinite > 0 ? "over the finite elements, " : "";
     for (const Metric metric : {Metric::Nrmse, Metric::MaxAbs, Metric::MeanRelative})
@@ -118,6 +124,9 @@ std::vector<Row> figureRows(const Comparison& comparison) {
         params.push_back(fmt::format("{} = {}", name, value));
     if (!params.empty())
         rows.push_back({fmt::format("  at {}", fmt::join(params, ", "))});
+    if (comparison.variant && comparison.variant->figures.conversion)
+        add("one-off conversion (modelled)",
+            [](const Figures& f) { return f.conversion ? fmt::format("{:.4g} ms", f.conversion->ms) : ""; });
     if (baseline.measuredJoules)
         add("energy (measured)",
             [](const Figures& f) { return f.measuredJoules ? quantityText(*f.measuredJoules, "J") : ""; });
@@ -165,8 +174,8 @@ std::string asText(const Comparison& comparison) {
     const Figures& baseline = comparison.baseline.figures;
     std::string text = fmt::format("backend {}, card {}\n", baseline.backend, baseline.device);
     const Variant* variant = comparison.variant;
-    for (const std::string& choice : toStrings(variant ? variant->plan : Plan()))
-        text += fmt::format("  --apply {}\n", choice);
+    for (const Choice& choice : variant ? variant->plan : Plan())
+        text += choiceText(choice, comparison.inventory);
     text += "\n" + tabulate(figureRows(comparison));
     for (const Variant* shown : {&comparison.baseline, variant})
         if (shown && !shown->printed.empty())

@@ -160,6 +160,21 @@ Result<std::vector<PreparedChoice>> Builder::prepare(const Plan& plan, const Per
     return preparePlan(plan, m_environment->techniques, m_sites, facts(trace));
 }
 
+Result<std::vector<PreparedChoice>> Builder::withRanges(std::span<const PreparedChoice> choices,
+                                                        const Control& control) {
+    std::vector<PreparedChoice> complete(choices.begin(), choices.end());
+    for (PreparedChoice& choice : complete) {
+        if (!choice.technique->readsRanges(choice.resolved))
+            continue;
+        if (!m_ranges)
+            m_ranges = LEEWAY_TRY(m_findRanges(control));
+        Facts known = facts();
+        known.ranges = &*m_ranges;
+        choice.forms = LEEWAY_TRY(choice.technique->rewrite(known, choice.resolved));
+    }
+    return complete;
+}
+
 /// The n-th candidate takes the n-th form of every choice that has so many, which keeps their number small.
 Result<std::vector<PatchedSource>> Builder::composeForms(std::span<const PreparedChoice> choices) const {
     std::size_t count = 1;
@@ -199,11 +214,12 @@ Result<CompileRequest> Builder::requestFor(const PatchedSource& patched, Size si
     return request;
 }
 
-Result<Program> Builder::compileOne(const CompileRequest& request, const Control& control) {
-    return programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front());
+Result<Program> Builder::compileOne(const PatchedSource& patched, Size size, Route route, const Control& control) {
+    const CompileRequest request = LEEWAY_TRY(requestFor(patched, size, route));
+    return programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front(), patched.launchChange);
 }
 
-Result<Program> Builder::programOf(Result<Compiled> compiled) const {
+Result<Program> Builder::programOf(Result<Compiled> compiled, const LaunchChange& change) const {
     if (!compiled)
         return Failure(compiled.error());
     const std::string& name = m_source.files.front().name;
@@ -214,6 +230,7 @@ Result<Program> Builder::programOf(Result<Compiled> compiled) const {
                      .cubin = Blob(std::move(compiled->cubin)),
                      .loweredNames = compiled->loweredNames,
                      .ptxName = m_isPtx ? name : name + " (PTX)"}};
+    program.launchChange = change;
     if (!m_isPtx)
         std::ranges::transform(m_source.files, std::back_inserter(program.code.sourceFiles), &SourceFile::name);
     for (const NameUse& kernel : m_workload.kernels) {
@@ -225,7 +242,8 @@ Result<Program> Builder::programOf(Result<Compiled> compiled) const {
     return program;
 }
 
-Result<Build> Builder::compile(std::span<const PreparedChoice> choices, const Control& control) {
+Result<Build> Builder::compile(std::span<const PreparedChoice> prepared, const Control& control) {
+    const std::vector<PreparedChoice> choices = LEEWAY_TRY(withRanges(prepared, control));
     const Stopwatch clock;
     std::vector<PatchedSource> candidates = LEEWAY_TRY(composeForms(choices));
     std::vector<CompileRequest> requests;
@@ -236,7 +254,7 @@ Result<Build> Builder::compile(std::span<const PreparedChoice> choices, const Co
 
     Result<Build> best = cancelled();
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-        Result<Program> program = programOf(std::move(compiled[i]));
+        Result<Program> program = programOf(std::move(compiled[i]), candidates[i].launchChange);
         if (program && (!best || costOf(*program) < costOf(best->program)))
             best = Build{.patched = std::move(candidates[i]), .program = std::move(*program)};
         else if (i == 0)
@@ -262,17 +280,17 @@ Result<Build> Builder::compile(std::span<const PreparedChoice> choices, const Co
 Result<Program> Builder::atTimingSize(const Build& build, const Control& control) {
     if (LEEWAY_TRY(optionsAt(Size::Timing)) == LEEWAY_TRY(optionsAt(Size::Quality)))
         return build.program;
-    Result<Program> program = compileOne(LEEWAY_TRY(requestFor(build.patched, Size::Timing, m_route)), control);
+    Result<Program> program = compileOne(build.patched, Size::Timing, m_route, control);
     // A branch that only this size takes may need more of the host's library than NVRTC was given.
     if (!program && program.error().kind == ErrorKind::BadInput && canCrossCheck())
-        return compileOne(LEEWAY_TRY(requestFor(build.patched, Size::Timing, Route::Nvcc)), control);
+        return compileOne(build.patched, Size::Timing, Route::Nvcc, control);
     return program;
 }
 
 Result<Program> Builder::throughNvcc(const Build& build, const Control& control) const {
     control.report("compiling with nvcc");
     const CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality, Route::NvccWhole));
-    return programOf(compileWithNvcc(request, HostPass::Compile, control));
+    return programOf(compileWithNvcc(request, HostPass::Compile, control), build.patched.launchChange);
 }
 
 bool Builder::canCrossCheck() const {

@@ -14,6 +14,7 @@ class BackgroundCompile;
 struct Program {
     JobCode code;
     ResourcesByKernel resources;
+    LaunchChange launchChange; ///< How the workload's job must change for it.
 };
 
 /// A plan, carried as far as it goes without running.
@@ -48,11 +49,15 @@ public:
         m_job = &job;
     }
 
+    /// It is called once, when the first choice that reads the buffers' ranges is compiled.
+    using FindRanges = std::function<Result<BufferRanges>(const Control&)>;
+    void setRangeFinder(FindRanges find) { m_findRanges = std::move(find); }
+
     [[nodiscard]] Result<Plan> resolve(const Plan& plan) const;
     [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan,
                                                               const Performance* trace = nullptr) const;
     /// Compiles each of the choices' forms, and keeps the best.
-    [[nodiscard]] Result<Build> compile(std::span<const PreparedChoice> choices, const Control& control);
+    [[nodiscard]] Result<Build> compile(std::span<const PreparedChoice> prepared, const Control& control);
     /// The same code with the macros of the `[timing]` size, if those differ.
     [[nodiscard]] Result<Program> atTimingSize(const Build& build, const Control& control);
     /// The whole patched source, through nvcc.
@@ -75,10 +80,13 @@ private:
     [[nodiscard]] Result<void> startCrossCheck();
     [[nodiscard]] std::optional<std::string> backgroundRemark();
 
+    [[nodiscard]] Result<std::vector<PreparedChoice>> withRanges(std::span<const PreparedChoice> choices,
+                                                                 const Control& control);
     [[nodiscard]] Result<std::vector<PatchedSource>> composeForms(std::span<const PreparedChoice> choices) const;
     [[nodiscard]] Result<CompileRequest> requestFor(const PatchedSource& patched, Size size, Route route) const;
-    [[nodiscard]] Result<Program> compileOne(const CompileRequest& request, const Control& control);
-    [[nodiscard]] Result<Program> programOf(Result<Compiled> compiled) const;
+    [[nodiscard]] Result<Program> compileOne(const PatchedSource& patched, Size size, Route route,
+                                             const Control& control);
+    [[nodiscard]] Result<Program> programOf(Result<Compiled> compiled, const LaunchChange& change = {}) const;
 
     Workload m_workload;
     const Environment* m_environment;
@@ -90,6 +98,8 @@ private:
     std::vector<Site> m_sites;
     std::map<std::string, KernelFacts> m_kernelFacts;
     const Job* m_job = nullptr;
+    FindRanges m_findRanges;
+    std::optional<BufferRanges> m_ranges;
     Build m_baseline;
     std::vector<std::string> m_loadingRemarks;
     std::shared_ptr<BackgroundCompile> m_crossCheck; ///< Null unless one is under way.

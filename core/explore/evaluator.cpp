@@ -1,7 +1,9 @@
 #include "core/explore/evaluator.h"
 
+#include "core/explore/conversion_cost.h"
 #include "core/explore/kernel_figures.h"
 #include "core/model/bands.h"
+#include "core/technique/launch/changed_job.h"
 
 #include <algorithm>
 #include <cmath>
@@ -57,8 +59,12 @@ Result<Evaluator> Evaluator::open(const Workload& workload, Builder& builder, co
     return evaluator;
 }
 
+std::vector<LaunchShape> Evaluator::launchesOf(const Program& program) const {
+    return plannedLaunches(changedJob(m_job, {.shapes = program.launchChange.shapes}, m_builder->source()));
+}
+
 std::vector<KernelFigures> Evaluator::plannedFigures(const Program& program) const {
-    return kernelFiguresOf(m_kernels, program.resources, plannedLaunches(m_job), m_environment->card);
+    return kernelFiguresOf(m_kernels, program.resources, launchesOf(program), m_environment->card);
 }
 
 std::map<std::string, KernelFacts> Evaluator::kernelFacts() const {
@@ -67,11 +73,16 @@ std::map<std::string, KernelFacts> Evaluator::kernelFacts() const {
 }
 
 Result<Job> Evaluator::jobFor(const Program& program, Size size, JobGoal goal) const {
-    Job job = size == Size::Timing && m_timingJob ? *m_timingJob : m_job;
+    Job job = changedJob(size == Size::Timing && m_timingJob ? *m_timingJob : m_job, program.launchChange,
+                         m_builder->source());
     job.code = program.code;
     job.goal = goal;
     LEEWAY_TRY(checkLaunchesFit(job, program.resources, m_environment->card));
     return job;
+}
+
+std::map<std::string, Array> Evaluator::declaredOutputs(const Program& program, const JobResult& result) const {
+    return leeway::declaredOutputs(result.outputs, program.launchChange, m_job);
 }
 
 Result<std::vector<JobResult>> Evaluator::runAll(std::span<const Job> jobs, const Control& control) const {
@@ -92,6 +103,8 @@ Variant Evaluator::unrun(const Build& build) const {
         .backend = m_environment->backend->name(), .device = m_environment->card.name, .compileWallMs = build.wallMs};
     if (m_timingJob)
         variant.figures.time.params = paramsOf(m_workload, Size::Timing);
+    variant.figures.conversion =
+        conversionCostOf(build.program.launchChange, m_timingJob ? *m_timingJob : m_job, m_environment->card);
     return variant;
 }
 
@@ -162,11 +175,11 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     figures.executeWallMs = executing.elapsedMs();
 
     const JobResult& own = results.front();
-    variant.outputs = own.outputs;
+    variant.outputs = declaredOutputs(build.program, own);
     variant.printed = own.printed;
     std::vector<LaunchShape> launches;
     std::ranges::transform(own.launches, std::back_inserter(launches), &LaunchProfile::shape);
-    std::ranges::copy(plannedLaunches(m_job), std::back_inserter(launches));
+    std::ranges::copy(launchesOf(build.program), std::back_inserter(launches));
     figures.kernels = kernelFiguresOf(m_kernels, build.program.resources, launches, m_environment->card);
     if (measures)
         setMeasured(figures, results[timedJob]);
@@ -220,7 +233,7 @@ Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
     variant.ptx = timed.code.ptx.text();
 
     const Stopwatch executing;
-    std::vector<LaunchShape> launches = plannedLaunches(m_job);
+    std::vector<LaunchShape> launches = launchesOf(build.program);
     if (m_environment->backend->gpu()) {
         std::vector<Job> jobs;
         jobs.push_back(LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time)));
@@ -255,10 +268,10 @@ Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
 Result<std::optional<double>> Evaluator::differenceFrom(const Variant& variant, const Program& other,
                                                         const Control& control) {
     const Job job = LEEWAY_TRY(jobFor(other, Size::Quality, JobGoal::Outputs));
-    const JobResult result = LEEWAY_TRY(runAll({&job, 1}, control)).front();
-    if (result.outputs == variant.outputs)
+    const auto outputs = declaredOutputs(other, LEEWAY_TRY(runAll({&job, 1}, control)).front());
+    if (outputs == variant.outputs)
         return std::nullopt;
-    return worstErrorOf(score(variant.outputs, result.outputs)).value_or(HUGE_VAL);
+    return worstErrorOf(score(variant.outputs, outputs)).value_or(HUGE_VAL);
 }
 
 } // namespace leeway

@@ -15,7 +15,12 @@ public:
     /// The figures that need no run.
     [[nodiscard]] std::vector<KernelFigures> plannedFigures(const Program& program) const;
     [[nodiscard]] std::map<std::string, KernelFacts> kernelFacts() const;
+    /// As the workload declares it, with no code.
     [[nodiscard]] const Job& job() const { return m_job; }
+    /// The job that runs a program, with the program's buffer types and launches.
+    [[nodiscard]] Result<Job> jobFor(const Program& program, Size size, JobGoal goal) const;
+    /// The outputs of such a job, in the types that the workload declares.
+    [[nodiscard]] std::map<std::string, Array> declaredOutputs(const Program& program, const JobResult& result) const;
 
     /// Runs it the first time. On a GPU, its time is the one last measured beside a variant's.
     [[nodiscard]] Result<Variant> baseline(const Control& control);
@@ -30,7 +35,7 @@ public:
 private:
     Evaluator(Workload workload, Builder& builder, const Environment& environment);
 
-    [[nodiscard]] Result<Job> jobFor(const Program& program, Size size, JobGoal goal) const;
+    [[nodiscard]] std::vector<LaunchShape> launchesOf(const Program& program) const;
     [[nodiscard]] Result<std::vector<JobResult>> runAll(std::span<const Job> jobs, const Control& control) const;
     [[nodiscard]] Result<Variant> run(const Build& build, const Control& control);
     [[nodiscard]] Variant unrun(const Build& build) const;

@@ -1,6 +1,7 @@
 #include "core/explore/explorer.h"
 
 #include "core/compile/toolkit.h"
+#include "core/explore/buffer_ranges.h"
 #include "core/explore/cross_check.h"
 #include "core/explore/tuner.h"
 #include "core/support/files.h"
@@ -55,6 +56,10 @@ struct Explorer::State {
         control.report("loading data");
         evaluator.emplace(LEEWAY_TRY(Evaluator::open(workload, *builder, environment)));
         builder->setLaunches(evaluator->kernelFacts(), evaluator->job());
+        builder->setRangeFinder([this](const Control& asked) -> Result<BufferRanges> {
+            Job job = LEEWAY_TRY(evaluator->jobFor(builder->baseline().program, Size::Quality, JobGoal::Outputs));
+            return findBufferRanges(std::move(job), *environment.backend, environment.runOptions, asked);
+        });
         tuner.emplace(*builder, *evaluator);
 
         inventory.sources = exploration.sources = builder->source().files;
@@ -120,7 +125,7 @@ struct Explorer::State {
                 return badInput(
                     {}, fmt::format("the patch changes {}, which is outside {}", change.path.string(), folder.string()),
                     "export it for a folder that holds all of the source, with --root");
-        ExportedPatch patch{unifiedDiff(changes, folder)};
+        ExportedPatch patch{unifiedDiff(changes, folder), build.patched.findings};
         if (hasNvcc())
             LEEWAY_TRY(checkWithNvcc(build, patch, control));
         else

@@ -35,7 +35,7 @@ struct Inventory {
 
 struct ExportedPatch {
     std::string text;
-    /// What nvcc made of the whole patched file, or that it is not installed, a sentence each.
+    /// What became of the host code, and what nvcc made of the whole patched file, a sentence each.
     std::vector<std::string> findings;
     bool differs = false; ///< nvcc refused the file, or gave other registers or outputs than the variant's.
 };

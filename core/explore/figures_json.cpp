@@ -204,6 +204,8 @@ Json toJson(const Figures& figures) {
         json["outputs"][name] = toJson(quality);
     if (figures.noise)
         json["noise"] = *figures.noise;
+    if (const std::optional<ConversionFigure>& cost = figures.conversion)
+        json["conversion"] = {{"ms", cost->ms}, {"basis", nameOf(TimeBasis::Modelled)}, {"bytes", cost->bytes}};
     addModelAndEnergy(json, figures);
     return json;
 }
@@ -226,6 +228,8 @@ Figures figuresFromJson(const Json& json) {
     }
     for (const auto& [name, quality] : json.at("outputs").items())
         figures.outputs[name] = qualityFromJson(quality);
+    if (json.contains("conversion"))
+        figures.conversion = {json["conversion"].at("ms"), json["conversion"].at("bytes")};
     readModelAndEnergy(json, figures);
     return figures;
 }

@@ -33,6 +33,13 @@ struct TimeFigure {
     std::map<std::string, double> params; ///< All of them at the `[timing]` size, if the workload has one.
 };
 
+/// Taking the inputs to the types in which they are stored, and the outputs back. A program pays this once, however
+/// often it runs the steps, so it is no part of their time. It is always modelled.
+struct ConversionFigure {
+    double ms = 0;
+    std::uint64_t bytes = 0; ///< Read and written.
+};
+
 /// What is known of a variant, and kept in a saved exploration.
 struct Figures {
     std::string backend;
@@ -47,9 +54,10 @@ struct Figures {
     double compileWallMs = 0;
     double executeWallMs = 0;
     double speedup = 1;
-    std::optional<double> error = 0.0;      ///< The worst output's. Absent if a NaN or an infinity is new.
-    std::map<std::string, Quality> outputs; ///< Empty for the baseline.
-    std::optional<double> noise;            ///< Of the baseline on a GPU: the error between two of its runs.
+    std::optional<double> error = 0.0;          ///< The worst output's. Absent if a NaN or an infinity is new.
+    std::map<std::string, Quality> outputs;     ///< Empty for the baseline.
+    std::optional<double> noise;                ///< Of the baseline on a GPU: the error between two of its runs.
+    std::optional<ConversionFigure> conversion; ///< At the size of `time`.
 };
 
 /// A plan with its compiled code and results.

@@ -1,24 +1,15 @@
 #include "core/technique/buffer_pointers.h"
 
+#include "core/technique/job_steps.h"
+
 #include <algorithm>
 
 namespace leeway {
 
 namespace {
 
-template <typename Action>
-void collect(std::span<const Step> steps, std::vector<const Action*>& found) {
-    for (const Step& step : steps) {
-        if (const auto* action = std::get_if<Action>(&step.action))
-            found.push_back(action);
-        else if (const auto* repeat = std::get_if<RepeatStep>(&step.action))
-            collect(repeat->steps, found);
-    }
-}
-
 std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job) {
-    std::vector<const SwapStep*> swaps;
-    collect(job.steps, swaps);
+    const std::vector<const SwapStep*> swaps = actionsOf<SwapStep>(job.steps);
     std::set<BufferIndex> group{buffer};
     for (std::size_t pass = 0; pass < swaps.size(); ++pass)
         for (const SwapStep* swap : swaps)
@@ -62,10 +53,8 @@ std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& f
     const Job& job = *facts.job;
     const std::set<BufferIndex> group =
         swappingWith(std::ranges::find(job.buffers, buffer, &JobBuffer::name) - job.buffers.begin(), job);
-    std::vector<const LaunchStep*> launches;
-    collect(job.steps, launches);
     std::vector<BufferPointers> found;
-    for (const LaunchStep* launch : launches)
+    for (const LaunchStep* launch : actionsOf<LaunchStep>(job.steps))
         for (std::size_t i = 0; i < launch->arguments.size(); ++i)
             for (const Argument::Address& address : launch->arguments[i].addresses)
                 if (group.contains(address.buffer))

@@ -26,6 +26,8 @@ public:
         return {};
     }
 
+    [[nodiscard]] const LaunchChange& launchChange() const { return m_launchChange; }
+
     std::vector<Edit> finish() {
         NewTypes types;
         addClones(m_source, m_changed, addRetypes(m_source, m_retypes, types, m_edits), m_edits);
@@ -38,9 +40,12 @@ public:
 private:
     Result<void> claim(const void* node, const Location& where, const std::string& what, std::string hint) {
         const auto [owner, isFirst] = m_owners.emplace(node, m_choice);
-        if (isFirst)
-            return {};
-        return badInput(where, fmt::format("'{}' conflicts with '{}': both {}", *owner->second, *m_choice, what),
+        return isFirst ? Result<void>() : conflict(*owner->second, where, what, std::move(hint));
+    }
+
+    [[nodiscard]] Failure conflict(const std::string& earlier, const Location& where, const std::string& what,
+                                   std::string hint) const {
+        return badInput(where, fmt::format("'{}' conflicts with '{}': both {}", earlier, *m_choice, what),
                         std::move(hint));
     }
 
@@ -132,7 +137,57 @@ private:
                      "keep one of the two");
     }
 
+    /// Several choices may ask for the very same change of a kernel.
+    bool addOnce(Edit edit) {
+        const bool isNew = std::ranges::count(m_edits, edit) == 0;
+        if (isNew)
+            m_edits.push_back(std::move(edit));
+        return isNew;
+    }
+
+    Result<void> add(const ReplaceBody& replace) {
+        const Function& function = m_source.functions[replace.kernel];
+        if (!addOnce({.span = function.kernel->body, .phase = Edit::Phase::Body, .instead = replace.body}))
+            return {};
+        return claim(&function.kernel->body, function.where, fmt::format("replace the body of '{}'", function.name),
+                     "keep one of the two");
+    }
+
+    Result<void> add(const WrapBody& wrap) {
+        addOnce({m_source.functions[wrap.kernel].kernel->body,
+                 Edit::Phase::AroundBody,
+                 "{" + wrap.before,
+                 {},
+                 wrap.after + "}"});
+        return {};
+    }
+
+    Result<void> add(const LaunchChange& change) {
+        for (const StoredBuffers& stored : change.buffers) {
+            for (const std::string& name : stored.names)
+                if (const StoredFormat* known = m_launchChange.formatOf(name); known && *known != stored.format)
+                    return conflict(*m_bufferOwners.at(name), {}, fmt::format("decide how '{}' is stored", name),
+                                    "buffers that swap, are copied or reach the same pointer have one type");
+            for (const std::string& name : stored.names)
+                m_bufferOwners.emplace(name, m_choice);
+            if (std::ranges::count(m_launchChange.buffers, stored) == 0)
+                m_launchChange.buffers.push_back(stored);
+        }
+        for (const ShapeChange& shape : change.shapes) {
+            if (std::ranges::count(m_launchChange.shapes, shape) > 0)
+                continue;
+            const Function& function = m_source.functions[shape.kernel];
+            LEEWAY_TRY(claim(&function.kernel->attributePoint, function.where,
+                             fmt::format("change the grid or the block of '{}'", function.name),
+                             "keep one of the two"));
+            m_launchChange.shapes.push_back(shape);
+        }
+        return {};
+    }
+
     const SourceModel& m_source;
+    LaunchChange m_launchChange;
+    std::map<std::string, const std::string*> m_bufferOwners;
     const std::string* m_choice = nullptr;
     std::map<const void*, const std::string*> m_owners;
     std::map<const Variable*, std::string> m_formats;
@@ -141,6 +196,38 @@ private:
     std::set<FunctionId> m_changed;
     std::vector<Edit> m_edits;
 };
+
+bool isLostIn(const Edit& edit, const ReplaceBody& replace, const SourceModel& source) {
+    return edit.phase > Edit::Phase::Body && nestsIn(edit, source.functions[replace.kernel].kernel->body) &&
+           std::ranges::none_of(replace.body.parts, [&](const auto& part) {
+               const Span* quoted = std::get_if<Span>(&part);
+               return quoted && nestsIn(edit, *quoted);
+           });
+}
+
+/// Refuses a choice whose work a new body would undo.
+Result<void> checkReplacement(const ReplaceBody& replace, const ChosenForm& owner, std::span<const ChosenForm> forms,
+                              const SourceModel& source) {
+    for (const ChosenForm& other : forms) {
+        if (&other == &owner)
+            continue;
+        Form form = *other.form;
+        if (replace.takesStoredBuffers)
+            std::erase_if(form.rewrites, [](const Rewrite& one) { return std::holds_alternative<LaunchChange>(one); });
+        EditCollector alone(source);
+        const ChosenForm chosen{other.choice, &form};
+        LEEWAY_TRY(alone.add(chosen));
+        const Function& kernel = source.functions[replace.kernel];
+        for (const Edit& edit : alone.finish())
+            if (isLostIn(edit, replace, source))
+                return badInput(kernel.where,
+                                fmt::format("'{}' conflicts with '{}': the first replaces the body of '{}', which the "
+                                            "second changes",
+                                            owner.choice, other.choice, kernel.name),
+                                "keep one of the two");
+    }
+    return {};
+}
 
 /// Before the first directive if only comments precede that, and otherwise at the very top: either way outside any
 /// `#if`, and before the user's macros can reach into the headers.
@@ -184,6 +271,11 @@ Result<PatchedSource> compose(const SourceModel& source, std::span<const ChosenF
             if (std::ranges::count(patched.headers, header) == 0)
                 patched.headers.push_back(header);
     }
+    for (const ChosenForm& chosen : forms)
+        for (const Rewrite& rewrite : chosen.form->rewrites)
+            if (const auto* replace = std::get_if<ReplaceBody>(&rewrite))
+                LEEWAY_TRY(checkReplacement(*replace, chosen, forms, source));
+    patched.launchChange = collector.launchChange();
     std::vector<Edit> edits = collector.finish();
     for (FileId file = 0; file < source.files.size(); ++file) {
         const std::string& name = source.files[file].name;

@@ -17,6 +17,8 @@ struct PatchedSource {
     std::vector<std::string> texts;      ///< The user's whole files, with the `#include` lines that they now need.
     std::vector<EditedText> deviceTexts; ///< The device code, with the same edits. The headers go before it.
     std::vector<DeviceHeader> headers;   ///< They belong beside the main file.
+    LaunchChange launchChange;           ///< Of all the choices together.
+    std::vector<std::string> findings;   ///< What whoever applies it should know of its host code, a sentence each.
 };
 
 /// Applies the rewrites of several choices together, or explains their conflict.

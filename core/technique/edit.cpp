@@ -8,10 +8,6 @@ namespace {
 
 using EditList = std::span<const Edit* const>;
 
-bool nestsIn(const Edit& inner, Span outer) {
-    return outer.contains(inner.span) && !outer.empty() && inner.span.begin != outer.end;
-}
-
 class Renderer {
 public:
     Renderer(std::string_view text, std::vector<const Edit*> edits) : m_text(text), m_edits(std::move(edits)) {
@@ -56,12 +52,13 @@ private:
         }
     }
 
-    void insert(const Code& code, std::size_t anchor) {
+    void insert(const Code& code, std::size_t anchor, Edit::Phase phase) {
+        const Edit::Phase outermost = phase == Edit::Phase::Body ? Edit::Phase::Braces : Edit::Phase::Expression;
         for (const auto& part : code.parts) {
             if (const Span* quoted = std::get_if<Span>(&part)) {
                 std::vector<const Edit*> inside;
                 std::ranges::copy_if(m_edits, std::back_inserter(inside), [&](const Edit* edit) {
-                    return edit->phase >= Edit::Phase::Expression && nestsIn(*edit, *quoted);
+                    return edit->phase >= outermost && nestsIn(*edit, *quoted);
                 });
                 renderRange(quoted->begin, quoted->end, inside);
                 continue;
@@ -85,12 +82,12 @@ private:
             while (next < edits.size() && nestsIn(*edits[next], edit.span))
                 ++next;
             copy(begin, edit.phase == Edit::Phase::Clone ? edit.span.end : edit.span.begin);
-            insert(edit.before, edit.span.begin);
+            insert(edit.before, edit.span.begin, edit.phase);
             if (edit.instead)
-                insert(*edit.instead, edit.span.begin);
+                insert(*edit.instead, edit.span.begin, edit.phase);
             else
                 renderRange(edit.span.begin, edit.span.end, edits.subspan(1, next - 1));
-            insert(edit.after, edit.span.end);
+            insert(edit.after, edit.span.end, edit.phase);
             begin = edit.span.end;
             edits = edits.subspan(next);
         }
@@ -106,6 +103,10 @@ private:
 };
 
 } // namespace
+
+bool nestsIn(const Edit& inner, Span outer) {
+    return outer.contains(inner.span) && !outer.empty() && inner.span.begin != outer.end;
+}
 
 std::string_view lineEndAt(std::string_view text, std::size_t offset) {
     std::size_t end = text.find('\n', offset);

@@ -10,7 +10,18 @@ namespace leeway {
 /// A change of text. Edits nest: one whose span lies inside another's is applied inside it.
 struct Edit {
     /// The order of nesting among edits with the same span, outermost first.
-    enum class Phase { Clone, Braces, BodyStart, Guard, AroundStatement, Structure, Expression, Read };
+    enum class Phase {
+        Clone,
+        AroundBody,
+        Body,
+        Braces,
+        BodyStart,
+        Guard,
+        AroundStatement,
+        Structure,
+        Expression,
+        Read
+    };
 
     Span span;
     Phase phase = Phase::Structure;
@@ -23,9 +34,13 @@ struct Edit {
 
 /// Applies those of the edits that are in one file to its text, or to another text with the same offsets.
 /// A `\n` in an edit becomes the file's own line end. An edit of Phase::Clone leaves the text as it is, and adds an
-/// edited copy. The result does not depend on the order of the edits, but for those with one span and phase.
+/// edited copy. Quoted text has the edits of its expressions, or all of them if an edit of Phase::Body quotes it.
+/// The result does not depend on the order of the edits, but for those with one span and phase.
 [[nodiscard]] Result<EditedText> applyEdits(std::span<const Edit> edits, FileId file, const std::string& fileName,
                                             std::string_view text);
+
+/// Whether an edit is applied inside a span, when that is edited or quoted.
+[[nodiscard]] bool nestsIn(const Edit& inner, Span outer);
 
 /// `\r\n` if the line at an offset ends so, or else `\n`.
 [[nodiscard]] std::string_view lineEndAt(std::string_view text, std::size_t offset);

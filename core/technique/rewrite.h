@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/technique/code.h"
+#include "core/technique/launch/launch_change.h"
 
 namespace leeway {
 
@@ -79,8 +80,30 @@ struct LimitRegisters {
     std::string attribute;
 };
 
+/// Replaces a kernel's body, braces and all. Only one choice may do so. What other choices do inside the spans that
+/// it quotes is kept, and one that changes any other part of the old body conflicts with it.
+struct ReplaceBody {
+    FunctionId kernel = 0;
+    Code body;
+    /// The new body suits buffers that are stored in another type, so such a choice is no conflict. Their elements are
+    /// then of a class that converts to and from the declared type: read `float(a[i])`, and name no pointer's type.
+    bool takesStoredBuffers = false;
+
+    bool operator==(const ReplaceBody&) const = default;
+};
+
+/// Puts a kernel's body, with all that is done to it, in a new one: `{`, `before`, the old body in its braces,
+/// `after`, `}`. A `return` in the old body skips `after`, unless the two make a lambda of it.
+struct WrapBody {
+    FunctionId kernel = 0;
+    Code before;
+    Code after;
+
+    bool operator==(const WrapBody&) const = default;
+};
+
 using Rewrite = std::variant<Retype, ArrangeArray, ChangeLoop, BeginLoopBody, BeginBlock, WrapExpression, ReplaceName,
-                             LimitRegisters>;
+                             LimitRegisters, ReplaceBody, WrapBody, LaunchChange>;
 
 /// A header that a patch carries. It includes nothing, so those that it needs come before it in a list.
 struct DeviceHeader {

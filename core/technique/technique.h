@@ -19,6 +19,9 @@ struct KernelFacts {
     std::optional<int> nextStepRegisters;
 };
 
+/// By the workload's names. A buffer of structs has none, nor has one with no finite value.
+using BufferRanges = std::map<std::string, ValueRange>;
+
 /// The source and the baseline that techniques look at.
 struct Facts {
     const SourceModel& source;
@@ -28,6 +31,8 @@ struct Facts {
     /// What the baseline does when it runs. It is there only for a technique that reads it, and only when a plan is
     /// about to be compiled.
     const Performance* trace = nullptr;
+    /// What the buffers hold while the baseline runs. Likewise only for a choice that reads them.
+    const BufferRanges* ranges = nullptr;
 };
 
 /// A choice whose sites are all on offer, and whose options are all there and valid.
@@ -53,6 +58,8 @@ public:
     /// take the fewest registers is kept, unless they are a sweep.
     [[nodiscard]] virtual Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const = 0;
     [[nodiscard]] virtual bool readsTrace() const { return false; }
+    /// Such a choice is rewritten again just before it is compiled, so it cannot be a sweep.
+    [[nodiscard]] virtual bool readsRanges(const ResolvedChoice&) const { return false; }
     /// What the user should know, now that ptxas has seen the whole plan.
     [[nodiscard]] virtual std::vector<std::string> review(const Facts&, const ResolvedChoice&,
                                                           const ResourcesByKernel&) const {

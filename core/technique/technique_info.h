@@ -24,6 +24,8 @@ struct TechniqueInfo {
     std::vector<OptionSpec> options;
     /// The sites of one choice act together, so toggling another site joins the choice with the same options.
     bool groupsSites = false;
+    /// Its patches change the types or the grid that kernels are launched with, and so the host code too.
+    bool changesInterface = false;
 };
 
 /// A technique's answer about one site of a kind that it deals with.

@@ -17,6 +17,8 @@ namespace {
 
 constexpr int lineColumnWidth = 34;
 constexpr std::size_t togglesPerLine = 2;
+constexpr const char* interfaceNote =
+    "The kernel is launched with other types or another grid, so the patch changes the host code too.";
 
 QString reasonsOf(const std::vector<Offer>& offers) {
     std::map<std::string, QStringList> techniquesByReason;
@@ -29,11 +31,25 @@ QString reasonsOf(const std::vector<Offer>& offers) {
     return lines.join('\n');
 }
 
+/// It starts hidden.
+QLabel* smallLabel(const char* name, const QString& text) {
+    auto* label = new QLabel;
+    label->setObjectName(name);
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    label->setFont(smallFont());
+    label->setMinimumWidth(1);
+    label->setText(text);
+    label->hide();
+    return label;
+}
+
 } // namespace
 
 SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction)
     : m_workbench(workbench), m_site(site.site), m_nameSpace(new QWidget), m_details(new QVBoxLayout),
-      m_reasons(new QLabel) {
+      m_interfaceMark(smallLabel("interfaceMark", "⇄ Changes the kernel's interface")),
+      m_reasons(smallLabel("reasons", reasonsOf(site.offers))) {
     setObjectName(qs(m_site.id));
     setAccessibleName(qs(m_site.id));
     m_detail = qs(m_site.type.substr(0, m_site.kind == SiteKind::Array ? m_site.type.find('[') : std::string::npos));
@@ -58,14 +74,9 @@ SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunctio
         }
         addToggle(offer, *line);
     }
-    m_reasons->setObjectName("reasons");
-    m_reasons->setTextFormat(Qt::PlainText);
-    m_reasons->setWordWrap(true);
-    m_reasons->setFont(smallFont());
-    m_reasons->setMinimumWidth(1);
-    m_reasons->setText(reasonsOf(site.offers));
-    m_reasons->hide();
+    m_interfaceMark->setToolTip(plainTip(interfaceNote));
     column->addLayout(m_details);
+    column->addWidget(m_interfaceMark);
     column->addWidget(m_reasons);
 }
 
@@ -75,8 +86,9 @@ void SiteRow::addToggle(const Offer& offer, QBoxLayout& line) {
     if (technique == techniques.end())
         return;
     auto* chip = new Chip(qs(offer.technique), qs(offer.technique), true);
-
-    chip->setToolTip(plainTip(offer.declined ? "Not here: " + qs(*offer.declined) : sentence(technique->summary)));
+    const QString summary =
+        sentence(technique->summary) + (technique->changesInterface ? QString("\n") + interfaceNote : "");
+    chip->setToolTip(plainTip(offer.declined ? "Not here: " + qs(*offer.declined) : summary));
     m_available = m_available || !offer.declined;
     connect(chip, &Chip::clicked, this, [this, index = m_toggles.size()](bool on) { apply(m_toggles[index], on); });
     m_toggles.push_back({*technique, startingOptions(*technique, offer), offer.declined.has_value(), chip});
@@ -114,6 +126,8 @@ void SiteRow::showPlan(const Plan& plan) {
             toggle.editor->setVisible(choice != nullptr);
         }
     }
+    m_interfaceMark->setVisible(std::ranges::any_of(
+        m_toggles, [](const Toggle& toggle) { return toggle.technique.changesInterface && toggle.chip->isChecked(); }));
     update();
 }
 

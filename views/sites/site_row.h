@@ -45,6 +45,7 @@ private:
     std::vector<Toggle> m_toggles;
     QWidget* m_nameSpace;
     QBoxLayout* m_details;
+    QLabel* m_interfaceMark;
     QLabel* m_reasons;
     bool m_available = false;
     bool m_selected = false;
