@@ -9,6 +9,8 @@ namespace {
 
 constexpr Seconds stopPollInterval{0.02};
 
+} // namespace
+
 Result<sass::Listing> listingOf(const std::filesystem::path& disassembler, const Blob& cubin, Cache* cache,
                                 const Control& control) {
     const std::string key = "sass " + disassembler.string() + ' ' + cubin.hash();
@@ -19,8 +21,6 @@ Result<sass::Listing> listingOf(const std::filesystem::path& disassembler, const
         cache->store(key, text);
     return sass::parse(text);
 }
-
-} // namespace
 
 Modeller::Modeller(Tracer& tracer, Card card, const std::optional<std::filesystem::path>& cacheFolder)
     : m_tracer(&tracer), m_card(std::move(card)), m_disassembler(sass::findDisassembler()),

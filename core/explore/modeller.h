@@ -15,6 +15,10 @@ struct Modelled {
     std::vector<std::string> remarks;
 };
 
+/// A cubin's machine code. With a cache, which may be null, nvdisasm runs once for all who ask.
+[[nodiscard]] Result<sass::Listing> listingOf(const std::filesystem::path& disassembler, const Blob& cubin,
+                                              Cache* cache, const Control& control);
+
 /// Takes a job through the tracer, nvdisasm and the model.
 class Modeller {
 public:

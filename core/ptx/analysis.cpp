@@ -1,5 +1,6 @@
 #include "core/ptx/analysis.h"
 
+#include "core/ptx/graph_analysis.h"
 #include "core/ptx/liveness.h"
 #include "core/ptx/parser.h"
 
@@ -80,14 +81,18 @@ KernelAnalysis analyse(const ptx::Module& module, const ptx::Function& function,
         analysis.instructions.push_back(
             {instruction.line, instruction.text, module.sourceOf(instruction, code.sourceFiles), liveness.pressure[i]});
     }
-    for (const ptx::Cfg::Block& block : cfg.blocks)
-        analysis.blocks.push_back({block.label, block.begin, block.end, block.successors, block.loop});
-    for (const ptx::Cfg::Loop& loop : cfg.loops)
-        analysis.loops.push_back({loop.header, loop.blocks, loop.depth, sourceOfLoop(loop, cfg, analysis)});
+    ptx::describeGraph(cfg, analysis);
     return analysis;
 }
 
 } // namespace
+
+void ptx::describeGraph(const Cfg& cfg, KernelAnalysis& analysis) {
+    for (const Cfg::Block& block : cfg.blocks)
+        analysis.blocks.push_back({block.label, block.begin, block.end, block.successors, block.loop});
+    for (const Cfg::Loop& loop : cfg.loops)
+        analysis.loops.push_back({loop.header, loop.blocks, loop.depth, sourceOfLoop(loop, cfg, analysis)});
+}
 
 Result<std::vector<KernelAnalysis>> analyseKernels(const JobCode& code, std::span<const std::string> kernels) {
     const ptx::Module module = LEEWAY_TRY(ptx::parse(code.ptx.text(), code.ptxName));

@@ -32,6 +32,10 @@ struct Instruction {
     int ptxLine = 0; ///< 0 if the cubin has no line information.
 
     [[nodiscard]] std::string_view mnemonic() const { return std::string_view(opcode).substr(0, opcode.find('.')); }
+    [[nodiscard]] bool is(std::initializer_list<std::string_view> mnemonics) const;
+    [[nodiscard]] bool has(std::string_view modifier) const;
+    /// As nvdisasm prints it.
+    [[nodiscard]] std::string text() const;
 };
 
 /// A kernel, followed by the functions that it calls, without the padding after them.

@@ -156,6 +156,25 @@ private:
 
 } // namespace
 
+bool Instruction::is(std::initializer_list<std::string_view> mnemonics) const {
+    return std::ranges::count(mnemonics, mnemonic()) > 0;
+}
+
+bool Instruction::has(std::string_view modifier) const {
+    std::string_view rest = opcode;
+    for (takeUntil(rest, '.'); !rest.empty();)
+        if (takeUntil(rest, '.') == modifier)
+            return true;
+    return false;
+}
+
+std::string Instruction::text() const {
+    std::string line = guard.empty() ? opcode : '@' + guard + ' ' + opcode;
+    for (const Operand& operand : operands)
+        line.append(&operand == operands.data() ? " " : ", ").append(operand.text);
+    return line;
+}
+
 const Function* Listing::find(std::string_view name) const {
     const auto found = std::ranges::find(functions, name, &Function::name);
     return found == functions.end() ? nullptr : &*found;

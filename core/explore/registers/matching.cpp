@@ -1,0 +1,146 @@
+#include "core/explore/registers/matching.h"
+
+#include <cmath>
+
+namespace leeway::registers {
+namespace {
+
+using Kind = Syntax::Kind;
+using Op = Flow::Op;
+
+/// `+` for a sum or a difference, `*`, `/`, or else 0.
+char operatorOf(const Syntax::Node& node) {
+    if ((node.kind != Kind::Binary && node.kind != Kind::Assign) || node.text.empty())
+        return 0;
+    const char first = node.text.front();
+    return first == '-' ? '+' : first == '+' || first == '*' || first == '/' ? first : '\0';
+}
+
+std::optional<double> constantOf(const Syntax::Node& node) {
+    return node.integer ? std::optional(static_cast<double>(*node.integer)) : node.number;
+}
+
+bool isPlace(const Syntax::Node& node) {
+    return node.kind == Kind::Name || node.kind == Kind::Subscript || node.kind == Kind::Member ||
+           (node.kind == Kind::Unary && node.text == "*");
+}
+
+bool isNegation(const Syntax::Node& node) {
+    return node.kind == Kind::Unary && node.text == "-";
+}
+
+} // namespace
+
+NodeId Matcher::withoutCasts(NodeId expression) const {
+    const Syntax& syntax = m_statements.syntax();
+    const Syntax::Node& node = syntax[expression];
+    const bool isSkipped = node.kind == Kind::Cast && node.type.isFloat() == syntax[node.children[0]].type.isFloat();
+    return isSkipped && !constantOf(node) ? withoutCasts(node.children[0]) : expression;
+}
+
+bool Matcher::endsLike(int index, NodeId expression) const {
+    const Flow::Node& node = m_flow.nodes[index];
+    expression = withoutCasts(expression);
+    const Syntax::Node& source = m_statements.syntax()[expression];
+    const Syntax::Type& type = source.type;
+    if (type.isPointer()
+            ? node.isFloat
+            : type.kind != Syntax::Type::Kind::Other && isFloat(type.scalar) != node.isFloat && node.op != Op::Load)
+        return false;
+    if (type.isInteger() && type.bytes < 8 && node.bits == 64)
+        return false;
+    if (isPlace(source))
+        return node.op == Op::Load && !m_statements.localOf(expression);
+    if (source.kind == Kind::Call)
+        return true;
+    if (source.kind == Kind::Conditional)
+        return node.op == Op::Select || node.op == Op::Other || endsLike(index, source.children[1]) ||
+               endsLike(index, source.children[2]);
+    if (isNegation(source))
+        return node.op == Op::Negate || node.op == Op::Multiply || node.op == Op::Divide;
+    if (!node.isFloat)
+        return node.op != Op::Load;
+    switch (operatorOf(source)) {
+    case '+': return node.op == Op::Add || node.op == Op::MultiplyAdd;
+    case '*': return node.op == Op::Multiply || (node.op == Op::Add && node.inputs[0].node == node.inputs[1].node);
+    case '/': return node.op == Op::Divide || node.op == Op::Multiply;
+    default: return node.op == Op::Other || node.op == Op::Select;
+    }
+}
+
+bool Matcher::computes(int index, NodeId expression) const {
+    if (!endsLike(index, expression))
+        return false;
+    const Flow::Node& node = m_flow.nodes[index];
+    const Syntax::Node& source = m_statements.syntax()[withoutCasts(expression)];
+    const char sign = operatorOf(source);
+    if (source.kind == Kind::Conditional && node.op != Op::Select && node.op != Op::Other)
+        return computes(index, source.children[1]) || computes(index, source.children[2]);
+    if (!sign || source.children.size() < 2)
+        return true;
+    const NodeId left = source.children[0];
+    const NodeId right = source.children[1];
+    if (sign == '+' && node.op == Op::MultiplyAdd)
+        return (isFusedProduct(index, left) && isOperand(node.inputs[2], right, index)) ||
+               (isFusedProduct(index, right) && isOperand(node.inputs[2], left, index));
+    if (sign == '/')
+        return node.inputs.size() < 2 || (isOperand(node.inputs[0], left, index) &&
+                                          (node.op != Op::Divide || isOperand(node.inputs[1], right, index)));
+    return node.op == (sign == '+' ? Op::Add : Op::Multiply) && areOperands(index, left, right);
+}
+
+bool Matcher::areOperands(int index, NodeId left, NodeId right) const {
+    const std::vector<Flow::Input>& inputs = m_flow.nodes[index].inputs;
+    return (isOperand(inputs[0], left, index) && isOperand(inputs[1], right, index)) ||
+           (isOperand(inputs[0], right, index) && isOperand(inputs[1], left, index));
+}
+
+/// A product that an earlier statement put in a variable is fused too.
+bool Matcher::isFusedProduct(int index, NodeId expression) const {
+    expression = withoutCasts(expression);
+    const Syntax::Node& source = m_statements.syntax()[expression];
+    if (isNegation(source))
+        return isFusedProduct(index, source.children[0]);
+    if (operatorOf(source) == '*')
+        return areOperands(index, source.children[0], source.children[1]);
+    return operatorOf(source) == '/' || source.kind == Kind::Call || m_statements.localOf(expression);
+}
+
+bool Matcher::isOperand(const Flow::Input& input, NodeId expression, int user) const {
+    expression = withoutCasts(expression);
+    const Syntax::Node& source = m_statements.syntax()[expression];
+    if (const auto wanted = constantOf(source))
+        return input.constant && (!m_flow.nodes[user].isFloat ||
+                                  std::abs(std::abs(*input.constant) - std::abs(*wanted)) <= 1e-6 * std::abs(*wanted));
+    if (m_statements.localOf(expression) || (!operatorOf(source) && !isPlace(source)))
+        return true;
+    if (input.node == ptx::Values::undefined || input.constant)
+        return isPlace(source);
+    int origin = m_flow.originOf(input.node);
+    if (m_flow.nodes[origin].op == Op::Negate && m_flow.nodes[origin].inputs[0].node != ptx::Values::undefined)
+        origin = m_flow.originOf(m_flow.nodes[origin].inputs[0].node);
+    const bool isOwn =
+        m_flow.statements[m_flow.nodes[origin].instruction] == m_flow.statements[m_flow.nodes[user].instruction];
+    // What is in memory may be known from an earlier load or store.
+    return isPlace(source) ? !isOwn || m_flow.nodes[origin].op == Op::Load || m_flow.nodes[origin].op == Op::Join
+                           : isOwn && computes(origin, expression);
+}
+
+NodeId Matcher::partOf(int index, NodeId statement) const {
+    const Syntax& syntax = m_statements.syntax();
+    std::optional<NodeId> found;
+    for (const NodeId part : syntax.within(statement)) {
+        const Syntax::Node& source = syntax[part];
+        const bool isValue = operatorOf(source) || (isPlace(source) && source.access != Syntax::Access::Write &&
+                                                    source.access != Syntax::Access::None);
+        if (!isValue || constantOf(source) || !computes(index, part))
+            continue;
+        // Of two that agree, the text around both is still true.
+        found = found.value_or(part);
+        while (!syntax.holds(*found, part))
+            found = syntax[*found].parent;
+    }
+    return found.value_or(statement);
+}
+
+} // namespace leeway::registers
