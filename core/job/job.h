@@ -115,6 +115,7 @@ enum class JobGoal {
     Outputs,        ///< Run everything once and return the outputs.
     OutputsAndTime, ///< The same, and the time too.
     Time,           ///< No outputs, so the emulator may run a sample of the work and scale its counters.
+    Ranges,         ///< Run everything once and return the ranges of values. Only the emulator records them.
 };
 
 /// All that a backend needs for one run.

@@ -36,7 +36,7 @@ inline Names namesOf(Texture::AddressMode) {
 }
 
 inline Names namesOf(JobGoal) {
-    static constexpr std::array<std::string_view, 3> names{"outputs", "outputs_and_time", "time"};
+    static constexpr std::array<std::string_view, 4> names{"outputs", "outputs_and_time", "time", "ranges"};
     return names;
 }
 

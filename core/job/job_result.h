@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/job/array.h"
+#include "core/job/seen_values.h"
 
 #include <array>
 #include <map>
@@ -90,9 +91,12 @@ struct JobResult {
     std::uint64_t copiedBytes = 0;       ///< Written by `copy` steps.
     std::uint64_t filledBytes = 0;       ///< Written by `fill` steps.
     std::optional<MeasuredTime> time;
-    bool sampled = false; ///< The counts are scaled up from a part of the work.
-    std::string printed;  ///< What the kernels wrote with printf.
-    double wallMs = 0;    ///< What the backend spent. Never a kernel time.
+    bool sampled = false;               ///< The counts are scaled up from a part of the work.
+    std::string printed;                ///< What the kernels wrote with printf.
+    double wallMs = 0;                  ///< What the backend spent. Never a kernel time.
+    std::vector<SeenValues> markRanges; ///< By the number of the mark, up to the last one that a kernel has.
+    /// What the storage made for each of the job's buffers held at the start and after each step.
+    std::vector<SeenValues> bufferRanges;
 };
 
 } // namespace leeway

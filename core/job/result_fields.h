@@ -60,6 +60,15 @@ void eachField(Is<MeasuredTime> auto& value, auto&& field) {
     field("joules", value.joules, Since{1});
 }
 
+void eachField(Is<SeenValues> auto& value, auto&& field) {
+    field("minimum", value.minimum);
+    field("maximum", value.maximum);
+    field("smallest_magnitude", value.smallestMagnitude);
+    field("non_zero", value.nonZero);
+    field("tiny", value.tiny);
+    field("non_finite", value.nonFinite);
+}
+
 void eachField(Is<JobResult> auto& value, auto&& field) {
     field("outputs", value.outputs);
     field("launches", value.launches);
@@ -69,6 +78,8 @@ void eachField(Is<JobResult> auto& value, auto&& field) {
     field("sampled", value.sampled);
     field("printed", value.printed);
     field("wall_ms", value.wallMs);
+    field("mark_ranges", value.markRanges, Since{1});
+    field("buffer_ranges", value.bufferRanges, Since{1});
 }
 
 void eachField(Is<GpuDescription> auto& value, auto&& field) {

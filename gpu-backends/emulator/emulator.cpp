@@ -1,7 +1,7 @@
 #include "gpu-backends/emulator/emulator.h"
 
 #include "gpu-backends/emulator/profiles.h"
-#include "gpu-backends/emulator/target.h"
+#include "gpu-backends/emulator/ranging.h"
 
 namespace leeway::emulator {
 namespace {
@@ -28,15 +28,10 @@ public:
 
     Result<void> launch(const Launch& launch) override {
         const LaunchContext context = LEEWAY_TRY(contextFor(launch));
-        LEEWAY_TRY(checkCanFinish(task(), warpsOf(launch.shape), launch.where));
-        memory().textures().beginLaunch(launch.reachable);
         m_profiles.noteLaunch(launch.shape);
-        LEEWAY_TRY(runLaunch(context, m_observers, m_result.printed, [&](std::uint64_t blocks) {
-            reportProgress(launch, static_cast<double>(blocks) / static_cast<double>(launch.shape.grid.volume()));
-        }));
+        LEEWAY_TRY(runWhole(context, m_observers, m_result.printed));
         if (m_observers.front())
             m_profiles.add(launch.shape, context.program, m_counting.take(context.program));
-        finishLaunch(launch);
         return {};
     }
 
@@ -64,7 +59,10 @@ Result<JobResult> emulate(const Job& job, const Settings& settings, const Contro
     LEEWAY_TRY(withTask(job, settings, control, [&](const Task& task) -> Result<void> {
         if (task.survey)
             LEEWAY_TRY(checkCanFinish(task, task.survey->warps, task.survey->heaviest));
-        result = LEEWAY_TRY(WholeRun(task, LEEWAY_TRY(DeviceMemory::create(job, task.module))).run());
+        if (job.goal == JobGoal::Ranges)
+            result = LEEWAY_TRY(recordRanges(task));
+        else
+            result = LEEWAY_TRY(WholeRun(task, LEEWAY_TRY(DeviceMemory::create(job, task.module))).run());
         return {};
     }));
     return result;

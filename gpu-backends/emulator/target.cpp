@@ -82,10 +82,23 @@ Result<LaunchContext> Target::contextFor(const Launch& launch) {
         if (!kernel)
             return badInput(launch.where, "there is no kernel '" + launch.shape.kernel + "' in the PTX");
         Program program = LEEWAY_TRY(decodeKernel(m_task.module, *kernel, m_memory, m_task.settings.unit));
+        adapt(program);
         known = m_programs.emplace(launch.loweredName, std::move(program)).first;
     }
     LEEWAY_TRY(checkLaunch(known->second, launch));
     return LaunchContext{m_task.job.code, m_task.module, m_memory, known->second, launch, m_task.deadline};
+}
+
+Result<void> Target::runWhole(const LaunchContext& context, std::span<Observer* const> observers,
+                              std::string& printed) {
+    const Launch& launch = context.launch;
+    LEEWAY_TRY(checkCanFinish(m_task, warpsOf(launch.shape), launch.where));
+    m_memory.textures().beginLaunch(launch.reachable);
+    LEEWAY_TRY(runLaunch(context, observers, printed, [&](std::uint64_t blocks) {
+        reportProgress(launch, static_cast<double>(blocks) / static_cast<double>(launch.shape.grid.volume()));
+    }));
+    finishLaunch(launch);
+    return {};
 }
 
 void Target::reportProgress(const Launch& launch, double ofLaunch) {

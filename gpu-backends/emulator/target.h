@@ -40,11 +40,16 @@ protected:
     [[nodiscard]] DeviceMemory& memory() { return m_memory; }
     /// Decodes the launch's kernel, and checks that a card would take the launch.
     [[nodiscard]] Result<LaunchContext> contextFor(const Launch& launch);
+    /// Runs every block of a launch, as `runLaunch` does, and reports the progress.
+    [[nodiscard]] Result<void> runWhole(const LaunchContext& context, std::span<Observer* const> observers,
+                                        std::string& printed);
     /// By warps if the launches are known beforehand, and otherwise by steps. `ofLaunch` is from 0 to 1.
     void reportProgress(const Launch& launch, double ofLaunch);
     void finishLaunch(const Launch& launch) { m_warpsDone += warpsOf(launch.shape); }
 
 private:
+    /// May change a kernel that has just been decoded.
+    virtual void adapt(Program& /*program*/) {}
     [[nodiscard]] Result<void> checkDeadline() const;
 
     const Task& m_task;
