@@ -1,5 +1,8 @@
 #include "app/cli/arguments.h"
 
+#include "core/explore/errors/lowering.h"
+#include "core/workload/workload.h"
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -26,6 +29,59 @@ void addBudget(CLI::App& command, Arguments& arguments, const char* help) {
         .add_option_function<std::string>(
             "--max-error", [&](const std::string& text) { arguments.maxError = parseBudget(text); }, help)
         ->type_name("BUDGET");
+}
+
+void addTimeLimit(CLI::App& command, Arguments& arguments, const char* help) {
+    command
+        .add_option_function<double>(
+            "--time-limit", [&](double seconds) { arguments.timeLimit = Seconds(seconds); }, help)
+        ->check(CLI::Range(1e-3, 1e7).description(""))
+        ->type_name("SECONDS");
+}
+
+CLI::Validator oneOf(std::span<const std::string_view> words) {
+    return CLI::IsMember(std::vector<std::string>(words.begin(), words.end())).description("");
+}
+
+void addReference(CLI::App& command, Arguments& arguments) {
+    const auto choose = [&](const std::string& name) {
+        const auto* found = std::ranges::find(referenceNames, name);
+        arguments.settings.push_back(settingFor(static_cast<Reference>(found - referenceNames.begin())));
+    };
+    command
+        .add_option_function<std::string>("--reference", choose,
+                                          "What errors are against: baseline, or f64 for a run in doubles")
+        ->check(oneOf(referenceNames))
+        ->type_name("RUN");
+}
+
+void addInspectOptions(CLI::App& command, Arguments& arguments) {
+    command.add_flag("--cross-check", arguments.crossCheck, "Also runs nvcc's baseline, and compares the outputs");
+    command.add_flag_callback(
+        "--no-ranges", [&] { arguments.findsRanges = false; }, "Leaves out the values' ranges and flags");
+    addTimeLimit(command, arguments, "The longest that the run for the ranges may take; 5 by default");
+}
+
+void addErrorsOptions(CLI::App& command, Arguments& arguments) {
+    static constexpr std::array<std::string_view, 3> views{"histogram", "iterations", "variables"};
+    const auto choose = [&](const std::vector<std::string>& names) {
+        arguments.errorViews.clear();
+        for (const std::string& name : names)
+            arguments.errorViews.push_back(static_cast<ErrorView>(std::ranges::find(views, name) - views.begin()));
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--only", choose,
+                                                       "histogram, iterations or variables; repeatable")
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(oneOf(views))
+        ->type_name("PART");
+    command
+        .add_option("--to", arguments.loweredType,
+                    "What to lower each variable to: f16, bf16 or f32; by default the next")
+        ->check(oneOf(loweredTypes))
+        ->type_name("TYPE");
+    addReference(command, arguments);
 }
 
 void addCommonOptions(CLI::App& command, Arguments& arguments) {
@@ -74,8 +130,9 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         return command;
     };
 
-    addVerb("inspect", Verb::Inspect, "Lists the sites, the techniques on offer for each, and the kernels' resources")
-        .add_flag("--cross-check", arguments.crossCheck, "Also runs nvcc's baseline, and compares the outputs");
+    addInspectOptions(
+        addVerb("inspect", Verb::Inspect, "Lists the sites, their techniques and ranges, and the kernels' resources"),
+        arguments);
 
     CLI::App& run = addVerb("run", Verb::Run, "Runs the baseline and the variant, and compares them");
     run.add_option("--save-outputs", arguments.outputsFolder, "Writes baseline/NAME.npy and variant/NAME.npy")
@@ -84,6 +141,7 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         run.add_option("--save", arguments.savePath, "Keeps the variant in an exploration")->type_name("X.leeway");
     run.add_option("--name", arguments.name, "Names the saved variant")->needs(save)->type_name("NAME");
     addBudget(run, arguments, "Exits with 1 if the error is larger: 5% or 0.05");
+    addReference(run, arguments);
 
     addVerb("profile", Verb::Profile, "Gives the time and the energy, and what limits each kernel; makes no outputs");
 
@@ -96,15 +154,12 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     exploring.add_option("--kernel", arguments.kernel, "The kernel; by default each that registers limit")
         ->type_name("NAME");
     exploring.add_option("--save", arguments.savePath, "Keeps the variants in an exploration")->type_name("X.leeway");
-    exploring
-        .add_option_function<double>(
-            "--time-limit", [&](double seconds) { arguments.timeLimit = Seconds(seconds); },
-            "Starts no more plans after this long")
-        ->check(CLI::Range(1e-3, 1e7).description(""))
-        ->type_name("SECONDS");
+    addTimeLimit(exploring, arguments, "Starts no more plans after this long");
+    addReference(exploring, arguments);
 
     addVerb("registers", Verb::Registers, "Lists the variables that hold each kernel's registers at its peak");
-    addVerb("errors", Verb::Errors, "Shows where a plan's error comes from, and how it grows");
+    addErrorsOptions(addVerb("errors", Verb::Errors, "Shows where a plan's error comes from, and how it grows"),
+                     arguments);
 
     CLI::App& exporting = addVerb("export", Verb::Export, "Writes the plan as a patch for git apply or patch -p1");
     exporting.add_option("-o,--output", arguments.patchPath, "The patch to write; standard output by default")

@@ -4,6 +4,9 @@
 
 namespace leeway::cli {
 
+/// The parts of what `errors` shows.
+enum class ErrorView { Histogram, Iterations, Variables };
+
 enum class Verb { Inspect, Run, Profile, Explore, Registers, Errors, Export, Calibrate };
 
 struct Arguments {
@@ -16,6 +19,10 @@ struct Arguments {
     bool json = false;
 
     bool crossCheck = false;
+    bool findsRanges = true;
+
+    std::vector<ErrorView> errorViews{ErrorView::Histogram, ErrorView::Iterations, ErrorView::Variables};
+    std::string loweredType; ///< Empty for the next narrower one.
 
     std::filesystem::path outputsFolder;
     std::filesystem::path savePath;

@@ -3,6 +3,7 @@
 #include "app/cli/calibrate_command.h"
 #include "app/cli/report.h"
 #include "app/cli/task.h"
+#include "core/explore/errors/rescore.h"
 #include "core/technique/patch.h"
 #include "core/workload/npy.h"
 
@@ -13,14 +14,21 @@ namespace leeway::cli {
 
 namespace {
 
+/// A list of sites should not wait for a long run.
+constexpr Seconds rangesLimit{5};
+
 Result<ExitStatus> inspect(Task& task) {
     Explorer explorer = LEEWAY_TRY(task.openExplorer());
     const std::vector<KernelFigures> kernels = LEEWAY_TRY(explorer.inspectKernels(task.plan, task.control));
     const auto depth = task.arguments.crossCheck ? Explorer::CrossCheck::Outputs : Explorer::CrossCheck::Registers;
     const auto remarks = LEEWAY_TRY(explorer.reviewLoading(depth, task.control));
     task.warnings.insert(task.warnings.end(), remarks.begin(), remarks.end());
-    const Inspection inspection{explorer.inventory(), kernels, task.device,
-                                task.saved ? task.saved->variants : std::span<const Variant>()};
+    std::shared_ptr<const Ranges> ranges;
+    if (task.arguments.findsRanges)
+        ranges = LEEWAY_TRY(rangesOf(explorer.parts(), task.control, task.arguments.timeLimit.value_or(rangesLimit)));
+    const Inspection inspection{explorer.inventory(), kernels,
+                                task.device,          task.saved ? task.saved->variants : std::span<const Variant>(),
+                                ranges.get(),         referenceOf(explorer.exploration())};
     task.progress.clear();
     std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection)) << std::flush;
     if (!task.arguments.json)
@@ -37,9 +45,12 @@ Result<void> saveOutputs(const std::filesystem::path& folder, const Variant& var
 void print(const Comparison& comparison, Task& task) {
     task.progress.clear();
     std::cout << (task.arguments.json ? asJson(comparison, task.warnings) : asText(comparison)) << std::flush;
+    std::vector<std::string> remarks = comparison.baseline.remarks;
+    for (const std::string& remark : comparison.variant ? comparison.variant->remarks : std::vector<std::string>())
+        if (std::ranges::count(remarks, remark) == 0)
+            remarks.push_back(remark);
     if (!task.arguments.json)
-        for (const Variant* shown : {&comparison.baseline, comparison.variant})
-            note(shown ? shown->remarks : std::vector<std::string>());
+        note(remarks);
 }
 
 Result<ExitStatus> profile(Task& task) {
@@ -60,13 +71,15 @@ Result<ExitStatus> run(Task& task) {
     Variant variant = LEEWAY_TRY(explorer.evaluate(task.plan, task.control));
     const Variant baseline = LEEWAY_TRY(explorer.evaluate({}, task.control));
     const Comparison comparison{Comparison::Of::Outputs, explorer.inventory(), baseline,
-                                task.plan.empty() ? nullptr : &variant};
+                                task.plan.empty() ? nullptr : &variant, referenceOf(explorer.exploration())};
     print(comparison, task);
 
     if (!arguments.outputsFolder.empty()) {
         LEEWAY_TRY(saveOutputs(arguments.outputsFolder / "baseline", baseline));
         if (comparison.variant)
             LEEWAY_TRY(saveOutputs(arguments.outputsFolder / "variant", variant));
+        for (const auto& [name, quality] : baseline.figures.outputs)
+            LEEWAY_TRY(writeNpy(arguments.outputsFolder / "reference" / (name + ".npy"), quality.yardstick->values));
     }
     if (!arguments.savePath.empty()) {
         Exploration exploration = explorer.exploration();

@@ -15,13 +15,6 @@ using Json = nlohmann::ordered_json;
 
 namespace {
 
-std::string document(const Json& body, std::span<const std::string> warnings) {
-    Json json{{"format", 1}};
-    json.update(body);
-    json["warnings"] = std::vector(warnings.begin(), warnings.end());
-    return toText(json, 2) + "\n";
-}
-
 Json toJson(const Variant& variant) {
     Json json{{"plan", toStrings(variant.plan)}};
     json.update(toJson(variant.figures));
@@ -69,19 +62,52 @@ Json toJson(const SiteOffers& entry) {
     return json;
 }
 
+void addValues(Json& site, const SiteValues& values) {
+    site["range"] = nullptr;
+    if (const std::optional<SeenValues>& range = values.range)
+        site["range"] = {{"min", range->minimum},
+                         {"max", range->maximum},
+                         {"smallest_magnitude", range->smallestMagnitude},
+                         {"non_finite", range->nonFinite > 0}};
+    else
+        site["no_range"] = values.whyNoRange;
+    site["flags"] = Json::object();
+    for (const ValueFlag& flag : values.flags) {
+        Json& entry = site["flags"][std::string(nameOf(flag.kind))] = {{"cause", explain(flag, values)}};
+        if (flag.where.line > 0)
+            entry.update({{"file", flag.where.file}, {"line", flag.where.line}});
+    }
+    site["needs_bf16"] = values.needsBf16();
+}
+
 } // namespace
+
+std::string commandJson(const Json& body, std::span<const std::string> warnings) {
+    Json json{{"format", 1}};
+    json.update(body);
+    json["warnings"] = std::vector(warnings.begin(), warnings.end());
+    return toText(json, 2) + "\n";
+}
 
 std::string asJson(const Inspection& inspection, std::span<const std::string> warnings) {
     Json json{{"device", inspection.device}, {"sites", Json::array()}, {"kernels", Json::array()}};
-    for (const SiteOffers& site : inspection.inventory.sites)
+    const Ranges* ranges = inspection.ranges;
+    for (const SiteOffers& site : inspection.inventory.sites) {
         json["sites"].push_back(toJson(site));
+        if (ranges && ranges->sites.contains(site.site.id))
+            addValues(json["sites"].back(), ranges->sites.at(site.site.id));
+    }
+    if (ranges)
+        json["ranges"] = {{"basis", "emulated"},
+                          {"failure", ranges->runFailure ? Json(toString(*ranges->runFailure)) : Json()}};
+    json["reference"] = nameOf(inspection.reference);
     for (const KernelFigures& kernel : inspection.kernels)
         json["kernels"].push_back(toJson(kernel));
     for (const Variant& variant : inspection.savedVariants) {
         json["variants"].push_back({{"name", variant.name}, {"notes", variant.notes}});
         json["variants"].back().update(toJson(variant));
     }
-    return document(json, warnings);
+    return commandJson(json, warnings);
 }
 
 std::string asJson(const Comparison& comparison, std::span<const std::string> warnings) {
@@ -89,17 +115,22 @@ std::string asJson(const Comparison& comparison, std::span<const std::string> wa
     Json json{{"backend", baseline.backend},
               {"device", baseline.device},
               {"baseline", sideOf(comparison, comparison.baseline)}};
-    for (const char* key : {"plan", "speedup", "error", "outputs"})
+    for (const char* key : {"plan", "speedup"})
         json["baseline"].erase(key);
+    for (const char* key : {"error", "outputs"})
+        if (comparison.reference == Reference::Baseline)
+            json["baseline"].erase(key);
+    if (comparison.of == Comparison::Of::Outputs)
+        json["reference"] = nameOf(comparison.reference);
     if (comparison.variant) {
         json["variant"] = sideOf(comparison, *comparison.variant);
         json["variant"]["races"] = nullptr; // Not 0: no backend looks for races.
     }
-    return document(json, warnings);
+    return commandJson(json, warnings);
 }
 
 std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const std::string> warnings) {
-    return document(
+    return commandJson(
         {{"plan", toStrings(plan)}, {"patch", patch.text}, {"findings", patch.findings}, {"differs", patch.differs}},
         warnings);
 }
@@ -112,7 +143,7 @@ std::string asJson(const Calibration& calibration) {
             {"value", figure.get(calibration.card)},
             {"basis", entry == calibration.entries.end() ? "estimate" : entry->basis}};
     }
-    return document(json, {});
+    return commandJson(json, {});
 }
 
 } // namespace leeway::cli

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "core/explore/explorer.h"
+#include "core/explore/ranges/ranges.h"
 #include "core/model/card_file.h"
+
+#include <nlohmann/json_fwd.hpp>
 
 namespace leeway::cli {
 
@@ -10,6 +12,8 @@ struct Inspection {
     const std::vector<KernelFigures>& kernels;
     const std::string& device;
     std::span<const Variant> savedVariants;
+    const Ranges* ranges = nullptr;
+    Reference reference = Reference::Baseline; ///< Of the saved variants.
 };
 
 struct Comparison {
@@ -18,6 +22,7 @@ struct Comparison {
     const Inventory& inventory;
     const Variant& baseline;
     const Variant* variant = nullptr; ///< Null for an empty plan.
+    Reference reference = Reference::Baseline;
 };
 
 struct Calibration {
@@ -36,6 +41,9 @@ struct Calibration {
 [[nodiscard]] std::string asJson(const Comparison& comparison, std::span<const std::string> warnings);
 [[nodiscard]] std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const std::string> warnings);
 [[nodiscard]] std::string asJson(const Calibration& calibration);
+
+/// The text of a JSON object, with the format and the warnings that every command gives.
+[[nodiscard]] std::string commandJson(const nlohmann::ordered_json& body, std::span<const std::string> warnings);
 
 /// `0.41 %`, or `not finite`.
 [[nodiscard]] std::string errorText(std::optional<double> fraction);

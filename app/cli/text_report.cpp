@@ -6,6 +6,7 @@
 #include "core/advice/costs.h"
 #include "core/advice/units.h"
 #include "core/explore/bands.h"
+#include "core/explore/errors/rescore.h"
 
 #include <fmt/format.h>
 
@@ -76,6 +77,30 @@ std::string choiceText(const Choice& choice, const Inventory& inventory) {
     return fmt::format("  --apply {}{}\n", toString(choice), isMarked ? "  # changes the kernels' interface" : "");
 }
 
+std::string rangesText(const Inventory& inventory, const Ranges& ranges) {
+    std::vector<Row> rows{{"VALUES OF", "RANGE (emulated)", "FLAGS"}};
+    for (const auto& [site, offers] : inventory.sites) {
+        const auto found = ranges.sites.find(site.id);
+        if (found == ranges.sites.end() || (ranges.runFailure && found->second.flags.empty()))
+            continue;
+        const SiteValues& values = found->second;
+        std::vector<std::string> flags;
+        flags.reserve(values.flags.size());
+        for (const ValueFlag& flag : values.flags)
+            flags.push_back(std::string(titleOf(flag.kind)) +
+                            (flag.where.line > 0 ? fmt::format(" ({}:{})", flag.where.file, flag.where.line) : ""));
+        rows.push_back({site.id, values.range ? rangeText(values) : "none",
+                        fmt::format("{}{}", fmt::join(flags, ", "), values.needsBf16() ? "; use bf16" : "")});
+        if (!values.range && !ranges.runFailure)
+            rows.back().back() += fmt::format("{}[{}]", flags.empty() ? "" : " ", rangeText(values));
+    }
+    std::string text = rows.size() > 1 ? tabulate(rows) : "";
+    if (const std::optional<Error>& failure = ranges.runFailure)
+        text += fmt::format("no ranges: {}{}\n", toString({.where = failure->where, .message = failure->message}),
+                            failure->kind == ErrorKind::Timeout ? "; --time-limit gives it longer" : "");
+    return text.empty() ? text : text + "\n";
+}
+
 std::string qualityText(const Quality& quality) {
     std::string text = quality.nonFinite > 0 ? "over the finite elements, " : "";
     for (const Metric metric : {Metric::Nrmse, Metric::MaxAbs, Metric::MeanRelative})
@@ -134,6 +159,9 @@ std::vector<Row> figureRows(const Comparison& comparison) {
         add(baseline.measuredJoules ? "  modelled" : "energy (modelled)", [](const Figures& f) {
             return f.model ? withBand(quantityText(f.model->joules, "J"), f.model->energyBand) : "";
         });
+    if (comparison.reference != Reference::Baseline)
+        add(fmt::format("error {} ({})", againstText(comparison.reference), outputBasis(baseline)),
+            [](const Figures& f) { return errorText(f.error); });
     if (baseline.noise)
         rows.push_back({"noise between two runs", errorText(baseline.noise)});
     return rows;
@@ -160,14 +188,16 @@ std::string asText(const Inspection& inspection) {
             {kernel.name, std::to_string(kernel.resources.registers), std::to_string(kernel.resources.spillStoreBytes),
              std::to_string(kernel.resources.staticSharedBytes + kernel.dynamicSharedBytes), occupancyText(kernel)});
 
-    std::vector<Row> variants{{"VARIANT", "SPEED-UP", "ERROR", "PLAN"}};
+    std::vector<Row> variants{
+        {"VARIANT", "SPEED-UP", inspection.reference == Reference::F64 ? "ERROR AGAINST FP64" : "ERROR", "PLAN"}};
     for (const Variant& variant : inspection.savedVariants) {
         const Figures& figures = variant.figures;
         variants.push_back({variant.name, speedupText(variant),
                             fmt::format("{} ({})", errorText(figures.error), outputBasis(figures)),
                             fmt::format("{}", fmt::join(toStrings(variant.plan), " "))});
     }
-    return tabulate(sites) + "\n" + tabulate(kernels) + (variants.size() > 1 ? "\n" + tabulate(variants) : "");
+    return tabulate(sites) + "\n" + (inspection.ranges ? rangesText(inspection.inventory, *inspection.ranges) : "") +
+           tabulate(kernels) + (variants.size() > 1 ? "\n" + tabulate(variants) : "");
 }
 
 std::string asText(const Comparison& comparison) {
@@ -193,7 +223,9 @@ std::string asText(const Comparison& comparison) {
         text += fmt::format("the model gives {}\n",
                             withBand(fmt::format("{:.2f}x", *figures.modelledSpeedup), figures.speedupBand));
     text += "speed-up " + speedupText(*variant);
-    return text + (profiles ? "\n" : fmt::format(", error {} ({})\n", errorText(figures.error), outputBasis(figures)));
+    return text + (profiles ? "\n"
+                            : fmt::format(", error {} ({}{})\n", errorText(figures.error), outputBasis(figures),
+                                          comparison.reference == Reference::F64 ? ", against an fp64 run" : ""));
 }
 
 std::string asText(const Calibration& calibration) {

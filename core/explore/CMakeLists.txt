@@ -6,3 +6,4 @@ leeway_library(explore
   PUBLIC leeway_compile leeway_model leeway_ptx leeway_quality leeway_technique leeway_workload
          nlohmann_json::nlohmann_json
   PRIVATE SQLiteCpp fmt::fmt)
+leeway_embed(leeway_explore ranges/leeway_marks.cuh)

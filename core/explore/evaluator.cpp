@@ -1,6 +1,8 @@
 #include "core/explore/evaluator.h"
 
 #include "core/explore/conversion_cost.h"
+#include "core/explore/errors/rescore.h"
+#include "core/explore/errors/wide_reference.h"
 #include "core/explore/kernel_figures.h"
 #include "core/model/bands.h"
 #include "core/technique/launch/changed_job.h"
@@ -14,16 +16,6 @@ namespace {
 
 /// Beside a measurement, the model is not worth a long wait.
 constexpr Seconds traceLimitBesideGpu{10};
-
-std::optional<double> worstErrorOf(const std::map<std::string, Quality>& outputs) {
-    double worst = 0;
-    for (const auto& [name, quality] : outputs) {
-        if (!quality.error)
-            return std::nullopt;
-        worst = std::max(worst, *quality.error);
-    }
-    return worst;
-}
 
 Counters totalOf(const JobResult& result) {
     Counters total;
@@ -42,6 +34,23 @@ void compareTimes(Figures& figures, const Figures& baseline) {
 }
 
 } // namespace
+
+std::map<std::string, Quality> scoreAgainst(const Yardsticks& yardsticks, const std::map<std::string, Array>& outputs) {
+    std::map<std::string, Quality> qualities;
+    for (const auto& [name, yardstick] : yardsticks)
+        qualities[name] = compare(yardstick, outputs.at(name));
+    return qualities;
+}
+
+std::optional<double> worstErrorOf(const std::map<std::string, Quality>& outputs) {
+    double worst = 0;
+    for (const auto& [name, quality] : outputs) {
+        if (!quality.error)
+            return std::nullopt;
+        worst = std::max(worst, *quality.error);
+    }
+    return worst;
+}
 
 Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& environment)
     : m_workload(std::move(workload)), m_builder(&builder), m_environment(&environment) {
@@ -177,6 +186,7 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     const JobResult& own = results.front();
     variant.outputs = declaredOutputs(build.program, own);
     variant.printed = own.printed;
+    noteReference(variant, reference());
     std::vector<LaunchShape> launches;
     std::ranges::transform(own.launches, std::back_inserter(launches), &LaunchProfile::shape);
     std::ranges::copy(launchesOf(build.program), std::back_inserter(launches));
@@ -203,7 +213,61 @@ Result<Variant> Evaluator::baseline(const Control& control) {
     for (const auto& [name, scoring] : m_scorings)
         if (const auto advice = LEEWAY_TRY(checkBaseline(name, variant.outputs.at(name), scoring)))
             variant.remarks.push_back(*advice);
+    m_yardsticks = LEEWAY_TRY(yardsticksFor(reference(), variant.outputs, control));
+    if (reference() != Reference::Baseline) {
+        variant.figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
+        variant.figures.error = worstErrorOf(variant.figures.outputs);
+    }
     return m_baseline.emplace(std::move(variant));
+}
+
+Result<Yardsticks> Evaluator::yardsticks(const Control& control) {
+    LEEWAY_TRY(baseline(control));
+    return m_yardsticks;
+}
+
+Result<Yardsticks> Evaluator::makeYardsticks(Reference reference, const Control& control) {
+    return yardsticksFor(reference, LEEWAY_TRY(baseline(control)).outputs, control);
+}
+
+Result<Yardsticks> Evaluator::yardsticksFor(Reference reference, std::map<std::string, Array> outputs,
+                                            const Control& control) {
+    if (reference == Reference::F64) {
+        const Job job = LEEWAY_TRY(referenceJob(reference, control));
+        outputs = LEEWAY_TRY(runReference(job, control).map_error(aboutWideReference));
+        for (const auto& [name, scoring] : m_scorings)
+            LEEWAY_TRY(checkBaseline(name, outputs.at(name), scoring).map_error(aboutWideReference));
+    }
+    Yardsticks yardsticks;
+    for (const auto& [name, scoring] : m_scorings)
+        yardsticks[name] = std::make_shared<const Yardstick>(Yardstick{reference, outputs.at(name), scoring});
+    return yardsticks;
+}
+
+Result<Job> Evaluator::referenceJob(Reference reference, const Control& control) {
+    if (reference == Reference::Baseline)
+        return jobFor(m_builder->baseline().program, Size::Quality, JobGoal::Outputs);
+    if (!m_wideJob)
+        m_wideJob = LEEWAY_TRY(
+            wideJobOf(m_workload, m_builder->source(), m_job, *m_environment, control).map_error(aboutWideReference));
+    return *m_wideJob;
+}
+
+Result<std::map<std::string, Array>> Evaluator::runReference(const Job& job, const Control& control) const {
+    auto outputs = outputsOf(job, control);
+    if (outputs || outputs.error().kind == ErrorKind::Cancelled || !m_environment->emulator)
+        return outputs;
+    return LEEWAY_TRY(std::move(m_environment->emulator->run({&job, 1}, m_environment->runOptions, control).front()))
+        .outputs;
+}
+
+Result<std::map<std::string, Array>> Evaluator::outputsOf(const Job& job, const Control& control) const {
+    return LEEWAY_TRY(runAll({&job, 1}, control)).front().outputs;
+}
+
+Result<std::map<std::string, Array>> Evaluator::outputsOf(const Program& program, const Control& control) const {
+    const Job job = LEEWAY_TRY(jobFor(program, Size::Quality, JobGoal::Outputs));
+    return declaredOutputs(program, {LEEWAY_TRY(outputsOf(job, control))});
 }
 
 Result<Variant> Evaluator::evaluate(const Build& build, const Control& control) {
@@ -211,7 +275,7 @@ Result<Variant> Evaluator::evaluate(const Build& build, const Control& control) 
     Variant variant = LEEWAY_TRY(run(build, control));
     control.report("comparing");
     Figures& figures = variant.figures;
-    figures.outputs = score(m_baseline->outputs, variant.outputs);
+    figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
     figures.error = worstErrorOf(figures.outputs);
     compareTimes(figures, m_baseline->figures);
     return variant;
@@ -267,8 +331,7 @@ Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
 
 Result<std::optional<double>> Evaluator::differenceFrom(const Variant& variant, const Program& other,
                                                         const Control& control) {
-    const Job job = LEEWAY_TRY(jobFor(other, Size::Quality, JobGoal::Outputs));
-    const auto outputs = declaredOutputs(other, LEEWAY_TRY(runAll({&job, 1}, control)).front());
+    const auto outputs = LEEWAY_TRY(outputsOf(other, control));
     if (outputs == variant.outputs)
         return std::nullopt;
     return worstErrorOf(score(variant.outputs, outputs)).value_or(HUGE_VAL);

@@ -5,7 +5,17 @@
 
 namespace leeway {
 
-/// Holds a workload's data, runs builds on it, and scores them against the baseline.
+struct Ranges;
+
+/// By the name of each output.
+using Yardsticks = std::map<std::string, std::shared_ptr<const Yardstick>>;
+
+[[nodiscard]] std::map<std::string, Quality> scoreAgainst(const Yardsticks& yardsticks,
+                                                          const std::map<std::string, Array>& outputs);
+/// Absent if any output has no error, as when a NaN is new.
+[[nodiscard]] std::optional<double> worstErrorOf(const std::map<std::string, Quality>& outputs);
+
+/// Holds a workload's data, runs builds on it, and scores them against the workload's reference.
 class Evaluator {
 public:
     /// The builder and the environment must outlive the evaluator.
@@ -32,6 +42,22 @@ public:
     [[nodiscard]] Result<std::optional<double>> differenceFrom(const Variant& variant, const Program& other,
                                                                const Control& control);
 
+    // For studies, which need neither times nor models.
+
+    [[nodiscard]] Reference reference() const { return m_workload.reference; }
+    /// Those of the workload's reference. It is run when they are first needed.
+    [[nodiscard]] Result<Yardsticks> yardsticks(const Control& control);
+    [[nodiscard]] Result<Yardsticks> makeYardsticks(Reference reference, const Control& control);
+    /// Its buffers and steps match those of `job`, one for one.
+    [[nodiscard]] Result<Job> referenceJob(Reference reference, const Control& control);
+    /// Runs such a job. Doubles may need more of a GPU than it has, and the emulator then steps in.
+    [[nodiscard]] Result<std::map<std::string, Array>> runReference(const Job& job, const Control& control) const;
+    [[nodiscard]] Result<std::map<std::string, Array>> outputsOf(const Job& job, const Control& control) const;
+    /// In the types that the workload declares.
+    [[nodiscard]] Result<std::map<std::string, Array>> outputsOf(const Program& program, const Control& control) const;
+    /// Where `rangesOf` keeps its answer.
+    [[nodiscard]] std::shared_ptr<const Ranges>& keptRanges() { return m_ranges; }
+
 private:
     Evaluator(Workload workload, Builder& builder, const Environment& environment);
 
@@ -46,6 +72,9 @@ private:
                                                            const Control& control);
     [[nodiscard]] std::map<std::string, Quality> score(const std::map<std::string, Array>& reference,
                                                        const std::map<std::string, Array>& outputs) const;
+    /// `outputs` are the baseline's.
+    [[nodiscard]] Result<Yardsticks> yardsticksFor(Reference reference, std::map<std::string, Array> outputs,
+                                                   const Control& control);
 
     Workload m_workload;
     Builder* m_builder;
@@ -57,6 +86,9 @@ private:
     std::optional<Modeller> m_modeller;
     std::optional<Variant> m_baseline;
     std::optional<Variant> m_profiledBaseline;
+    std::optional<Job> m_wideJob;
+    Yardsticks m_yardsticks;
+    std::shared_ptr<const Ranges> m_ranges;
 };
 
 } // namespace leeway

@@ -1,5 +1,5 @@
 leeway_library(quality
-  SOURCES quality.cpp scored_part.cpp ssim.cpp sums.cpp
+  SOURCES histogram.cpp quality.cpp scored_part.cpp ssim.cpp sums.cpp
   PUBLIC leeway_job
   PRIVATE fmt::fmt)
 # Every toggle runs these loops over whole outputs, and g++ vectorises them only at -O3.

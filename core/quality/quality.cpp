@@ -90,6 +90,10 @@ std::string_view nameOf(Metric metric) {
     return metricNames[static_cast<std::size_t>(metric)];
 }
 
+std::string_view nameOf(Reference reference) {
+    return referenceNames[static_cast<std::size_t>(reference)];
+}
+
 std::optional<Metric> metricNamed(std::string_view name) {
     const auto* found = std::ranges::find(metricNames, name);
     return found == metricNames.end() ? std::nullopt : std::optional(static_cast<Metric>(found - metricNames.begin()));
@@ -158,6 +162,20 @@ Quality compare(const Array& baseline, const Array& variant, const Scoring& scor
     if (sums.nonFinite == 0 && quality.metrics.contains(scoring.metric))
         quality.error = quality.metrics.at(scoring.metric);
     return quality;
+}
+
+Quality compare(std::shared_ptr<const Yardstick> yardstick, const Array& output) {
+    const Array& exact = yardstick->values;
+    Quality quality = compare(exact, exact.type == output.type ? output : toF64(output), yardstick->scoring);
+    quality.yardstick = std::move(yardstick);
+    return quality;
+}
+
+Array toF64(const Array& array) {
+    std::vector<double> values(array.size());
+    loadElements(array, 0, values);
+    return {ScalarType::F64, array.shape,
+            Blob(std::string(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()))};
 }
 
 } // namespace leeway

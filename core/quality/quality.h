@@ -30,7 +30,22 @@ struct Scoring {
     Location where;
 };
 
-/// How far a variant's output is from the baseline's.
+/// The run whose outputs count as right: the baseline's, or one of the kernels with all their floats made doubles.
+enum class Reference { Baseline, F64 };
+
+/// As workloads, flags and JSON spell them, in the order of Reference.
+inline constexpr std::array<std::string_view, 2> referenceNames{"baseline", "f64"};
+
+[[nodiscard]] std::string_view nameOf(Reference reference);
+
+/// What one output is held against, and how.
+struct Yardstick {
+    Reference reference = Reference::Baseline;
+    Array values;
+    Scoring scoring;
+};
+
+/// How far a variant's output is from the reference's, which is called the baseline here.
 struct Quality {
     Metric metric = Metric::Nrmse;
     /// The value of `metric`. Absent if a NaN or an infinity is new, which fails every budget. So does a difference
@@ -43,6 +58,7 @@ struct Quality {
     std::uint64_t mismatches = 0;
     std::uint64_t nonFinite = 0;    ///< Elements where the variant's NaN or infinity is not the baseline's.
     std::uint64_t worstElement = 0; ///< The flat index of the first such element, or else of the largest difference.
+    std::shared_ptr<const Yardstick> yardstick; ///< It is not saved, so a variant that was loaded has none.
 };
 
 /// Refuses a metric that does not apply to an output of this shape.
@@ -54,5 +70,10 @@ struct Quality {
 
 /// The arrays have one type and shape, and the baseline has passed `checkBaseline`.
 [[nodiscard]] Quality compare(const Array& baseline, const Array& variant, const Scoring& scoring);
+/// The same, and the result keeps the yardstick. An output may be narrower than a yardstick of doubles.
+[[nodiscard]] Quality compare(std::shared_ptr<const Yardstick> yardstick, const Array& output);
+
+/// The same values as doubles.
+[[nodiscard]] Array toF64(const Array& array);
 
 } // namespace leeway

@@ -28,8 +28,9 @@ Result<void> checkFormat(const TomlNode& root) {
 
 Result<void> checkTopLevel(const TomlNode& root) {
     LEEWAY_TRY(checkFormat(root));
-    LEEWAY_TRY(root.allowOnly({"format", "source", "options", "params", "defines", "timing", "buffers", "steps"},
-                              "the workload"));
+    LEEWAY_TRY(
+        root.allowOnly({"format", "source", "options", "reference", "params", "defines", "timing", "buffers", "steps"},
+                       "the workload"));
     constexpr std::pair<std::string_view, std::string_view> required[] = {
         {"format", "start the file with format = 1"},
         {"source", R"(name the kernels' file above the first [section], as in source = "blur.cu")"},
@@ -80,7 +81,33 @@ Result<void> readBuffers(const TomlNode& table, const Scope& scope, Workload& wo
     return {};
 }
 
+Result<Reference> readReference(const TomlNode& node) {
+    const std::string name = LEEWAY_TRY(node.asText());
+    const auto* found = std::ranges::find(referenceNames, name);
+    if (found == referenceNames.end())
+        return badInput(node.where, fmt::format("there is no reference '{}'", name), R"(write "baseline" or "f64")");
+    return static_cast<Reference>(found - referenceNames.begin());
+}
+
+/// Applies the settings that choose a reference, and gives the others.
+std::vector<std::string> applyReferenceSettings(std::span<const std::string> settings, Reference& reference) {
+    std::vector<std::string> others;
+    for (const std::string& setting : settings) {
+        if (setting == settingFor(Reference::F64))
+            reference = Reference::F64;
+        else if (setting == settingFor(Reference::Baseline))
+            reference = Reference::Baseline;
+        else
+            others.push_back(setting);
+    }
+    return others;
+}
+
 } // namespace
+
+std::string settingFor(Reference reference) {
+    return fmt::format("--reference={}", nameOf(reference));
+}
 
 Result<Workload> parseWorkload(std::string_view text, const std::filesystem::path& path,
                                std::span<const std::string> settings) {
@@ -95,6 +122,9 @@ Result<Workload> parseWorkload(std::string_view text, const std::filesystem::pat
     const TomlNode& source = *root.find("source");
     Workload workload{.path = path, .sourceWhere = source.where, .hasTiming = root.find("timing") != nullptr};
     workload.source = LEEWAY_TRY(source.asText());
+    if (const TomlNode* reference = root.find("reference"))
+        workload.reference = LEEWAY_TRY(readReference(*reference));
+    const std::vector<std::string> overrides = applyReferenceSettings(settings, workload.reference);
 
     const TomlNode none;
     const TomlNode& buffers = root.find("buffers") ? *root.find("buffers") : none;
@@ -108,7 +138,7 @@ Result<Workload> parseWorkload(std::string_view text, const std::filesystem::pat
     auto document = std::make_shared<WorkloadDocument>();
     if (const TomlNode* options = root.find("options"))
         document->options = LEEWAY_TRY(readOptions(*options));
-    document->params = LEEWAY_TRY(readParams(root.find("params"), root.find("timing"), settings, bufferNames));
+    document->params = LEEWAY_TRY(readParams(root.find("params"), root.find("timing"), overrides, bufferNames));
     const Scope scope = scopeOf(document->params.names, bufferNames);
     if (const TomlNode* defines = root.find("defines"))
         document->defines = LEEWAY_TRY(readDefines(*defines, scope));

@@ -28,9 +28,13 @@ struct Workload {
     std::vector<NameUse> buffers;
     bool hasTiming = false;
     std::shared_ptr<const WorkloadDocument> document;
+    Reference reference = Reference::Baseline;
 };
 
-/// `settings` are the `NAME=VALUE` texts of `--set`.
+/// The setting that overrides a workload's `reference`. It travels with those of `--set`, and so is saved with them.
+[[nodiscard]] std::string settingFor(Reference reference);
+
+/// `settings` are the `NAME=VALUE` texts of `--set`, and those that `settingFor` gives.
 [[nodiscard]] Result<Workload> parseWorkload(std::string_view text, const std::filesystem::path& path,
                                              std::span<const std::string> settings = {});
 
