@@ -77,7 +77,7 @@ public:
         m_demand.blockLengths = trace.blockLengths;
         m_demand.readSass = kernel.sass && std::ranges::any_of(kernel.sass->instructions, &sass::Instruction::ptxLine);
         const int capability = card.gpu.architecture();
-        m_code = m_demand.readSass ? readMachineCode(trace, *kernel.sass, capability)
+        m_code = m_demand.readSass ? readMachineCode(trace, *kernel.sass)
                                    : guessMachineCode(trace, kernel.resources, capability);
         const bool copies = card.rates.l2FarLatencyCycles > 0 && m_demand.blocks > 1;
         m_demand.l1 = m_l1.cache;

@@ -82,10 +82,17 @@ Transit transitOf(const Card& card, const LaunchTrace& trace, const LaunchDemand
 Roofline rooflineOf(const Card& card, const LaunchTrace& trace) {
     using Precision = Roofline::Precision;
     std::map<Precision, double> operations;
-    double tensor = 0;
+    double products = 0;
+    double productCycles = 0;
     for (const InstructionTrace& instruction : trace.instructions) {
         const Opcode opcode(instruction.opcode);
-        tensor += 2 * costOf(opcode, 90).tensor * instruction.warps;
+        if (const double volume = opcode.matrixVolume() * instruction.warps; volume > 0) {
+            const InstructionCost cost = productCostOf(opcode);
+            operations[opcode.has("f64") ? Precision::F64 : Precision::F16] += 2 * volume;
+            products += volume;
+            productCycles +=
+                instruction.warps * (cost.tensor / card.rates.tensorLanes + cost.fp64 * 32 / card.rates.fp64Lanes);
+        }
         if (!opcode.is("add sub mul fma mad div sqrt rsqrt rcp ex2 lg2 sin cos tanh min max"))
             continue;
         const Precision precision = opcode.has("f64")                     ? Precision::F64
@@ -98,7 +105,6 @@ Roofline rooflineOf(const Card& card, const LaunchTrace& trace) {
     // Every kernel works out indices, so integers count only where there is no other arithmetic.
     Roofline roofline{.precision = Precision::Integer, .operations = operations[Precision::Integer]};
     operations.erase(Precision::Integer);
-    operations[Precision::F16] += tensor;
     double floats = 0;
     for (double most = 0; const auto& [precision, count] : operations) {
         floats += count;
@@ -106,11 +112,13 @@ Roofline rooflineOf(const Card& card, const LaunchTrace& trace) {
             roofline.precision = precision;
     }
     const CardRates& rates = card.rates;
-    const std::array lanes{tensor > 0 ? rates.tensorLanes : rates.fp16Lanes, rates.fp32Lanes, rates.fp64Lanes,
-                           rates.integerMultiplyLanes};
+    const std::array lanes{rates.fp16Lanes, rates.fp32Lanes, rates.fp64Lanes, rates.integerMultiplyLanes};
     const double smCyclesPerS = 1e6 * card.gpu.smCount * card.gpu.smClockMhz;
     roofline.operations = floats > 0 ? floats : roofline.operations;
-    roofline.peakOperationsPerS = 2 * lanes[static_cast<std::size_t>(roofline.precision)] * smCyclesPerS;
+    // The roof is the tensor cores' where they do most of the work.
+    const bool isTensor = 2 * products > floats / 2;
+    roofline.peakOperationsPerS =
+        2 * (isTensor ? products / productCycles : lanes[static_cast<std::size_t>(roofline.precision)]) * smCyclesPerS;
     roofline.dramPeakBytesPerS = rates.dramGbPerS * ModelConstants{}.dramHeadroom * 1e9;
     roofline.l2PeakBytesPerS = rates.l2Bytes * smCyclesPerS;
     return roofline;

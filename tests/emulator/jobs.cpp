@@ -35,7 +35,7 @@ JobCode compileCuda(const std::string& source, std::vector<const char*> options)
 }
 
 JobCode ptxCode(const std::string& body) {
-    return {.ptx = Blob(".version 8.3 .target sm_90 .address_size 64 " + body), .ptxName = "k.ptx"};
+    return {.ptx = Blob(".version 8.4 .target sm_90 .address_size 64 " + body), .ptxName = "k.ptx"};
 }
 
 Argument addBuffer(Job& job, const std::string& name, ScalarType type, std::uint64_t size, std::string bytes) {

@@ -20,9 +20,21 @@ int regionOf(const Cfg::Block& block) {
 /// ptxas leaves these as they are, while it rewrites the arithmetic of indices and loops.
 bool isFaithful(const sass::Instruction& instruction, const Opcode& source) {
     return Opcode(instruction.opcode)
-               .is("FFMA FMUL FADD DFMA DMUL DADD HFMA2 HMUL2 HADD2 MUFU LDG STG STS BAR SHFL HMMA "
+               .is("FFMA FMUL FADD DFMA DMUL DADD HFMA2 HMUL2 HADD2 MUFU LDG STG STS BAR SHFL "
                    "ATOMG ATOMS RED REDG TEX TLD") &&
            !source.is("mov");
+}
+
+/// How many machine instructions like this one are made of one of the tensor cores' PTX instructions. 0 for those that
+/// only work out its addresses.
+double partsOf(const LaunchTrace& trace, const InstructionTrace& source, const Opcode& machine) {
+    if (const double volume = machine.matrixVolume(); volume > 0)
+        return Opcode(source.opcode).matrixVolume() / volume;
+    double accesses = 0;
+    const auto index = static_cast<std::uint32_t>(&source - trace.instructions.data());
+    for (const AccessTrace& access : std::ranges::equal_range(trace.accesses, index, {}, &AccessTrace::instruction))
+        accesses += access.accesses;
+    return machine.is("LD LDG LDS LDSM ST STG STS STSM") && source.warps > 0 ? accesses / source.warps : 0;
 }
 
 class Counter {
@@ -119,11 +131,14 @@ private:
             const Opcode opcode(source->opcode);
             const auto [owner, copies] = *std::ranges::max_element(m_copies.at(originOf(instruction)), {}, rank);
             // One that ptxas expands, or puts under a guard, says little: it may be there for a part of the work.
-            const bool isExpanded =
-                costOf(opcode, 90).issued() > 2 || opcode.is("mov") || Opcode(instruction.opcode).is("LDL STL MOV");
+            const bool isMatrix = opcode.is("mma wmma ldmatrix stmatrix");
+            const double parts = isMatrix ? partsOf(m_trace, *source, Opcode(instruction.opcode)) : 1;
+            const bool isExpanded = isMatrix ? parts == 0
+                                             : costOf(opcode, 90).issued() > 2 || opcode.is("mov") ||
+                                                   Opcode(instruction.opcode).is("LDL STL MOV");
             const bool isGuarded = !instruction.guard.empty() && !opcode.is("bra");
-            const double weight = isExpanded || isGuarded ? 0.01 : isFaithful(instruction, opcode) ? 8 : 1;
-            const double share = owner != regionOf(block) ? 0 : isExpanded ? 1 : 1.0 / copies;
+            const double weight = isExpanded || isGuarded ? 0.01 : isMatrix || isFaithful(instruction, opcode) ? 8 : 1;
+            const double share = owner != regionOf(block) ? 0 : isExpanded ? 1 : std::min(parts / copies, 1.0);
             votes.emplace_back(BlockCount{source->warps * share, source->longestWarp * share}, weight);
             total += weight;
         }

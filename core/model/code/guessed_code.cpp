@@ -57,7 +57,7 @@ public:
         step.stallCycles =
             step.cost.issued() * cyclesPerInstruction +
             (step.cost.special + step.cost.conversion + step.cost.conversion64) * cyclesPerSlowInstruction;
-        if (opcode.is("shfl"))
+        if (opcode.is("shfl movmatrix"))
             step.memory.emplace();
         // A constant at an address that is the same for all lanes mostly becomes an operand.
         if (!accesses.empty() && !opcode.has("param") &&
@@ -72,7 +72,7 @@ public:
             load(step, accesses.empty() ? 1 : std::max(accesses.front().sizeBytes / 4.0, 1.0));
         }
         if (step.memory && step.memory->space == Space::Global)
-            m_hasStored = !opcode.is("ld ldu");
+            m_hasStored = !opcode.is("ld ldu") && !opcode.has("load");
         append(step, instruction.warps, instruction.longestWarp);
     }
 

@@ -36,6 +36,30 @@ bool among(std::string_view word, std::string_view names) {
     return anyPart(names, ' ', [word](std::string_view name) { return name == word; });
 }
 
+/// `m16n8k16`
+double volumeOfPtxShape(std::string_view shape) {
+    double volume = 1;
+    const char* at = shape.data();
+    const char* end = at + shape.size();
+    for (const char letter : {'m', 'n', 'k'}) {
+        int size = 0;
+        if (at != end && *at == letter)
+            at = std::from_chars(at + 1, end, size).ptr;
+        volume *= size;
+    }
+    return volume;
+}
+
+/// `16816` or `16x8x16`. There are always 8 columns.
+double volumeOfMachineShape(std::string_view shape) {
+    for (const std::string_view start : {"16x8x", "168", "8x8x", "88"})
+        if (int k = 0; shape.starts_with(start)) {
+            std::from_chars(shape.data() + start.size(), shape.data() + shape.size(), k);
+            return (start.front() == '1' ? 16.0 : 8.0) * 8 * k;
+        }
+    return 0;
+}
+
 InstructionCost conversionCost(const Opcode& opcode, int capability) {
     if (opcode.has("f64"))
         return {.conversion64 = 1};
@@ -126,20 +150,29 @@ bool Opcode::endsIn(std::string_view names) const {
 }
 
 double Opcode::matrixVolume() const {
+    const bool isPtx = is("mma wmma") && has("mma");
+    if (!isPtx && !is("HMMA IMMA QMMA BMMA DMMA"))
+        return 0;
     double volume = 0;
     anyPart(m_text, '.', [&](std::string_view part) {
-        volume = 1;
-        const char* at = part.data();
-        const char* end = at + part.size();
-        for (const char letter : {'m', 'n', 'k'}) {
-            int size = 0;
-            if (at != end && *at == letter)
-                at = std::from_chars(at + 1, end, size).ptr;
-            volume *= size;
-        }
+        volume = isPtx ? volumeOfPtxShape(part) : volumeOfMachineShape(part);
         return volume != 0;
     });
-    return volume;
+    // This shape of halves is four products side by side.
+    return isPtx && has("m8n8k4") && !has("f64") ? 4 * volume : volume;
+}
+
+/// NVIDIA's data sheets give each type's rate as a multiple of that of halves, and twice the plain rate for doubles.
+InstructionCost productCostOf(const Opcode& opcode) {
+    const double volume = opcode.matrixVolume();
+    if (opcode.has("f64 DMMA"))
+        return {.fp64 = volume / 64};
+    const double work = volume * (opcode.has("tf32 TF32")                   ? 2
+                                  : opcode.has("b1 BMMA")                   ? 1.0 / 16
+                                  : opcode.has("s4 u4 S4 U4")               ? 0.25
+                                  : opcode.has("s8 u8 e4m3 e5m2 IMMA QMMA") ? 0.5
+                                                                            : 1);
+    return {.other = std::max(work / 2048, 1.0), .tensor = work};
 }
 
 InstructionCost costOf(const Opcode& opcode, int capability) {
@@ -149,12 +182,9 @@ InstructionCost costOf(const Opcode& opcode, int capability) {
         return {};
     if (opcode.has("const"))
         return {.other = 0.5};
-    if (opcode.is("mma") || (opcode.is("wmma") && opcode.has("mma"))) {
-        const double work = opcode.matrixVolume() * (opcode.has("tf32") ? 2 : opcode.has("s8 u8 e4m3 e5m2") ? 0.5 : 1);
-        return opcode.has("f64") ? InstructionCost{.fp64 = work / 64}
-                                 : InstructionCost{.other = std::max(work / 2048, 1.0), .tensor = work};
-    }
-    if (opcode.is("ld ldu st atom red shfl cp ldmatrix stmatrix wmma tex tld4"))
+    if (opcode.matrixVolume() > 0)
+        return productCostOf(opcode);
+    if (opcode.is("ld ldu st atom red shfl cp ldmatrix stmatrix movmatrix wmma tex tld4"))
         return {.loadStore = 1};
     if (opcode.is("bra brx call ret exit bar barrier membar fence"))
         return {.other = 1};

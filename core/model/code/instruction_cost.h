@@ -32,7 +32,7 @@ public:
     [[nodiscard]] bool has(std::string_view names) const;
     /// The last modifier is the type, or the source's type in a conversion.
     [[nodiscard]] bool endsIn(std::string_view names) const;
-    /// The product of the numbers in a modifier such as `m16n8k16`, or 0.
+    /// The multiply-adds of a matrix product, such as `mma.m16n8k16` or `HMMA.16816`. 0 for any other instruction.
     [[nodiscard]] double matrixVolume() const;
 
 private:
@@ -42,5 +42,8 @@ private:
 /// The usual cost of one instruction. Operands are not known, so what folds away only at times counts as a fraction,
 /// and an expansion counts its fast path. `capability` is 90 for sm_90.
 [[nodiscard]] InstructionCost costOf(const Opcode& opcode, int capability);
+
+/// The cost of a matrix product, in PTX or in machine code.
+[[nodiscard]] InstructionCost productCostOf(const Opcode& opcode);
 
 } // namespace leeway

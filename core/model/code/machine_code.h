@@ -54,7 +54,7 @@ struct MachineCode {
 /// Guesses from the PTX what ptxas has made of it.
 [[nodiscard]] MachineCode guessMachineCode(const LaunchTrace& trace, const KernelResources& resources, int capability);
 /// The function must have PTX lines.
-[[nodiscard]] MachineCode readMachineCode(const LaunchTrace& trace, const sass::Function& function, int capability);
+[[nodiscard]] MachineCode readMachineCode(const LaunchTrace& trace, const sass::Function& function);
 
 /// The mean of an instruction's accesses.
 [[nodiscard]] StepMemory meanOf(const AccessTrace& access);

@@ -16,14 +16,7 @@ constexpr double otherCycles = 25;
 /// The next instructions are fetched only when the branch is taken.
 constexpr double takenBranchCycles = 8;
 
-/// Multiply-adds, in halves' worth of the tensor cores' time.
-double tensorWork(const Opcode& opcode) {
-    if (!opcode.is("HMMA"))
-        return opcode.has("16832") ? 2048 : opcode.has("16816") ? 1024 : 512;
-    return (opcode.has("16816") ? 2048 : opcode.has("1688") ? 1024 : 512) * (opcode.has("TF32") ? 2 : 1);
-}
-
-InstructionCost pipeOf(const Opcode& opcode, int capability) {
+InstructionCost pipeOf(const Opcode& opcode) {
     if (opcode.is("FFMA FMUL FADD FFMA32I FMUL32I FADD32I FSWZADD"))
         return {.fp32 = 1};
     if (opcode.is("IMAD IMUL IDP"))
@@ -32,15 +25,14 @@ InstructionCost pipeOf(const Opcode& opcode, int capability) {
         return {.fp16 = 1};
     if (opcode.is("DFMA DMUL DADD DSETP DMNMX"))
         return {.fp64 = 1};
-    if (opcode.is("DMMA"))
-        return {.fp64 = capability >= 90 && !opcode.has("884 8x8x4") ? 16.0 : 4.0};
-    if (opcode.is("HMMA IMMA QMMA BMMA"))
-        return {.other = 1, .tensor = tensorWork(opcode)};
+    if (opcode.matrixVolume() > 0)
+        return productCostOf(opcode);
     if (opcode.is("MUFU FCHK POPC FLO BREV"))
         return {.special = 1};
     if (opcode.is("F2F F2I I2F FRND"))
         return opcode.has("F64 S64 U64") ? InstructionCost{.conversion64 = 1} : InstructionCost{.conversion = 1};
-    if (opcode.is("LD ST LDG STG LDS STS LDL STL LDSM STSM LDGSTS ATOM ATOMG ATOMS RED REDG SHFL TEX TLD TLD4 TXD"))
+    if (opcode.is(
+            "LD ST LDG STG LDS STS LDL STL LDSM STSM MOVM LDGSTS ATOM ATOMG ATOMS RED REDG SHFL TEX TLD TLD4 TXD"))
         return {.loadStore = 1};
     if (opcode.is("IADD3 IADD VIADD LOP3 SHF LEA ISETP FSETP FSET SEL FSEL MOV PRMT IMNMX VIMNMX VIMNMX3 VIADDMNMX "
                   "FMNMX HMNMX2 IABS PLOP3 F2FP I2FP F2IP I2IP I2I SGXT BMSK P2R R2P VABSDIFF VABSDIFF4 CS2R"))
@@ -51,7 +43,7 @@ InstructionCost pipeOf(const Opcode& opcode, int capability) {
 std::optional<Space> spaceOf(const Opcode& opcode) {
     if (opcode.is("LDG STG LDGSTS ATOMG RED REDG TEX TLD TLD4 TXD LD ST ATOM"))
         return Space::Global;
-    if (opcode.is("LDS STS LDSM STSM ATOMS SHFL"))
+    if (opcode.is("LDS STS LDSM STSM ATOMS SHFL MOVM"))
         return Space::Shared;
     if (opcode.is("LDL STL"))
         return Space::Local;
@@ -73,9 +65,8 @@ double registerReadsOf(const sass::Instruction& instruction, const sass::Instruc
 
 class Reader {
 public:
-    Reader(const LaunchTrace& trace, const sass::Function& function, int capability)
-        : m_trace(trace), m_code(function.instructions), m_cfg(function.cfg), m_capability(capability),
-          m_counts(countBlocks(trace, function)) {
+    Reader(const LaunchTrace& trace, const sass::Function& function)
+        : m_trace(trace), m_code(function.instructions), m_cfg(function.cfg), m_counts(countBlocks(trace, function)) {
         for (std::size_t block = 0; block < m_counts.size(); ++block)
             for (int i = m_cfg.blocks[block].begin; i < m_cfg.blocks[block].end; ++i)
                 if (const auto space = spaceOf(Opcode(m_code[i].opcode)))
@@ -127,7 +118,7 @@ private:
     [[nodiscard]] MachineStep stepOf(const sass::Instruction& instruction, const sass::Instruction* before) const {
         const Opcode opcode(instruction.opcode);
         const sass::Schedule& schedule = instruction.schedule;
-        const InstructionCost cost = pipeOf(opcode, m_capability);
+        const InstructionCost cost = pipeOf(opcode);
         return {.cost = cost,
                 .ptxLine = instruction.ptxLine,
                 .registerReads = registerReadsOf(instruction, before),
@@ -159,6 +150,8 @@ private:
         const std::optional<Space> space = spaceOf(opcode);
         if (!space)
             return {};
+        if (opcode.is("MOVM"))
+            return StepMemory{.space = *space};
         const AccessTrace* access = accessAt(instruction.ptxLine, opcode.is("LD ST ATOM") ? std::nullopt : space);
         const InstructionTrace* source = instructionAt(m_trace, instruction.ptxLine);
         const double words = opcode.has("128") ? 4 : opcode.has("64") ? 2 : 1;
@@ -192,15 +185,14 @@ private:
     const LaunchTrace& m_trace;
     const std::vector<sass::Instruction>& m_code;
     const ptx::Cfg& m_cfg;
-    int m_capability;
     std::vector<BlockCount> m_counts;
     std::map<std::pair<int, Space>, double> m_runs; ///< Of the accesses that a PTX line has become.
 };
 
 } // namespace
 
-MachineCode readMachineCode(const LaunchTrace& trace, const sass::Function& function, int capability) {
-    return Reader(trace, function, capability).read();
+MachineCode readMachineCode(const LaunchTrace& trace, const sass::Function& function) {
+    return Reader(trace, function).read();
 }
 
 } // namespace leeway

@@ -70,6 +70,12 @@ std::array<Slot, 4> Builder::quad() {
     return *m_quad;
 }
 
+std::span<const Slot> Builder::row(bool wide) {
+    while (m_rows[wide].size() < rowSlots)
+        m_rows[wide].push_back(allocate(wide));
+    return m_rows[wide];
+}
+
 void Builder::beginInstruction(const ptx::Instruction& instruction) {
     releaseTemporaries();
     m_lastComputed.reset();

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] Slot wideExchange() const { return m_wideExchange; }
     /// Four narrow slots in a row, for an op with more results than it can name. Every instruction gets the same.
     [[nodiscard]] std::array<Slot, 4> quad();
+    /// The same for an op with many operands: `rowSlots` of one width.
+    [[nodiscard]] std::span<const Slot> row(bool wide);
+    static constexpr int rowSlots = 24;
 
     void beginInstruction(const ptx::Instruction& instruction);
     void releaseTemporaries() { m_temporariesUsed = {}; }
@@ -97,6 +100,7 @@ private:
     Slot m_carry;
     Slot m_wideExchange;
     std::optional<std::array<Slot, 4>> m_quad;
+    std::array<std::vector<Slot>, 2> m_rows; ///< Narrow, then wide.
     std::optional<Slot> m_lastComputed;
     std::array<std::optional<Slot>, footprintCount> m_measured; ///< The first is kept for ops that remember none.
     std::size_t m_measurements = 0;

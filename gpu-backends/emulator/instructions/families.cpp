@@ -12,8 +12,9 @@ void decodeByFamily(Decoding& d) {
     const Rules arithmetic = type == Type::F32 || type == Type::F64      ? floatRules()
                              : type >= Type::F16 && type <= Type::BF16x2 ? halfRules()
                                                                          : integerRules();
-    for (const Rules family : {arithmetic, bitRules(), compareRules(), convertRules(), moveRules(), loadStoreRules(),
-                               atomicRules(), asyncRules(), warpRules(), systemRules(), textureRules(), videoRules()})
+    for (const Rules family :
+         {arithmetic, bitRules(), compareRules(), convertRules(), moveRules(), loadStoreRules(), atomicRules(),
+          asyncRules(), warpRules(), systemRules(), textureRules(), videoRules(), matrixRules()})
         if (const auto rule = std::ranges::find(family, d.mnemonic(), &Rule::mnemonic); rule != family.end())
             return rule->decode(d);
     throw Unsupported{};

@@ -25,6 +25,7 @@ using Rules = std::span<const Rule>;
 [[nodiscard]] Rules systemRules();
 [[nodiscard]] Rules textureRules();
 [[nodiscard]] Rules videoRules();
+[[nodiscard]] Rules matrixRules();
 
 /// Any instruction but a jump or a call.
 void decodeByFamily(Decoding& d);
@@ -35,6 +36,8 @@ void decodeQuadword(Decoding& d);
 /// A call of a function that the driver provides.
 void decodeSystemCall(Decoding& d, const std::string& name, const Call& call);
 
+/// One access, of an element of `bits` bits for each of the values.
+Op& emitTransfer(Builder& ops, bool isLoad, int bits, const Address& address, std::span<const Slot> values);
 /// These move as many bytes as the slot is wide.
 void emitLoad(Builder& ops, const Address& address, Slot to);
 void emitStore(Builder& ops, const Address& address, Slot from);

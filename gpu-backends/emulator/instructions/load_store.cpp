@@ -88,18 +88,6 @@ Handler handlerFor(const Builder& ops, bool isLoad, bool isPointerWide) {
     return isPointerWide ? ops.vectorised<&store<U64, T>>() : ops.vectorised<&store<U32, T>>();
 }
 
-Op& emitTransfer(Builder& ops, bool isLoad, int bits, const Address& address, std::span<const Slot> values) {
-    const bool wide = address.base.wide;
-    const Handler handler = bits == 64   ? handlerFor<U64>(ops, isLoad, wide)
-                            : bits == 32 ? handlerFor<U32>(ops, isLoad, wide)
-                            : bits == 16 ? handlerFor<std::uint16_t>(ops, isLoad, wide)
-                                         : handlerFor<std::uint8_t>(ops, isLoad, wide);
-    Op& op = emitAccess(ops, handler, address, values);
-    for (const Slot value : isLoad ? values : values.first(0))
-        ops.forgetFootprint(value);
-    return op;
-}
-
 std::span<const ptx::Operand> takeElements(Decoding& d, std::size_t index) {
     const auto vector = d.takeOneOf({"v2", "v4"});
     if (d.elements(index).size() != (vector ? 2U << *vector : 1U))
@@ -159,6 +147,18 @@ void decodeStore(Decoding& d) {
 constexpr auto rules = std::to_array<Rule>({{"ld", decodeLoad}, {"ldu", decodeLoad}, {"st", decodeStore}});
 
 } // namespace
+
+Op& emitTransfer(Builder& ops, bool isLoad, int bits, const Address& address, std::span<const Slot> values) {
+    const bool wide = address.base.wide;
+    const Handler handler = bits == 64   ? handlerFor<U64>(ops, isLoad, wide)
+                            : bits == 32 ? handlerFor<U32>(ops, isLoad, wide)
+                            : bits == 16 ? handlerFor<std::uint16_t>(ops, isLoad, wide)
+                                         : handlerFor<std::uint8_t>(ops, isLoad, wide);
+    Op& op = emitAccess(ops, handler, address, values);
+    for (const Slot value : isLoad ? values : values.first(0))
+        ops.forgetFootprint(value);
+    return op;
+}
 
 void emitLoad(Builder& ops, const Address& address, Slot to) {
     emitTransfer(ops, true, to.wide ? 64 : 32, address, {&to, 1});
