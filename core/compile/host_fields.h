@@ -5,6 +5,15 @@
 
 namespace leeway {
 
-LEEWAY_FIELDS(HostCode, launches)
+LEEWAY_FIELDS(Holder::MemoryCall, name, casts)
+LEEWAY_FIELDS(Holder::Declarator, declaration, position)
+LEEWAY_FIELDS(Holder, name, where, function, parameter, number, tiedTo, obstacle, types, declarator, typeSensitiveReads,
+              memoryCalls)
+LEEWAY_FIELDS(HostLaunch::Argument, holders, hasOtherOrigin, span)
+LEEWAY_FIELDS(HostLaunch::Spelling, name, open, close, parenthesis, settings)
+LEEWAY_FIELDS(HostLaunch, kernel, kernelName, where, arguments, spelling)
+LEEWAY_FIELDS(HostKernel::Head, whole, templateParameters, parameters, isDefinition)
+LEEWAY_FIELDS(HostKernel, function, name, isStatic, heads, templateParameters, parameters, obstacle, otherUses)
+LEEWAY_FIELDS(HostCode, holders, declarations, launches, kernels)
 
 } // namespace leeway

@@ -91,7 +91,7 @@ void widen(BufferRanges& ranges, const std::string& name, std::optional<ValueRan
     if (!seen)
         return;
     ValueRange& range = ranges.emplace(name, *seen).first->second;
-    range = {std::min(range.least, seen->least), std::max(range.most, seen->most)};
+    range = spanning(range, *seen);
 }
 
 } // namespace

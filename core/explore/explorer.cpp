@@ -130,6 +130,7 @@ struct Explorer::State {
             LEEWAY_TRY(checkWithNvcc(build, patch, control));
         else
             patch.findings.emplace_back("nvcc is not installed, so the whole patched file was not compiled.");
+        patch.differs |= !build.patched.isComplete;
         return patch;
     }
 

@@ -37,7 +37,9 @@ struct ExportedPatch {
     std::string text;
     /// What became of the host code, and what nvcc made of the whole patched file, a sentence each.
     std::vector<std::string> findings;
-    bool differs = false; ///< nvcc refused the file, or gave other registers or outputs than the variant's.
+    /// nvcc refused the file or gave other registers or outputs than the variant's, or a launch must be changed by
+    /// hand.
+    bool differs = false;
 };
 
 /// Turns plans for one workload into variants. The window and the command line both work through it.

@@ -3,3 +3,5 @@ leeway_library(technique
   SOURCES ${sources}
   PUBLIC leeway_source
   PRIVATE fmt::fmt)
+leeway_embed(leeway_technique launch/leeway_storage.cuh)
+leeway_embed(leeway_technique launch/leeway_storage_host.cuh)

@@ -62,9 +62,7 @@ void addClones(const SourceModel& source, const std::set<FunctionId>& bodies, co
         const std::string name =
             freshName(source, std::string(old) + "_approx" + (count > 1 ? std::to_string(count) : ""));
         const auto rename = [&](Span span) {
-            const Edit edit{.span = span, .phase = Edit::Phase::Expression, .instead = name};
-            if (std::ranges::count(edits, edit) == 0)
-                edits.push_back(edit);
+            addOnce({.span = span, .phase = Edit::Phase::Expression, .instead = name}, edits);
         };
         for (const Function::Declaration& declaration : function.declarations) {
             const bool isPrototype = source.textOf(declaration.whole).ends_with(';');

@@ -1,6 +1,8 @@
 #include "core/technique/composer.h"
 
 #include "core/technique/clones.h"
+#include "core/technique/launch/host_edits.h"
+#include "core/technique/launch/stored_edits.h"
 #include "core/technique/retype_edits.h"
 #include "core/technique/statement_edits.h"
 
@@ -30,10 +32,18 @@ public:
 
     std::vector<Edit> finish() {
         NewTypes types;
-        addClones(m_source, m_changed, addRetypes(m_source, m_retypes, types, m_edits), m_edits);
+        Redeclarations declarations;
+        std::set<FunctionId> signatures = addRetypes(m_source, m_retypes, types, m_edits);
+        const HolderFormats stored = holdersOf(m_launchChange);
+        addStoredTypes(m_source, stored, declarations, m_edits);
+        for (const auto& [id, format] : stored)
+            if (const FunctionId function = *m_source.host->holders[id].function; !m_source.functions[function].kernel)
+                signatures.insert(function);
+        addClones(m_source, m_changed, signatures, m_edits);
         for (const ArrangeArray& array : m_arrays)
             arrange(array, types);
-        addNewTypes(m_source, types, m_edits);
+        declarations.retype(types, m_source);
+        declarations.addEdits(m_source, m_edits);
         return std::move(m_edits);
     }
 
@@ -137,17 +147,11 @@ private:
                      "keep one of the two");
     }
 
-    /// Several choices may ask for the very same change of a kernel.
-    bool addOnce(Edit edit) {
-        const bool isNew = std::ranges::count(m_edits, edit) == 0;
-        if (isNew)
-            m_edits.push_back(std::move(edit));
-        return isNew;
-    }
+    // Several choices may ask for the very same change of a kernel.
 
     Result<void> add(const ReplaceBody& replace) {
         const Function& function = m_source.functions[replace.kernel];
-        if (!addOnce({.span = function.kernel->body, .phase = Edit::Phase::Body, .instead = replace.body}))
+        if (!addOnce({.span = function.kernel->body, .phase = Edit::Phase::Body, .instead = replace.body}, m_edits))
             return {};
         return claim(&function.kernel->body, function.where, fmt::format("replace the body of '{}'", function.name),
                      "keep one of the two");
@@ -158,7 +162,8 @@ private:
                  Edit::Phase::AroundBody,
                  "{" + wrap.before,
                  {},
-                 wrap.after + "}"});
+                 wrap.after + "}"},
+                m_edits);
         return {};
     }
 
@@ -229,6 +234,15 @@ Result<void> checkReplacement(const ReplaceBody& replace, const ChosenForm& owne
     return {};
 }
 
+std::vector<DeviceHeader> headersOf(std::span<const ChosenForm> forms, const LaunchChange& change) {
+    std::vector<DeviceHeader> headers = holdersOf(change).empty() ? std::vector<DeviceHeader>() : storageHeaders();
+    for (const ChosenForm& chosen : forms)
+        for (const DeviceHeader& header : chosen.form->headers)
+            if (std::ranges::count(headers, header) == 0)
+                headers.push_back(header);
+    return headers;
+}
+
 /// Before the first directive if only comments precede that, and otherwise at the very top: either way outside any
 /// `#if`, and before the user's macros can reach into the headers.
 std::uint32_t includePoint(std::string_view text) {
@@ -265,21 +279,22 @@ Edit includeEdit(const SourceModel& source, FileId file, std::span<const DeviceH
 Result<PatchedSource> compose(const SourceModel& source, std::span<const ChosenForm> forms) {
     PatchedSource patched;
     EditCollector collector(source);
-    for (const ChosenForm& chosen : forms) {
+    for (const ChosenForm& chosen : forms)
         LEEWAY_TRY(collector.add(chosen));
-        for (const DeviceHeader& header : chosen.form->headers)
-            if (std::ranges::count(patched.headers, header) == 0)
-                patched.headers.push_back(header);
-    }
     for (const ChosenForm& chosen : forms)
         for (const Rewrite& rewrite : chosen.form->rewrites)
             if (const auto* replace = std::get_if<ReplaceBody>(&rewrite))
                 LEEWAY_TRY(checkReplacement(*replace, chosen, forms, source));
     patched.launchChange = collector.launchChange();
-    std::vector<Edit> edits = collector.finish();
+    patched.headers = headersOf(forms, patched.launchChange);
+    const std::vector<Edit> deviceEdits = collector.finish();
+    auto [edits, findings, isComplete] = hostEditsFor(patched.launchChange, source);
+    patched.findings = std::move(findings);
+    patched.isComplete = isComplete;
+    edits.insert(edits.begin(), deviceEdits.begin(), deviceEdits.end());
     for (FileId file = 0; file < source.files.size(); ++file) {
         const std::string& name = source.files[file].name;
-        patched.deviceTexts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.device.texts[file])));
+        patched.deviceTexts.push_back(LEEWAY_TRY(applyEdits(deviceEdits, file, name, source.device.texts[file])));
         if (std::ranges::any_of(edits, [&](const Edit& edit) { return edit.span.file == file; }))
             edits.insert(edits.begin(), includeEdit(source, file, patched.headers));
         patched.texts.push_back(LEEWAY_TRY(applyEdits(edits, file, name, source.files[file].text)).text);

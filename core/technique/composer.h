@@ -19,6 +19,7 @@ struct PatchedSource {
     std::vector<DeviceHeader> headers;   ///< They belong beside the main file.
     LaunchChange launchChange;           ///< Of all the choices together.
     std::vector<std::string> findings;   ///< What whoever applies it should know of its host code, a sentence each.
+    bool isComplete = true;              ///< Otherwise a finding names host code that must be changed by hand.
 };
 
 /// Applies the rewrites of several choices together, or explains their conflict.

@@ -1,18 +1,18 @@
 #include "core/technique/declaration_edits.h"
 
-#include <set>
+#include <algorithm>
 
 namespace leeway {
 
 namespace {
 
-void changeSpecifiers(const SourceModel& source, const Declaration& declaration, const NewTypes& types,
-                      std::vector<Edit>& edits) {
+void changeSpecifiers(const SourceModel& source, const Declaration& declaration,
+                      const std::map<std::size_t, std::string>& types, std::vector<Edit>& edits) {
     const Span all = declaration.specifiers;
     const std::string original(source.textOf(declaration.type));
     std::string current = original;
     for (const Declaration::Declarator& declarator : declaration.declarators) {
-        const auto changed = declarator.variable ? types.find(*declarator.variable) : types.end();
+        const auto changed = types.find(&declarator - declaration.declarators.data());
         const std::string& type = changed == types.end() ? original : changed->second;
         // One `auto` cannot stand for two types.
         if (type == current && type != "auto")
@@ -31,12 +31,21 @@ void changeSpecifiers(const SourceModel& source, const Declaration& declaration,
 
 } // namespace
 
-void addNewTypes(const SourceModel& source, const NewTypes& types, std::vector<Edit>& edits) {
-    std::set<DeclarationId> declarations;
-    for (const auto& [id, type] : types)
-        declarations.insert(source.variables[id].declaration);
-    for (const DeclarationId id : declarations)
-        changeSpecifiers(source, source.declarations[id], types, edits);
+void Redeclarations::retype(const Declaration& declaration, std::size_t position, std::string type) {
+    m_statements.try_emplace(declaration.type, Changed{&declaration}).first->second.types[position] = std::move(type);
+}
+
+void Redeclarations::retype(const NewTypes& types, const SourceModel& source) {
+    for (const auto& [id, type] : types) {
+        const Declaration& declaration = source.declarations[source.variables[id].declaration];
+        const auto& all = declaration.declarators;
+        retype(declaration, std::ranges::find(all, id, &Declaration::Declarator::variable) - all.begin(), type);
+    }
+}
+
+void Redeclarations::addEdits(const SourceModel& source, std::vector<Edit>& edits) const {
+    for (const auto& [type, changed] : m_statements)
+        changeSpecifiers(source, *changed.declaration, changed.types, edits);
 }
 
 } // namespace leeway

@@ -104,6 +104,13 @@ private:
 
 } // namespace
 
+bool addOnce(Edit edit, std::vector<Edit>& edits) {
+    const bool isNew = std::ranges::count(edits, edit) == 0;
+    if (isNew)
+        edits.push_back(std::move(edit));
+    return isNew;
+}
+
 bool nestsIn(const Edit& inner, Span outer) {
     return outer.contains(inner.span) && !outer.empty() && inner.span.begin != outer.end;
 }

@@ -39,6 +39,9 @@ struct Edit {
 [[nodiscard]] Result<EditedText> applyEdits(std::span<const Edit> edits, FileId file, const std::string& fileName,
                                             std::string_view text);
 
+/// Says whether the edit was new.
+bool addOnce(Edit edit, std::vector<Edit>& edits);
+
 /// Whether an edit is applied inside a span, when that is edited or quoted.
 [[nodiscard]] bool nestsIn(const Edit& inner, Span outer);
 

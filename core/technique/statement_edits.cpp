@@ -68,8 +68,7 @@ void addAround(const SourceModel& source, const Statement& statement, Edit::Phas
                       " {",
                       {},
                       needsNewLine ? "\n" + indentOfLine(text, *statement.bareAfter) + "}" : " }"};
-    if (std::ranges::count(edits, braces) == 0)
-        edits.push_back(braces);
+    addOnce(braces, edits);
 }
 
 void addAtStart(const SourceModel& source, const Statement& body, Edit::Phase phase, const Code& statement,

@@ -1,1 +1,2 @@
-leeway_library(storage SOURCES storage.cpp PUBLIC leeway_technique PRIVATE fmt::fmt)
+leeway_sources(sources .)
+leeway_library(storage SOURCES ${sources} PUBLIC leeway_technique PRIVATE fmt::fmt)

@@ -3,6 +3,7 @@
 #include "core/source/clang/closure.h"
 #include "core/source/clang/diagnosis.h"
 #include "core/source/clang/functions.h"
+#include "core/source/clang/host.h"
 #include "core/source/clang/inclusions.h"
 #include "core/source/clang/leniency.h"
 #include "core/source/clang/macros.h"
@@ -96,11 +97,13 @@ private:
         Closure closure = findClosure(roots, level, m_text);
         cutOutDeviceCode(closure, model.device);
         model.device.refusal = diagnosis.ofDeviceCode(closure);
-        if (!model.device.refusal)
-            describeFunctions(m_request.kernels, kernels, level, m_text, model);
-        else
+        if (model.device.refusal) {
             for (std::size_t i = 0; i < kernels.size(); ++i)
                 model.kernels.push_back(signatureOf(*kernels[i], m_request.kernels[i].name));
+            return model;
+        }
+        describeFunctions(m_request.kernels, kernels, level, m_text, model);
+        model.host = std::make_shared<const HostCode>(describeHostCode(context, kernels, level, m_text, model));
         return model;
     }
 

@@ -74,6 +74,10 @@ Array converted(const Array& from, ScalarType type, Convert convert) {
 
 } // namespace
 
+ValueRange spanning(std::optional<ValueRange> one, ValueRange other) {
+    return one ? ValueRange{std::min(one->least, other.least), std::max(one->most, other.most)} : other;
+}
+
 double Scale::step() const {
     return std::ldexp(units, exponent);
 }

@@ -12,6 +12,9 @@ struct ValueRange {
     double most = 0;
 };
 
+/// The least range that holds both.
+[[nodiscard]] ValueRange spanning(std::optional<ValueRange> one, ValueRange other);
+
 /// Makes a stored integer stand for (integer + zero) · units · 2^exponent. Whole numbers can be template arguments.
 struct Scale {
     int units = 1;

@@ -1,0 +1,142 @@
+#include "core/technique/launch/launcher.h"
+
+#include "core/technique/statement_edits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+namespace leeway {
+
+namespace {
+
+/// The launcher's own parameters.
+struct Settings {
+    std::string grid;
+    std::string block;
+    std::string sharedBytes;
+    std::string stream;
+
+    explicit Settings(const SourceModel& source)
+        : grid(freshName(source, "old_grid")), block(freshName(source, "old_block")),
+          sharedBytes(freshName(source, "launch_shared")), stream(freshName(source, "launch_stream")) {}
+};
+
+constexpr std::array<std::string_view, scalarTypeNames.size()> numberSpellings{
+    "double", "float",          "",    "",         "signed char", "unsigned char",
+    "short",  "unsigned short", "int", "unsigned", "long long",   "unsigned long long"};
+
+/// In `long long`, so that it is the number that the job works out.
+std::string codeOf(const Extent& extent, const Settings& settings, const HostKernel& kernel, bool isOperand = false) {
+    using Op = Extent::Op;
+    const auto leaf = [&](const std::string& name) { return isOperand ? "(long long)" + name : name; };
+    switch (extent.op) {
+    case Op::Number: return std::to_string(extent.value);
+    case Op::Grid: return leaf(settings.grid + '.' + "xyz"[extent.value]);
+    case Op::Block: return leaf(settings.block + '.' + "xyz"[extent.value]);
+    case Op::Parameter: return leaf(kernel.parameters[extent.value]);
+    default: break;
+    }
+    const std::string left = codeOf(extent.operands[0], settings, kernel, true);
+    const std::string right = codeOf(extent.operands[1], settings, kernel, true);
+    const std::string code =
+        extent.op >= Op::Min
+            ? fmt::format("{0} {2} {1} ? {0} : {1}", left, right, extent.op == Op::Min ? '<' : '>')
+            : fmt::format("{} {} {}", left, "+-*/"[static_cast<int>(extent.op) - static_cast<int>(Op::Add)], right);
+    return isOperand ? '(' + code + ')' : code;
+}
+
+/// The text of the kernel's parameters, where those that are passed on as they are have their stored types.
+std::string parametersOf(const Launcher& launcher, Span list, const SourceModel& source) {
+    std::map<Span, std::string, std::greater<>> types;
+    for (const auto& [id, format] : launcher.deviceHolders)
+        for (const Span type : source.host->holders[id].types)
+            if (list.contains(type) && !launcher.plan.converted.contains(id))
+                types[type] = storedTypeOf(format, source.textOf(type));
+    std::string text(source.textOf(list));
+    for (const auto& [type, stored] : types)
+        text.replace(type.begin - list.begin, type.end - type.begin, stored);
+    // An edit supplies the file's own line ends, and only a kernel's parameter can be a grid constant.
+    return std::regex_replace(text, std::regex("\r|__grid_constant__ *"), "");
+}
+
+std::string argumentsOf(const Launcher& launcher, const SourceModel& source) {
+    std::vector<std::string> arguments = launcher.kernel.parameters;
+    for (const auto& [id, reason] : launcher.plan.converted) {
+        const Holder& holder = source.host->holders[id];
+        if (holder.function != launcher.kernel.function)
+            continue;
+        const std::string_view number = numberSpellings[static_cast<std::size_t>(holder.number)];
+        std::string& argument = arguments[*holder.parameter];
+        argument =
+            fmt::format("leeway::as_stored<{}>({})", storedTypeOf(launcher.deviceHolders.at(id), number), argument);
+    }
+    return fmt::to_string(fmt::join(arguments, ", "));
+}
+
+std::string bodyOf(const Launcher& launcher, const std::string& indent, const SourceModel& source) {
+    const Settings settings(source);
+    const HostKernel& kernel = launcher.kernel;
+    std::string body = " {\n";
+    const auto declare = [&](const std::string& old, std::array<Extent, 3> ShapeChange::* extents, const char* wanted) {
+        if (!launcher.shape || launcher.shape->*extents == ShapeChange().*extents)
+            return old;
+        std::vector<std::string> sizes;
+        for (const Extent& extent : launcher.shape->*extents)
+            sizes.push_back(codeOf(extent, settings, kernel));
+        const std::string name = freshName(source, wanted);
+        body += fmt::format("{}    const dim3 {}({});\n", indent, name, fmt::join(sizes, ", "));
+        return name;
+    };
+    const std::string grid = declare(settings.grid, &ShapeChange::grid, "new_grid");
+    const std::string block = declare(settings.block, &ShapeChange::block, "new_block");
+    const std::string instance =
+        kernel.templateParameters.empty() ? "" : fmt::format("<{}>", fmt::join(kernel.templateParameters, ", "));
+    return body + fmt::format("{0}    {1}{2}<<<{3}, {4}, {5}, {6}>>>({7});\n{0}}}", indent, kernel.name, instance, grid,
+                              block, settings.sharedBytes, settings.stream, argumentsOf(launcher, source));
+}
+
+} // namespace
+
+std::string Launcher::name(const SourceModel& source) const {
+    return freshName(source, "launch_" + kernel.name);
+}
+
+void Launcher::addDeclarations(const SourceModel& source, std::vector<Edit>& edits) const {
+    const Settings settings(source);
+    for (const HostKernel::Head& head : kernel.heads) {
+        const std::string indent = indentAt(source, head.whole);
+        std::string text = "\n" + indent;
+        if (head.isDefinition)
+            text = fmt::format(
+                "\n{0}// Launches {1}, given the grid, the block and the arguments that it used to take.{0}", text,
+                kernel.name);
+        if (head.templateParameters)
+            text += fmt::format("template <{}>\n{}", source.textOf(*head.templateParameters), indent);
+        text += fmt::format("{}void {}(dim3 {}, dim3 {}, size_t {}, cudaStream_t {}",
+                            kernel.isStatic ? "static inline " : "", name(source), settings.grid, settings.block,
+                            settings.sharedBytes, settings.stream);
+        if (!kernel.parameters.empty())
+            text += fmt::format(",\n{}        {}", indent, parametersOf(*this, head.parameters, source));
+        text += ')' + (head.isDefinition ? bodyOf(*this, indent, source) : ";");
+        edits.push_back({.span = head.whole, .phase = Edit::Phase::AroundBody, .after = text});
+    }
+}
+
+void Launcher::addCall(const HostLaunch& launch, const SourceModel& source, std::vector<Edit>& edits) const {
+    const HostLaunch::Spelling& spelling = *launch.spelling;
+    std::string rest;
+    for (std::uint32_t given = spelling.settings; given < 4; ++given)
+        rest += ", 0";
+    const bool hasArguments =
+        source.files[spelling.parenthesis.file].text.find_first_not_of(" \t\r\n", spelling.parenthesis.end) !=
+        source.files[spelling.parenthesis.file].text.find(')', spelling.parenthesis.end);
+    for (const auto& [span, text] : {std::pair(spelling.name, name(source)),
+                                     {spelling.open, "("},
+                                     {spelling.close, rest},
+                                     {spelling.parenthesis, hasArguments ? ", " : ""}})
+        addOnce({span, Edit::Phase::Expression, {}, text}, edits);
+}
+
+} // namespace leeway

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/technique/launch/host_plan.h"
+
+namespace leeway {
+
+/// A host function that takes what a launch of the unpatched kernel took, and launches the patched one.
+struct Launcher {
+    const HostKernel& kernel;
+    const ShapeChange* shape = nullptr;
+    const HolderFormats& deviceHolders;
+    const HostPlan& plan;
+
+    /// `launch_KERNEL`
+    [[nodiscard]] std::string name(const SourceModel& source) const;
+    /// Declares it after each prototype of the kernel, and defines it after the kernel, which may have no obstacle.
+    void addDeclarations(const SourceModel& source, std::vector<Edit>& edits) const;
+    /// Makes a launch a call of it.
+    void addCall(const HostLaunch& launch, const SourceModel& source, std::vector<Edit>& edits) const;
+};
+
+} // namespace leeway
