@@ -1,6 +1,9 @@
 #include "core/source/sites.h"
 
-#include <fmt/core.h>
+#include "core/source/arithmetic.h"
+#include "core/source/stray_doubles.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -11,6 +14,17 @@ namespace {
 
 bool isVariable(const Site& site) {
     return site.kind == SiteKind::Variable || site.kind == SiteKind::Array;
+}
+
+bool isFunction(const Site& site) {
+    return site.kind == SiteKind::Kernel || site.kind == SiteKind::Helper;
+}
+
+bool computesWithReals(FunctionId function, const Syntax& syntax) {
+    return std::ranges::any_of(bodiesOf(syntax, function), [&](NodeId body) {
+        return std::ranges::any_of(syntax.within(body),
+                                   [&](NodeId id) { return calculationOf(syntax, id) != Calculation::None; });
+    });
 }
 
 /// The part of an id before any `@`.
@@ -41,10 +55,12 @@ void assignIds(std::vector<Site>& sites, const SourceModel& source) {
         stems.push_back(stemOf(site, source));
     for (std::size_t i = 0; i < sites.size(); ++i) {
         Site& site = sites[i];
-        bool needsLine = !isVariable(site) && site.kind != SiteKind::Kernel;
+        bool needsLine = site.kind == SiteKind::Helper
+                             ? std::ranges::count(source.variables, site.function, &Variable::name) > 0
+                             : !isVariable(site) && site.kind != SiteKind::Kernel;
         bool needsColumn = false;
         for (std::size_t j = 0; j < sites.size(); ++j) {
-            if (j == i || stems[j] != stems[i])
+            if (j == i || stems[j] != stems[i] || (sites[j].kind == SiteKind::Helper && site.kind == SiteKind::Kernel))
                 continue;
             needsLine = true;
             needsColumn |= sites[j].where.file == site.where.file && sites[j].where.line == site.where.line;
@@ -71,7 +87,7 @@ std::set<std::string> namesOf(const Function& function) {
 
 bool answersTo(const Site& site, const std::string& name, const SourceModel& source) {
     std::set<std::string> stems{stemOf(site, source)};
-    if (site.kind == SiteKind::Kernel) {
+    if (isFunction(site)) {
         stems.merge(namesOf(source.functions[site.node]));
     } else if (isVariable(site)) {
         const Variable& variable = source.variables[site.node];
@@ -80,7 +96,7 @@ bool answersTo(const Site& site, const std::string& name, const SourceModel& sou
             stems.insert(function + "." + variable.name);
     }
     std::set<std::string> positions;
-    if (isVariable(site) || site.kind == SiteKind::Kernel || site.kind == SiteKind::Buffer)
+    if (isVariable(site) || isFunction(site) || site.kind == SiteKind::Buffer)
         positions.insert("");
     for (const bool withColumn : {false, true}) {
         positions.insert(positionOf(site.where, true, withColumn));
@@ -107,9 +123,17 @@ std::vector<Site> listSites(const SourceModel& source) {
                                        .lastLine = lastLine,
                                        .node = node});
     };
-    for (FunctionId id = 0; id < source.functions.size(); ++id)
-        if (const Function& function = source.functions[id]; function.kernel)
-            add(SiteKind::Kernel, id, id, function.name, function.where, function.lastLine);
+    for (FunctionId id = 0; id < source.functions.size(); ++id) {
+        const Function& function = source.functions[id];
+        // An operator has no name that a choice could spell.
+        if (function.kernel ||
+            (function.name.find("operator") == std::string::npos && computesWithReals(id, *source.syntax)))
+            add(function.kernel ? SiteKind::Kernel : SiteKind::Helper, id, id, function.name, function.where,
+                function.lastLine);
+        for (const StrayDouble& stray : findStrayDoubles(id, source))
+            add(SiteKind::Literal, id, id, fmt::to_string(fmt::join(stray.causes, ", ")), stray.where, stray.lastLine)
+                .reads = stray.places;
+    }
     for (VariableId id = 0; id < source.variables.size(); ++id) {
         const Variable& variable = source.variables[id];
         if (variable.alias)
@@ -149,7 +173,24 @@ std::vector<const Site*> matchSites(std::string_view name, std::span<const Site>
     for (const Site& site : sites)
         if (answersTo(site, bare, source))
             matches.push_back(&site);
+    // A helper answers to a name only if no variable or kernel does.
+    if (std::ranges::any_of(matches,
+                            [](const Site* site) { return isVariable(*site) || site->kind == SiteKind::Kernel; }))
+        std::erase_if(matches, [](const Site* site) { return site->kind == SiteKind::Helper; });
     return matches;
+}
+
+std::string linesText(std::vector<Location> places, const SourceModel& source) {
+    const std::string& main = source.files.front().name;
+    std::ranges::sort(places, {}, [&](const Location& where) { return std::pair(where.file != main, where); });
+    std::vector<std::string> lines;
+    for (const Location& where : places)
+        if (std::string line = (where.file == main ? "" : where.file + ":") + std::to_string(where.line);
+            lines.empty() || lines.back() != line)
+            lines.push_back(std::move(line));
+    if (lines.size() == 1)
+        return "line " + lines.front();
+    return fmt::format("lines {} and {}", fmt::join(lines.begin(), lines.end() - 1, ", "), lines.back());
 }
 
 } // namespace leeway

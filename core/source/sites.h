@@ -14,4 +14,7 @@ namespace leeway {
 [[nodiscard]] std::vector<const Site*> matchSites(std::string_view name, std::span<const Site> sites,
                                                   const SourceModel& source);
 
+/// For a remark: `line 7`, `lines 7, 9 and maths.cuh:3`. The places may repeat, and be in any order.
+[[nodiscard]] std::string linesText(std::vector<Location> places, const SourceModel& source);
+
 } // namespace leeway

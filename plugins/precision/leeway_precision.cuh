@@ -84,12 +84,18 @@ struct like {
     LEEWAY_INLINE Self& assign(Wide input) { static_cast<Self&>(*this).store(input); return static_cast<Self&>(*this); }
 };
 
+// How a value of any type is written to a variable that was declared `Wide`.
+template <class Format, class Wide, class Other>
+struct packing {
+    static LEEWAY_INLINE typename Format::bits_type of(Wide input) { return Format::pack(input); }
+};
+
 template <class Format, class Wide>
 struct rounded : like<rounded<Format, Wide>, Wide> {
     typename Format::bits_type packed;
 
     rounded() = default;
-    template <class Other> LEEWAY_INLINE rounded(Other other) { store(other); }
+    template <class Other> LEEWAY_INLINE rounded(Other other) : packed(packing<Format, Wide, Other>::of(other)) {}
     LEEWAY_INLINE Wide load() const { return Format::unpack(packed); }
     LEEWAY_INLINE void store(Wide input) { packed = Format::pack(input); }
 };
@@ -114,7 +120,6 @@ namespace qualified {
 template <class Type> LEEWAY_INLINE wide_type<Type> wide(const Type& input) { return input; }
 }
 using namespace qualified;
-
 
 } // namespace leeway
 

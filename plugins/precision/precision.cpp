@@ -1,11 +1,16 @@
 #include "plugins/precision/precision.h"
 
+#include "core/source/sites.h"
 #include "core/technique/aliases.h"
 #include "core/technique/clones.h"
+#include "plugins/precision/contexts.h"
+#include "plugins/precision/narrowing.h"
+#include "plugins/precision/scope.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace leeway {
 
@@ -16,65 +21,166 @@ constexpr DeviceHeader compoundHeader{
 #include "leeway_compound.cuh.inc"
 };
 
-/// A kernel stands for every variable but the parameters that can be retyped in it, and in the helpers that no kernel
-/// outside `chosen` uses.
-std::vector<VariableId> variablesOf(const Site& site, std::span<const Site* const> chosen, const SourceModel& source) {
-    if (site.kind != SiteKind::Kernel)
-        return {site.node};
-    std::vector<FunctionId> functions = functionsReachedFrom(site.node, source);
-    std::erase_if(functions, [&](FunctionId id) { return obstacleToChanging(id, source).has_value(); });
-    for (FunctionId other = 0; other < source.functions.size(); ++other) {
-        const auto isIt = [&](const Site* one) { return one->kind == SiteKind::Kernel && one->node == other; };
-        if (source.functions[other].kernel && std::ranges::none_of(chosen, isIt))
-            for (const FunctionId shared : functionsReachedFrom(other, source))
-                std::erase(functions, shared);
+constexpr DeviceHeader narrowHeader{
+    "leeway_narrow.cuh",
+#include "leeway_narrow.cuh.inc"
+};
+
+bool isVariable(const Site& site) {
+    return site.kind == SiteKind::Variable || site.kind == SiteKind::Array;
+}
+
+ScalarType formatOf(const ResolvedChoice& choice) {
+    const std::string& to = choice.word("to");
+    return to == "f32" ? ScalarType::F32 : to == "f16" ? ScalarType::F16 : ScalarType::BF16;
+}
+
+/// A stray double has nothing to store, so making it a float can only mean computing in float.
+Math mathOf(const Site& site, const ResolvedChoice& choice) {
+    const bool isFix = site.kind == SiteKind::Literal && formatOf(choice) == ScalarType::F32;
+    return isFix || choice.word("math") == "narrow" ? Math::Narrow : Math::Wide;
+}
+
+NarrowingRequest requestFor(std::span<const PrecisionScope> scopes, ScalarType format, const SourceModel& source) {
+    NarrowingRequest request{format};
+    for (const PrecisionScope& scope : scopes) {
+        request.nodes.insert(scope.nodes.begin(), scope.nodes.end());
+        for (const VariableId id : scope.variables) {
+            for (const VariableId part : retypedPartsOf(id, *aliasesOf(id, source), source))
+                request.retyped.insert(part);
+            if (format == ScalarType::F32 && canBePlainFloat(id, source))
+                request.plainFloats.insert(id);
+        }
     }
-    std::vector<VariableId> variables;
-    for (VariableId id = 0; id < source.variables.size(); ++id)
-        if (const Variable& variable = source.variables[id];
-            !variable.alias && !variable.parent && variable.storage != Variable::Storage::Parameter &&
-            std::ranges::count(functions, variable.function) > 0 && !obstacleToRetyping(id, source))
-            variables.push_back(id);
-    return variables;
+    return request;
+}
+
+/// One for each reason, with its lines.
+std::vector<std::string> remarksOn(const std::vector<Obstacle>& leftWide, const SourceModel& source) {
+    std::map<std::string, std::vector<Location>> places;
+    for (const Obstacle& obstacle : leftWide)
+        places[obstacle.reason].push_back(obstacle.where);
+    std::vector<std::string> remarks;
+    remarks.reserve(places.size());
+    for (const auto& [reason, wheres] : places)
+        remarks.push_back(
+            fmt::format("Arithmetic on {} stays in its declared type: {}.", linesText(wheres, source), reason));
+    return remarks;
+}
+
+Form narrowForm(std::span<const PrecisionScope> scopes, ScalarType format, const SourceModel& source) {
+    const NarrowingRequest request = requestFor(scopes, format, source);
+    const Narrowing narrowing = narrowCalculations(request, source);
+    Form form{.rewrites = narrowing.rewrites, .remarks = remarksOn(narrowing.leftWide, source)};
+    const auto isConverted = [&](Span read) {
+        return std::ranges::none_of(narrowing.rewrites, [&](const Rewrite& rewrite) {
+            return std::holds_alternative<ReplaceName>(rewrite) && std::get<ReplaceName>(rewrite).name == read;
+        });
+    };
+    for (const PrecisionScope& scope : scopes) {
+        for (const VariableId id : scope.variables) {
+            if (!request.plainFloats.contains(id)) {
+                if (source.variables[id].type != format)
+                    addRounding(nameOf(format), id, source, form);
+                continue;
+            }
+            form.rewrites.emplace_back(Retype{id, "float", precisionConversions});
+            if (std::ranges::any_of(source.variables[id].typeSensitiveReads, isConverted))
+                form.headers.push_back(precisionHeader());
+        }
+    }
+    if (narrowing.needsHeader)
+        form.headers.insert(form.headers.end(), {precisionHeader(), narrowHeader});
+    return form;
+}
+
+Form wideForm(const PrecisionScope& scope, ScalarType format, const SourceModel& source) {
+    Form form;
+    for (const VariableId id : scope.variables)
+        addRounding(nameOf(format), id, source, form);
+    return form;
+}
+
+Failure nothingToDo(const Site& site, const ResolvedChoice& choice, const SourceModel& source) {
+    const std::string& to = choice.word("to");
+    const auto widest = widestIn(scopeOf(site, choice.sites, Math::Narrow, source), source);
+    if (widest == formatOf(choice) || (isVariable(site) && mathOf(site, choice) == Math::Wide))
+        return badInput(site.where, fmt::format("precision: '{}' is {} already", site.id, to),
+                        "choose to=f16 or to=bf16");
+    if (mathOf(site, choice) == Math::Narrow)
+        return badInput(site.where, fmt::format("precision: nothing in '{}' can be computed in {}", site.id, to),
+                        "'leeway inspect' lists the sites in it, and the reasons");
+    return badInput(site.where, fmt::format("precision: '{}' has no variable to store as {}", site.id, to),
+                    site.kind == SiteKind::Literal ? "add to=f32 to make it a float"
+                                                   : "add math=narrow to compute in that type");
+}
+
+Offer offerForCode(const Site& site, const PrecisionScope& scope, ScalarType widest, const SourceModel& source) {
+    const ScalarType format = widest == ScalarType::F64 ? ScalarType::F32 : ScalarType::F16;
+    if (scope.variables.empty())
+        if (const Narrowing narrowing = narrowCalculations({format, scope.nodes}, source); narrowing.rewrites.empty())
+            return declined(site, narrowing.leftWide.empty() ? Obstacle{site.where, "it only moves values"}
+                                                             : narrowing.leftWide.front());
+    if (widest == ScalarType::F64)
+        return {.suggested = {{"to", "f32"}, {"math", "narrow"}}};
+    if (scopeOf(site, std::array{&site}, Math::Wide, source).variables.empty())
+        return {.suggested = {{"math", "narrow"}}};
+    return {};
 }
 
 class Precision : public Technique {
 public:
     [[nodiscard]] TechniqueInfo info() const override {
-        return {
-            "precision",
-            "Stores a variable in a narrower format: each write is rounded to nearest even.",
-            {{.key = "to",
-              .help = "the format: f16 has more digits, bf16 more range, and f32 narrows a double",
-              .words = {"f16", "bf16", "f32"},
-              .byDefault = "f16"},
-             {.key = "math", .help = "wide computes in the declared type", .words = {"wide"}, .byDefault = "wide"}}};
+        return {"precision",
+                "Stores variables in a narrower format, and can compute in it too.",
+                {{.key = "to",
+                  .help = "the format: f16 has more digits, bf16 more range, and f32 narrows a double",
+                  .words = {"f16", "bf16", "f32"},
+                  .byDefault = "f16"},
+                 {.key = "math",
+                  .help = "wide rounds each write and computes in the declared type; narrow computes in the format",
+                  .words = {"wide", "narrow"},
+                  .byDefault = "wide"}}};
     }
 
     [[nodiscard]] std::optional<Offer> offer(const Facts& facts, const Site& site) const override {
-        if (site.kind == SiteKind::Kernel) {
-            if (variablesOf(site, std::array{&site}, facts.source).empty())
-                return declined(site, {site.where, "it has no floating-point variable that can be changed"});
-            return Offer{};
-        }
-        if (site.kind != SiteKind::Variable && site.kind != SiteKind::Array)
+        if (site.kind == SiteKind::Buffer || site.kind == SiteKind::Barrier)
             return std::nullopt;
-        const Variable& variable = facts.source.variables[site.node];
-        if (const auto obstacle = obstacleToRetyping(site.node, facts.source))
-            return declined(site, *obstacle);
-        return variable.type == ScalarType::F64 ? Offer{.suggested = {{"to", "f32"}}} : Offer{};
+        if (isVariable(site)) {
+            if (const auto obstacle = obstacleToRetyping(site.node, facts.source))
+                return declined(site, *obstacle);
+            return facts.source.variables[site.node].type == ScalarType::F64 ? Offer{.suggested = {{"to", "f32"}}}
+                                                                             : Offer{};
+        }
+        const PrecisionScope scope = scopeOf(site, std::array{&site}, Math::Narrow, facts.source);
+        if (const auto widest = widestIn(scope, facts.source))
+            return offerForCode(site, scope, *widest, facts.source);
+        if (site.kind == SiteKind::Loop)
+            return std::nullopt;
+        return declined(site, {site.where, "it has no floating-point variable or arithmetic that can be changed"});
     }
 
     [[nodiscard]] Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const override {
-        const std::string& to = choice.word("to");
-        Form form;
+        const ScalarType format = formatOf(choice);
+        std::vector<PrecisionScope> narrowed;
+        std::vector<Form> parts;
         for (const Site* site : choice.sites) {
-            const std::size_t before = form.rewrites.size();
-            for (const VariableId id : variablesOf(*site, choice.sites, facts.source))
-                addRounding(to, id, facts.source, form);
-            if (form.rewrites.size() == before)
-                return badInput(site->where, fmt::format("precision: '{}' is {} already", site->id, to),
-                                "choose to=f16 or to=bf16");
+            const Math math = mathOf(*site, choice);
+            const PrecisionScope scope = scopeOf(*site, choice.sites, math, facts.source);
+            Form part = math == Math::Wide ? wideForm(scope, format, facts.source)
+                                           : narrowForm({&scope, 1}, format, facts.source);
+            if (part.rewrites.empty())
+                return nothingToDo(*site, choice, facts.source);
+            if (math == Math::Wide)
+                parts.push_back(std::move(part));
+            else
+                narrowed.push_back(scope);
+        }
+        // The sites may share an expression, so they are narrowed together.
+        Form form = narrowForm(narrowed, format, facts.source);
+        for (const Form& part : parts) {
+            form.rewrites.insert(form.rewrites.end(), part.rewrites.begin(), part.rewrites.end());
+            form.headers.insert(form.headers.end(), part.headers.begin(), part.headers.end());
         }
         return std::vector{form};
     }
@@ -82,14 +188,36 @@ public:
     [[nodiscard]] std::vector<std::string> review(const Facts& facts, const ResolvedChoice& choice,
                                                   const ResourcesByKernel&) const override {
         std::vector<std::string> remarks = remarksOnPartners(choice, facts.source);
-        for (const Site* site : choice.sites)
-            for (const VariableId id : variablesOf(*site, choice.sites, facts.source))
+        std::set<FunctionId> leftOut;
+        for (const Site* site : choice.sites) {
+            const PrecisionScope scope = scopeOf(*site, choice.sites, mathOf(*site, choice), facts.source);
+            for (const VariableId id : scope.variables)
                 if (const Variable& array = facts.source.variables[id];
                     array.storage == Variable::Storage::DynamicShared)
                     remarks.push_back(fmt::format(
                         "'{}' now needs less dynamic shared memory, but the launch asks for as much as before.",
                         array.name));
+            if (mathOf(*site, choice) == Math::Narrow)
+                leftOut.insert(scope.leftOut.begin(), scope.leftOut.end());
+        }
+        for (const FunctionId helper : leftOut)
+            if (const auto remark = remarkOnLeavingOut(helper, choice, facts.source))
+                remarks.push_back(*remark);
         return remarks;
+    }
+
+private:
+    static std::optional<std::string> remarkOnLeavingOut(FunctionId helper, const ResolvedChoice& choice,
+                                                         const SourceModel& source) {
+        const auto isIt = [&](const Site* site) { return site->kind == SiteKind::Helper && site->node == helper; };
+        const Site site{.kind = SiteKind::Helper, .node = helper};
+        const auto widest = widestIn(scopeOf(site, std::array{&site}, Math::Narrow, source), source);
+        if (std::ranges::any_of(choice.sites, isIt) || !widest || widest == formatOf(choice))
+            return std::nullopt;
+        const auto obstacle = obstacleToChanging(helper, source);
+        return fmt::format("'{}' still computes in its declared types: {}.", source.functions[helper].name,
+                           obstacle ? obstacle->reason
+                                    : "other code calls it too. Name it as a site to change it for all");
     }
 };
 
@@ -125,13 +253,12 @@ void addRounding(std::string_view format, VariableId id, const SourceModel& sour
 std::vector<std::string> remarksOnPartners(const ResolvedChoice& choice, const SourceModel& source) {
     std::vector<std::string> remarks;
     for (const Site* site : choice.sites) {
-        if (site->kind == SiteKind::Kernel || source.variables[site->node].parent)
+        if (!isVariable(*site) || source.variables[site->node].parent)
             continue;
         const Aliases aliases = *aliasesOf(site->node, source);
         for (const VariableId partner : aliases.values)
-            if (std::ranges::none_of(choice.sites, [&](const Site* one) {
-                    return one->kind != SiteKind::Kernel && one->node == partner;
-                }))
+            if (std::ranges::none_of(choice.sites,
+                                     [&](const Site* one) { return isVariable(*one) && one->node == partner; }))
                 remarks.push_back(
                     fmt::format("'{}' changes with '{}', since the code may reach either in the same place.",
                                 source.variables[partner].name, site->id));

@@ -6,7 +6,7 @@
 
 namespace leeway {
 
-/// `precision`: stores variables in a narrower format.
+/// `precision`: stores variables in a narrower format, and with `math=narrow` computes in it too.
 [[nodiscard]] std::shared_ptr<const Technique> makePrecision();
 
 // For techniques that round in the same way.

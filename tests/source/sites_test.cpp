@@ -35,7 +35,7 @@ __global__ void k(const float* in, float* out, int n) {
     EXPECT_THAT(trial.refusalOf({"precision:sum"}), AllOf(HasSubstr("ambiguous"), HasSubstr("k.sum, helper.sum")));
     EXPECT_THAT(trial.refusalOf({"perforate-loop:loop@5"}), HasSubstr("loop@5.5, loop@5.33"));
     EXPECT_THAT(trial.refusalOf({"precision:summ"}), HasSubstr("did you mean 'sum'?"));
-    EXPECT_THAT(trial.refusalOf({"precision:loop@5.5"}), HasSubstr("k.cu:5: precision does not apply to 'loop@5.5'"));
+    EXPECT_THAT(trial.refusalOf({"merge:loop@5.5"}), HasSubstr("k.cu:5: merge does not apply to 'loop@5.5'"));
     EXPECT_THAT(trial.refusalOf({"precison:w"}), HasSubstr("did you mean 'precision'?"));
     EXPECT_THAT(trial.refusalOf({"precision:w:too=f16"}), HasSubstr("did you mean 'to'?"));
     EXPECT_THAT(trial.refusalOf({"precision:w:to=f8"}), HasSubstr("it can be: f16, bf16, f32"));
