@@ -24,7 +24,7 @@ __global__ void k(const float* in, float* out, int n) {
 })");
     EXPECT_THAT(trial.siteIds(),
                 ElementsAre("k", "k.sum", "k.w", "loop@5.5", "loop@5.33", "k.t@6", "call@6", "sync@7", "k.t@8",
-                            "helper.sum", "loop@lib/helper.cuh#3", "call@lib/helper.cuh#3", "in", "out"));
+                            "helper", "helper.sum", "loop@lib/helper.cuh#3", "call@lib/helper.cuh#3", "in", "out"));
     const auto resolved = [&](const std::string& choice) {
         return toStrings(must(trial.explorer().resolve({must(parseChoice(choice))}))).front();
     };
