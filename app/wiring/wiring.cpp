@@ -46,8 +46,8 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
     if (const auto gpu = backend->gpu())
         card = cardOf(*gpu);
     return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
-                                      makeStorage(), makeFastMath(), makeTensorCore(), makeBypassCache(), makeSwizzle(),
-                                      makeReplicate()},
+                                      makeLaunchBounds(), makeStorage(), makeFastMath(), makeTensorCore(),
+                                      makeBypassCache(), makeSwizzle(), makeReplicate()},
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,

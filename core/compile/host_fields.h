@@ -5,9 +5,9 @@
 
 namespace leeway {
 
-LEEWAY_FIELDS(Holder::MemoryCall, name, casts)
-LEEWAY_FIELDS(Holder::Declarator, declaration, position)
-LEEWAY_FIELDS(Holder, name, where, function, parameter, number, tiedTo, obstacle, types, declarator, typeSensitiveReads,
+LEEWAY_FIELDS(HostHolder::MemoryCall, name, casts)
+LEEWAY_FIELDS(HostHolder::Declarator, declaration, position)
+LEEWAY_FIELDS(HostHolder, name, where, function, parameter, number, tiedTo, obstacle, types, declarator, typeSensitiveReads,
               memoryCalls)
 LEEWAY_FIELDS(HostLaunch::Argument, holders, hasOtherOrigin, span)
 LEEWAY_FIELDS(HostLaunch::Spelling, name, open, close, parenthesis, settings)

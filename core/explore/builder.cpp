@@ -21,7 +21,7 @@ constexpr Seconds crossCheckDelay{5};
 std::pair<int, int> costOf(const Program& program) {
     std::pair<int, int> cost;
     for (const auto& [name, kernel] : program.resources) {
-        cost.first += kernel.spillStoreBytes + kernel.spillLoadBytes;
+        cost.first += kernel.spillStoreBytes + kernel.spillLoadBytes + kernel.stackBytes;
         cost.second += kernel.registers;
     }
     return cost;
@@ -175,19 +175,23 @@ Result<std::vector<PreparedChoice>> Builder::withRanges(std::span<const Prepared
     return complete;
 }
 
-/// The n-th candidate takes the n-th form of every choice that has so many, which keeps their number small.
-Result<std::vector<PatchedSource>> Builder::composeForms(std::span<const PreparedChoice> choices) const {
+/// The n-th candidate takes the n-th form of every choice that has so many, which keeps their number small. Choices
+/// conflict only if they do so in every candidate.
+Result<std::vector<Build>> Builder::composeForms(std::span<const PreparedChoice> choices) const {
     std::size_t count = 1;
     for (const PreparedChoice& choice : choices)
         count = std::max(count, choice.forms.size());
-    std::vector<PatchedSource> candidates;
+    std::vector<Build> candidates;
     for (std::size_t n = 0; n < count; ++n) {
         std::vector<ChosenForm> forms;
         for (const PreparedChoice& choice : choices)
             forms.push_back({toString(choice.resolved.choice), &choice.forms[std::min(n, choice.forms.size() - 1)]});
-        PatchedSource patched = m_isPtx ? PatchedSource{} : LEEWAY_TRY(compose(m_source, forms));
-        if (std::ranges::count(candidates, patched.texts, &PatchedSource::texts) == 0)
-            candidates.push_back(std::move(patched));
+        Result<PatchedSource> patched = m_isPtx ? PatchedSource{} : compose(m_source, forms);
+        if (!patched && n + 1 == count && candidates.empty())
+            return Failure(patched.error());
+        if (patched &&
+            std::ranges::none_of(candidates, [&](const Build& other) { return other.patched.texts == patched->texts; }))
+            candidates.push_back({.patched = std::move(*patched), .form = n});
     }
     return candidates;
 }
@@ -245,18 +249,22 @@ Result<Program> Builder::programOf(Result<Compiled> compiled, const LaunchChange
 Result<Build> Builder::compile(std::span<const PreparedChoice> prepared, const Control& control) {
     const std::vector<PreparedChoice> choices = LEEWAY_TRY(withRanges(prepared, control));
     const Stopwatch clock;
-    std::vector<PatchedSource> candidates = LEEWAY_TRY(composeForms(choices));
+    std::vector<Build> candidates = LEEWAY_TRY(composeForms(choices));
     std::vector<CompileRequest> requests;
     requests.reserve(candidates.size());
-    for (const PatchedSource& patched : candidates)
-        requests.push_back(LEEWAY_TRY(requestFor(patched, Size::Quality, m_route)));
+    for (const Build& candidate : candidates) {
+        requests.push_back(LEEWAY_TRY(requestFor(candidate.patched, Size::Quality, m_route)));
+        m_compiled.insert(std::hash<std::string>()(fmt::to_string(fmt::join(candidate.patched.texts, ""))));
+    }
     std::vector<Result<Compiled>> compiled = LEEWAY_TRY(m_compiler.compile(requests, control));
 
     Result<Build> best = cancelled();
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-        Result<Program> program = programOf(std::move(compiled[i]), candidates[i].launchChange);
+        Result<Program> program = programOf(std::move(compiled[i]), candidates[i].patched.launchChange);
         if (program && (!best || costOf(*program) < costOf(best->program)))
-            best = Build{.patched = std::move(candidates[i]), .program = std::move(*program)};
+            best = Build{.patched = std::move(candidates[i].patched),
+                         .program = std::move(*program),
+                         .form = candidates[i].form};
         else if (i == 0)
             best = Failure(program.error());
     }

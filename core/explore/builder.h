@@ -6,6 +6,8 @@
 #include "core/technique/patch.h"
 #include "core/technique/resolver.h"
 
+#include <set>
+
 namespace leeway {
 
 class BackgroundCompile;
@@ -24,6 +26,7 @@ struct Build {
     Program program;
     std::vector<std::string> remarks;
     double wallMs = 0;
+    std::size_t form = 0; ///< Which of each choice's forms was kept; the last, for one that has fewer.
 };
 
 /// Holds a workload's source, and compiles plans for it.
@@ -58,6 +61,8 @@ public:
                                                               const Performance* trace = nullptr) const;
     /// Compiles each of the choices' forms, and keeps the best.
     [[nodiscard]] Result<Build> compile(std::span<const PreparedChoice> prepared, const Control& control);
+    /// How many different texts it has compiled, or found in the cache.
+    [[nodiscard]] std::size_t compilations() const { return m_compiled.size(); }
     /// The same code with the macros of the `[timing]` size, if those differ.
     [[nodiscard]] Result<Program> atTimingSize(const Build& build, const Control& control);
     /// The whole patched source, through nvcc.
@@ -82,7 +87,7 @@ private:
 
     [[nodiscard]] Result<std::vector<PreparedChoice>> withRanges(std::span<const PreparedChoice> choices,
                                                                  const Control& control);
-    [[nodiscard]] Result<std::vector<PatchedSource>> composeForms(std::span<const PreparedChoice> choices) const;
+    [[nodiscard]] Result<std::vector<Build>> composeForms(std::span<const PreparedChoice> choices) const;
     [[nodiscard]] Result<CompileRequest> requestFor(const PatchedSource& patched, Size size, Route route) const;
     [[nodiscard]] Result<Program> compileOne(const PatchedSource& patched, Size size, Route route,
                                              const Control& control);
@@ -101,6 +106,7 @@ private:
     FindRanges m_findRanges;
     std::optional<BufferRanges> m_ranges;
     Build m_baseline;
+    std::set<std::size_t> m_compiled; ///< Hashes.
     std::vector<std::string> m_loadingRemarks;
     std::shared_ptr<BackgroundCompile> m_crossCheck; ///< Null unless one is under way.
     std::optional<std::string> m_crossCheckRemark;

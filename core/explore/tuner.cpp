@@ -1,12 +1,14 @@
 #include "core/explore/tuner.h"
 
+#include "core/explore/cap_search.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace leeway {
 
-Result<Build> Tuner::build(const Plan& plan, const Control& control) {
+Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Control& control) {
     std::vector<PreparedChoice> choices = LEEWAY_TRY(m_builder.prepare(plan));
     const auto reader =
         std::ranges::find_if(choices, [](const PreparedChoice& one) { return one.technique->readsTrace(); });
@@ -22,7 +24,16 @@ Result<Build> Tuner::build(const Plan& plan, const Control& control) {
     for (PreparedChoice& choice : choices)
         if (choice.forms.size() > 1 && !choice.forms.front().setting.empty())
             choice.forms = {LEEWAY_TRY(fastestOf(choice, control))};
-    return m_builder.compile(choices, control);
+    return choices;
+}
+
+Result<Build> Tuner::build(const Plan& plan, const Control& control) {
+    std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(plan, control));
+    if (std::ranges::all_of(choices, [](const PreparedChoice& one) { return one.forms.size() == 1; }))
+        return m_builder.compile(choices, control);
+    if (m_lastSearched && m_lastSearched->plan == LEEWAY_TRY(m_builder.resolve(plan)))
+        return *m_lastSearched;
+    return m_lastSearched.emplace(LEEWAY_TRY(compileWithCaps(std::move(choices), m_builder, m_evaluator, control)));
 }
 
 Result<Form> Tuner::fastestOf(const PreparedChoice& sweep, const Control& control) {

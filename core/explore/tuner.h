@@ -11,6 +11,8 @@ public:
     Tuner(Builder& builder, Evaluator& evaluator) : m_builder(builder), m_evaluator(evaluator) {}
 
     [[nodiscard]] Result<Build> build(const Plan& plan, const Control& control);
+    /// The choices that `build` compiles, with each sweep settled.
+    [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan, const Control& control);
 
 private:
     /// Times each form of a sweep, and gives the fastest, with a remark that lists them all.
@@ -19,6 +21,7 @@ private:
     Builder& m_builder;
     Evaluator& m_evaluator;
     std::map<Choice, Form> m_fastest;
+    std::optional<Build> m_lastSearched; ///< A plan is often run, and then asked who holds its registers, or exported.
 };
 
 } // namespace leeway

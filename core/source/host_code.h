@@ -8,7 +8,7 @@ using HolderId = std::uint32_t;
 
 /// What may hold the address of a buffer of numbers or vectors, and names their type: a pointer, a reference or an
 /// array of pointers, a cast to one, or a function's result. It lies in host code, or in one of the model's functions.
-struct Holder {
+struct HostHolder {
     /// A call of the runtime that counts the buffer's bytes: `cudaMalloc`, `cudaMemcpy`, `cudaMemset` and their kin.
     struct MemoryCall {
         Span name;
@@ -81,7 +81,7 @@ struct HostKernel {
 
 /// How the host code launches the kernels, and how both hold their buffers.
 struct HostCode {
-    std::vector<Holder> holders;
+    std::vector<HostHolder> holders;
     std::vector<Declaration> declarations; ///< Those that declare a holder among other variables.
     std::vector<HostLaunch> launches;
     std::vector<HostKernel> kernels;

@@ -1,12 +1,13 @@
 #include "plugins/merge/merge.h"
 
+#include "core/source/lifespan.h"
 #include "core/technique/aliases.h"
+#include "plugins/merge/packs.h"
 #include "plugins/precision/precision.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace leeway {
 
@@ -17,67 +18,42 @@ constexpr DeviceHeader mergeHeader{
 #include "leeway_merge.cuh.inc"
 };
 
-/// Values that share words: one array, or the scalars of one function.
-struct Pack {
-    std::string name;
-    std::vector<Rewrite> rewrites;
-    std::set<LoopId> rereadIn;
-};
+using namespace merging;
 
-Pack packArray(VariableId id, const std::string& format, const SourceModel& source) {
-    const Variable& array = source.variables[id];
-    const Retype retype{.variable = id,
-                        .type = fmt::format("leeway::merged_{}<{}{}>", format, array.spelledType, array.spelledExtents),
-                        .conversions = precisionConversions,
-                        .typeHoldsExtents = true,
-                        .beforeInitialiser = "{",
-                        .afterInitialiser = "}"};
-    return {array.name, {retype}, {array.rereadIn.begin(), array.rereadIn.end()}};
+std::vector<Part> partsOf(const ResolvedChoice& choice, const SourceModel& source) {
+    std::vector<Part> parts;
+    for (const Site* site : choice.sites) {
+        const VariableId whole = source.variables[site->node].parent.value_or(site->node);
+        const auto known = std::ranges::find(parts, whole, &Part::variable);
+        (known == parts.end() ? parts.emplace_back(Part{whole}) : *known).sites.push_back(site->node);
+    }
+    return parts;
 }
 
-/// The words are declared in the innermost block around all the scalars, and each scalar becomes a slot of them.
-Result<Pack> packScalars(std::span<const VariableId> ids, const std::string& format, const SourceModel& source) {
-    const Variable& first = source.variables[ids.front()];
-    std::span<const Span> blocks = first.blocks;
-    std::vector<std::string> names;
-    for (const VariableId id : ids) {
-        const Variable& scalar = source.variables[id];
-        blocks = {blocks.begin(), std::ranges::mismatch(blocks, scalar.blocks).in1};
-        names.push_back(scalar.name);
-    }
-    if (blocks.empty())
-        return badInput(first.where, fmt::format("merge: no one block holds all of {}", fmt::join(names, ", ")),
-                        "merge those inside a lambda apart from the others");
-
-    // Two choices may merge variables of the same names, which only their lines tell apart.
-    const bool isRepeated = std::ranges::count(source.variables, first.name, &Variable::name) > 1;
-    Pack pack{freshName(
-        source, fmt::format("merged_{}{}", fmt::join(names, "_"), isRepeated ? std::to_string(first.where.line) : ""))};
-    pack.rewrites.emplace_back(BeginBlock{
-        first.function, blocks.back(), fmt::format("leeway::merged_{}<float[{}]> {};", format, ids.size(), pack.name)});
-    for (std::size_t position = 0; position < ids.size(); ++position) {
-        const Variable& scalar = source.variables[ids[position]];
-        const std::string slot = fmt::format("leeway::slot_of<{}>({}, {})", scalar.spelledType, pack.name, position);
-        pack.rewrites.emplace_back(Retype{.variable = ids[position],
-                                          .type = "auto",
-                                          .conversions = precisionConversions,
-                                          .beforeInitialiser = slot + " = ",
-                                          .missingInitialiser = slot});
-        pack.rereadIn.insert(scalar.rereadIn.begin(), scalar.rereadIn.end());
-    }
-    return pack;
-}
-
+enum class Packing { ReadOnly, All, None };
 enum class Pin { Plain, Branch };
 
-/// Whether half of a word elsewhere can stand in for a variable, or for each element of an array.
-bool canPack(const Variable& variable) {
-    return variable.element == Variable::Element::Number && !variable.needsOwnStorage && variable.tiedTo.empty();
-}
-
-/// `form` has the values that are in no pack.
-Form packedForm(Form form, std::span<const Pack> packs, Pin pin, const SourceModel& source) {
-    for (const Pack& pack : packs) {
+/// The values that are not packed are separate 16-bit variables.
+Result<Form> formOf(std::span<const Part> parts, Packing packing, Pin pin, const std::string& format,
+                    const SourceModel& source) {
+    Form form;
+    std::vector<Part> packed;
+    for (const Part& part : parts) {
+        const Variable& variable = source.variables[part.variable];
+        if (canPack(variable) &&
+            (packing == Packing::All || (packing == Packing::ReadOnly && !isRewritten(variable, source)))) {
+            packed.push_back(part);
+            continue;
+        }
+        const std::size_t first = form.rewrites.size();
+        for (const VariableId id : part.sites)
+            addRounding(format, id, source, form);
+        // Else `precision` on the same number would agree with this form, and silently rule out the packed ones.
+        if (canPack(variable) && variable.element == Variable::Element::Number)
+            for (Rewrite& rewrite : std::span(form.rewrites).subspan(first))
+                std::get<Retype>(rewrite).format.clear();
+    }
+    for (const Pack& pack : LEEWAY_TRY(packsOf(packed, format, source))) {
         form.headers.insert(form.headers.end(), {precisionHeader(), mergeHeader});
         form.rewrites.insert(form.rewrites.end(), pack.rewrites.begin(), pack.rewrites.end());
         for (const LoopId loop : pack.rereadIn) {
@@ -115,24 +91,14 @@ public:
     /// No form wins everywhere. Pinned words suit values that a loop only reads. Separate 16-bit values, which ptxas
     /// pairs by itself, suit those that it keeps rewriting.
     [[nodiscard]] Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const override {
-        const std::string& format = choice.word("as");
-        std::vector<Pack> packs;
-        std::map<FunctionId, std::vector<VariableId>> scalars;
-        Form separate;
-        Form unpacked;
-        for (const Site* site : choice.sites) {
-            addRounding(format, site->node, facts.source, separate);
-            if (!canPack(facts.source.variables[site->node]))
-                addRounding(format, site->node, facts.source, unpacked);
-            else if (site->kind == SiteKind::Array)
-                packs.push_back(packArray(site->node, format, facts.source));
-            else
-                scalars[functionOf(*site, facts.source)].push_back(site->node);
-        }
-        for (const auto& [function, ids] : scalars)
-            packs.push_back(LEEWAY_TRY(packScalars(ids, format, facts.source)));
-        return std::vector{packedForm(unpacked, packs, Pin::Plain, facts.source),
-                           packedForm(unpacked, packs, Pin::Branch, facts.source), separate};
+        const std::vector<Part> parts = partsOf(choice, facts.source);
+        std::vector<Form> forms;
+        for (const auto& [packing, pin] : {std::pair{Packing::ReadOnly, Pin::Plain},
+                                           {Packing::ReadOnly, Pin::Branch},
+                                           {Packing::All, Pin::Plain},
+                                           {Packing::None, Pin::Plain}})
+            forms.push_back(LEEWAY_TRY(formOf(parts, packing, pin, choice.word("as"), facts.source)));
+        return forms;
     }
 
     [[nodiscard]] std::vector<std::string> review(const Facts& facts, const ResolvedChoice& choice,

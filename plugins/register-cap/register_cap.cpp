@@ -11,8 +11,41 @@ namespace {
 constexpr int leastCap = 16;
 constexpr int mostCap = 255;
 
+/// Of a kernel's largest block. Absent if that is not known before it runs.
+std::optional<int> blockThreadsOf(const Site& site, const Facts& facts) {
+    int threads = 1;
+    for (const std::string& name : facts.source.functions[site.node].kernel->names) {
+        if (!facts.kernels.at(name).blockThreads)
+            return std::nullopt;
+        threads = std::max(threads, *facts.kernels.at(name).blockThreads);
+    }
+    return threads;
+}
+
+int mostBlocks(int threads, const GpuDescription& gpu) {
+    return std::max(1, std::min(gpu.maxBlocksPerSm, gpu.maxThreadsPerSm / ((threads + 31) / 32 * 32)));
+}
+
+/// Registers are dealt out 8 to a thread at a time, from the four quarters of an SM.
+int registersWith(int blocks, int threads, const GpuDescription& gpu) {
+    const int warps = (threads + 31) / 32;
+    return std::min(mostCap, gpu.registersPerSm / 4 / ((blocks * warps + 3) / 4) / 32 / 8 * 8);
+}
+
+/// The fewest blocks for each SM that leave a thread at most `cap` registers, or else as many as fit.
+int blocksFor(int cap, int threads, const GpuDescription& gpu) {
+    int blocks = 1;
+    while (blocks < mostBlocks(threads, gpu) && registersWith(blocks, threads, gpu) > cap)
+        ++blocks;
+    return blocks;
+}
+
+LimitRegisters launchBounds(const Site& site, int threads, int blocks) {
+    return {site.node, fmt::format("__launch_bounds__({}, {})", threads, blocks)};
+}
+
 /// ptxas sizes its shared spill area from launch bounds, so here the cap has to be put as a number of blocks.
-Result<std::string> launchBoundsFor(const Site& site, int cap, const Facts& facts) {
+Result<LimitRegisters> launchBoundsFor(const Site& site, int cap, const Facts& facts) {
     const auto refuse = [&](const std::string& cause) {
         return badInput(site.where, fmt::format("register-cap: '{}' cannot spill to shared memory: {}", site.id, cause),
                         "use spill=local");
@@ -20,24 +53,27 @@ Result<std::string> launchBoundsFor(const Site& site, int cap, const Facts& fact
     for (const FunctionId id : functionsReachedFrom(site.node, facts.source))
         if (!facts.source.functions[id].dynamicShared.empty())
             return refuse("it uses dynamic shared memory");
-    int threads = 1;
-    for (const std::string& name : facts.source.functions[site.node].kernel->names) {
-        if (!facts.kernels.at(name).blockThreads)
-            return refuse("its block size is not known before it runs");
-        threads = std::max(threads, *facts.kernels.at(name).blockThreads);
-    }
+    const std::optional<int> threads = blockThreadsOf(site, facts);
+    if (!threads)
+        return refuse("its block size is not known before it runs");
+    const int blocks = blocksFor(cap, *threads, facts.gpu);
+    if (const int least = registersWith(blocks, *threads, facts.gpu); least > cap)
+        return refuse(fmt::format("with blocks of {} threads, launch bounds cannot ask for fewer than {} registers",
+                                  *threads, least));
+    return launchBounds(site, *threads, blocks);
+}
 
-    // Registers are dealt out 8 to a thread at a time, from the four quarters of an SM.
-    const int warps = (threads + 31) / 32;
-    const auto registersWith = [&](int blocks) {
-        return facts.gpu.registersPerSm / 4 / ((blocks * warps + 3) / 4) / 32 / 8 * 8;
-    };
-    const int mostBlocks = std::min(facts.gpu.maxBlocksPerSm, facts.gpu.maxThreadsPerSm / (warps * 32));
-    for (int blocks = 1; blocks <= mostBlocks; ++blocks)
-        if (std::min(registersWith(blocks), mostCap) <= cap)
-            return fmt::format("__launch_bounds__({}, {})", threads, blocks);
-    return refuse(fmt::format("with blocks of {} threads, launch bounds cannot ask for fewer than {} registers",
-                              threads, registersWith(std::max(mostBlocks, 1))));
+/// Why a kernel cannot take an attribute.
+std::optional<Obstacle> obstacleToLimiting(const Site& site, const Facts& facts) {
+    const Function::Kernel& kernel = *facts.source.functions[site.node].kernel;
+    if (!kernel.obstacle && kernel.names.empty())
+        return Obstacle{site.where, "the workload does not launch it"};
+    return kernel.obstacle;
+}
+
+int suggestedCap(const Site& site, const Facts& facts) {
+    const KernelFacts& baseline = facts.kernels.at(facts.source.functions[site.node].kernel->names.front());
+    return std::clamp(baseline.nextStepRegisters.value_or(baseline.resources.registers), leastCap, mostCap);
 }
 
 class RegisterCap : public Technique {
@@ -56,15 +92,9 @@ public:
     [[nodiscard]] std::optional<Offer> offer(const Facts& facts, const Site& site) const override {
         if (site.kind != SiteKind::Kernel)
             return std::nullopt;
-        const Function::Kernel& kernel = *facts.source.functions[site.node].kernel;
-        if (kernel.obstacle)
-            return declined(site, *kernel.obstacle);
-        if (kernel.names.empty())
-            return declined(site, {site.where, "the workload does not launch it"});
-        const KernelFacts& baseline = facts.kernels.at(kernel.names.front());
-        const int cap =
-            std::clamp(baseline.nextStepRegisters.value_or(baseline.resources.registers), leastCap, mostCap);
-        return Offer{.suggested = {{"max", std::to_string(cap)}}};
+        if (const auto obstacle = obstacleToLimiting(site, facts))
+            return declined(site, *obstacle);
+        return Offer{.suggested = {{"max", std::to_string(suggestedCap(site, facts))}}};
     }
 
     [[nodiscard]] Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const override {
@@ -75,7 +105,7 @@ public:
                 form.rewrites.emplace_back(LimitRegisters{site->node, fmt::format("__maxnreg__({})", cap)});
                 continue;
             }
-            form.rewrites.emplace_back(LimitRegisters{site->node, LEEWAY_TRY(launchBoundsFor(*site, cap, facts))});
+            form.rewrites.emplace_back(LEEWAY_TRY(launchBoundsFor(*site, cap, facts)));
             form.rewrites.emplace_back(BeginBlock{site->node, facts.source.functions[site->node].kernel->body,
                                                   R"(asm volatile(".pragma \"enable_smem_spilling\";");)"});
         }
@@ -93,7 +123,45 @@ public:
     }
 };
 
+class LaunchBounds : public Technique {
+public:
+    [[nodiscard]] TechniqueInfo info() const override {
+        return {"launch-bounds",
+                "Tells ptxas how many blocks should fit on an SM. Results are exact; what does not fit is spilled.",
+                {{.key = "blocks", .help = "the least blocks for each SM", .least = 1, .most = 32}}};
+    }
+
+    [[nodiscard]] std::optional<Offer> offer(const Facts& facts, const Site& site) const override {
+        if (site.kind != SiteKind::Kernel)
+            return std::nullopt;
+        if (const auto obstacle = obstacleToLimiting(site, facts))
+            return declined(site, *obstacle);
+        const std::optional<int> threads = blockThreadsOf(site, facts);
+        if (!threads)
+            return declined(site, {site.where, "its block size is not known before it runs"});
+        return Offer{
+            .suggested = {{"blocks", std::to_string(blocksFor(suggestedCap(site, facts), *threads, facts.gpu))}}};
+    }
+
+    [[nodiscard]] Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const override {
+        Form form;
+        for (const Site* site : choice.sites) {
+            const int threads = *blockThreadsOf(*site, facts);
+            if (const int most = mostBlocks(threads, facts.gpu); choice.number("blocks") > most)
+                return badInput(site->where,
+                                fmt::format("launch-bounds: an SM of this card holds at most {} blocks of {} threads",
+                                            most, threads));
+            form.rewrites.emplace_back(launchBounds(*site, threads, choice.number("blocks")));
+        }
+        return std::vector{form};
+    }
+};
+
 } // namespace
+
+std::shared_ptr<const Technique> makeLaunchBounds() {
+    return std::make_shared<LaunchBounds>();
+}
 
 std::shared_ptr<const Technique> makeRegisterCap() {
     return std::make_shared<RegisterCap>();

@@ -8,5 +8,7 @@ namespace leeway {
 
 /// `register-cap`: limits a kernel's registers. It is exact.
 [[nodiscard]] std::shared_ptr<const Technique> makeRegisterCap();
+/// `launch-bounds`: the same, put as a number of blocks for each SM.
+[[nodiscard]] std::shared_ptr<const Technique> makeLaunchBounds();
 
 } // namespace leeway

@@ -96,7 +96,7 @@ private:
     void addHolder(HolderId id, BufferIndex buffer) {
         if (!m_group.holders.insert(id).second)
             return;
-        const Holder& holder = m_source.host->holders[id];
+        const HostHolder& holder = m_source.host->holders[id];
         const bool isInKernel = m_source.functions[*holder.function].kernel.has_value();
         if (holder.obstacle)
             refuse(buffer, holder.obstacle->reason, holder.obstacle->where);

@@ -5,6 +5,7 @@
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/output/output_panel.h"
+#include "views/planner/planner_dialog.h"
 #include "views/sites/sites_panel.h"
 #include "views/state/workbench.h"
 #include "views/variants/variants_panel.h"
@@ -216,6 +217,12 @@ void Commands::addRunMenu() {
     add(
         menu, "Run &All Variants Here", {}, [&] { workbench.refreshAll(); },
         [&] { return !workbench.variantsFromElsewhere().empty(); });
+    menu->addSeparator();
+    auto* planner = new PlannerDialog(workbench, m_parts.window);
+    add(
+        menu, "Reach the Next &Occupancy Step…", Qt::Key_F9, [planner] { planner->plan(); },
+        [&] { return workbench.isReady(); })
+        ->setIconText("Next Occupancy Step…");
 }
 
 void Commands::addHelpMenu() {
@@ -248,7 +255,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     bar->addSeparator();
     addActions({"Run", "Stop"});
     bar->addSeparator();
-    addActions({"Export Patch"});
+    addActions({"Reach the Next Occupancy Step", "Export Patch"});
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);

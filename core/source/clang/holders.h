@@ -37,7 +37,7 @@ public:
     std::optional<HolderId> parameterOf(const clang::FunctionDecl& function, unsigned position);
     Origins originsOf(const clang::Expr* value);
 
-    Holder& operator[](HolderId id) { return m_host.holders[id]; }
+    HostHolder& operator[](HolderId id) { return m_host.holders[id]; }
     /// The first reason is kept.
     void refuse(HolderId id, clang::SourceLocation where, std::string reason);
     /// Ties a holder to all that a value comes from, or refuses it if some of that is no holder.

@@ -214,7 +214,7 @@ private:
     void findUnseenUses() {
         std::multimap<std::string_view, HolderId> variables;
         for (HolderId id = 0; id < m_host.holders.size(); ++id)
-            if (const Holder& holder = m_host.holders[id]; !holder.function && !holder.obstacle)
+            if (const HostHolder& holder = m_host.holders[id]; !holder.function && !holder.obstacle)
                 variables.emplace(holder.name, id);
         for (FileId file = 0; file < m_model.files.size(); ++file) {
             tok::TokenKind previous = tok::unknown;

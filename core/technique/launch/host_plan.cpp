@@ -37,7 +37,7 @@ private:
     void addParameter(HolderId id) {
         if (!parameters.insert(id).second)
             return;
-        const Holder& parameter = m_host.holders[id];
+        const HostHolder& parameter = m_host.holders[id];
         if (m_changed.at(id) != m_format)
             refuse({parameter.where, "one pointer is passed to parameters that are stored differently"});
         for (const HostLaunch& launch : m_host.launches) {
@@ -51,7 +51,7 @@ private:
     void addPointer(HolderId id) {
         if (!pointers.insert(id).second)
             return;
-        const Holder& pointer = m_host.holders[id];
+        const HostHolder& pointer = m_host.holders[id];
         if (pointer.obstacle)
             refuse(*pointer.obstacle);
         for (const HolderId other : pointer.tiedTo)
@@ -82,7 +82,7 @@ private:
 } // namespace
 
 std::optional<HolderId> parameterHolder(FunctionId function, std::size_t position, const HostCode& host) {
-    const auto found = std::ranges::find_if(host.holders, [&](const Holder& holder) {
+    const auto found = std::ranges::find_if(host.holders, [&](const HostHolder& holder) {
         return holder.function == function && holder.parameter == position;
     });
     return found == host.holders.end() ? std::nullopt : std::optional<HolderId>(found - host.holders.begin());
@@ -92,7 +92,7 @@ HostPlan planHostCode(const HolderFormats& deviceHolders, const SourceModel& sou
     HostPlan plan;
     std::set<HolderId> done;
     for (const auto& [id, format] : deviceHolders) {
-        const Holder& holder = source.host->holders[id];
+        const HostHolder& holder = source.host->holders[id];
         if (!holder.parameter || !source.functions[*holder.function].kernel || done.contains(id))
             continue;
         const Component component(id, deviceHolders, *source.host);

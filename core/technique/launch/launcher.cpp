@@ -64,7 +64,7 @@ std::string parametersOf(const Launcher& launcher, Span list, const SourceModel&
 std::string argumentsOf(const Launcher& launcher, const SourceModel& source) {
     std::vector<std::string> arguments = launcher.kernel.parameters;
     for (const auto& [id, reason] : launcher.plan.converted) {
-        const Holder& holder = source.host->holders[id];
+        const HostHolder& holder = source.host->holders[id];
         if (holder.function != launcher.kernel.function)
             continue;
         const std::string_view number = numberSpellings[static_cast<std::size_t>(holder.number)];

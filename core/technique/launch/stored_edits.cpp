@@ -39,7 +39,7 @@ HolderFormats holdersOf(const LaunchChange& change) {
 void addStoredTypes(const SourceModel& source, const HolderFormats& holders, Redeclarations& declarations,
                     std::vector<Edit>& edits) {
     for (const auto& [id, format] : holders) {
-        const Holder& holder = source.host->holders[id];
+        const HostHolder& holder = source.host->holders[id];
         for (const Span type : holder.types)
             addOnce({type, Edit::Phase::Expression, {}, storedTypeOf(format, source.textOf(type))}, edits);
         if (holder.declarator) {
@@ -49,7 +49,7 @@ void addStoredTypes(const SourceModel& source, const HolderFormats& holders, Red
         }
         for (const Span read : holder.typeSensitiveReads)
             addOnce({read, Edit::Phase::Read, "leeway::loaded(", {}, ")"}, edits);
-        for (const Holder::MemoryCall& call : holder.memoryCalls) {
+        for (const HostHolder::MemoryCall& call : holder.memoryCalls) {
             addOnce({call.name, Edit::Phase::Expression, "leeway::"}, edits);
             for (Span cast : call.casts) {
                 cast.end = source.files[cast.file].text.find_first_not_of(' ', cast.end);
