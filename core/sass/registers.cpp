@@ -177,7 +177,16 @@ ptx::RegisterUse registersUsed(const Instruction& instruction) {
 }
 
 bool callsRoutine(const Instruction& instruction) {
-    return instruction.is({"CALL"}) && instruction.operands.back().text.find("`(.L") == std::string::npos;
+    return instruction.is({"CALL"}) && !instruction.operands.empty() &&
+           instruction.operands.back().text.find("`(.L") == std::string::npos;
+}
+
+int endOfKernel(const Function& function) {
+    int end = static_cast<int>(function.instructions.size());
+    for (const Instruction& instruction : function.instructions)
+        if (callsRoutine(instruction) && !instruction.targets.empty())
+            end = std::min(end, instruction.targets.front());
+    return end;
 }
 
 ptx::Values findValues(const Function& function) {

@@ -11,6 +11,9 @@ namespace leeway::sass {
 /// Whether it calls a routine. ptxas also uses CALL for a long branch.
 [[nodiscard]] bool callsRoutine(const Instruction& instruction);
 
+/// The first instruction of the routines that follow a kernel, or else its length.
+[[nodiscard]] int endOfKernel(const Function& function);
+
 /// The values in the general registers. A call reads its routine's arguments and writes what the routine does not
 /// restore; inside a routine only its own values are counted.
 [[nodiscard]] ptx::Values findValues(const Function& function);

@@ -1,5 +1,5 @@
 #include "core/sass/disassembler.h"
-#include "core/sass/listing.h"
+#include "core/sass/registers.h"
 
 #include "tests/testing.h"
 
@@ -58,6 +58,44 @@ TEST(Sass, AJumpTableAndKeptOperands) {
     EXPECT_THAT(kernel.cfg.blocks[0].successors, UnorderedElementsAre(1, 2));
     EXPECT_THAT(kernel.instructions[1].operands[1], FieldsAre("|R3|.reuse", 3, false, true));
     EXPECT_EQ(kernel.instructions[1].operands[2].reg, 7);
+}
+
+Function functionOf(std::initializer_list<const char*> lines) {
+    std::string text = ".text.k:\n";
+    for (const char* line : lines)
+        text +=
+            std::string_view(line).ends_with(':') ? std::string(line) + '\n' : std::string("/*0000*/ ") + line + " ;\n";
+    return parse(text).functions.at(0);
+}
+
+TEST(Sass, WideOperandsTakeSeveralRegisters) {
+    const auto useOf = [](const char* text) { return registersUsed(functionOf({text}).instructions.at(0)); };
+    EXPECT_THAT(useOf("LDG.E.128 R4, desc[UR4][R2.64+0x10]"), FieldsAre(ElementsAre(2, 3), ElementsAre(4, 5, 6, 7)));
+    EXPECT_THAT(useOf("STS.64 [R0+0x8], R6"), FieldsAre(ElementsAre(0, 6, 7), IsEmpty()));
+    EXPECT_THAT(useOf("IMAD.WIDE R2, R5, 0x4, R8"), FieldsAre(ElementsAre(5, 8, 9), ElementsAre(2, 3)));
+    EXPECT_THAT(useOf("F2F.F32.F64 R0, R2"), FieldsAre(ElementsAre(2, 3), ElementsAre(0)));
+    EXPECT_THAT(useOf("SHFL.DOWN PT, R3, R0, 0x1, 0x1f"), FieldsAre(ElementsAre(0), ElementsAre(3)));
+    EXPECT_THAT(useOf("FSETP.GT.AND P0, PT, R4, R5, PT"), FieldsAre(ElementsAre(4, 5), IsEmpty()));
+}
+
+TEST(Sass, AValueJoinsAtTheTopOfItsLoop) {
+    const ptx::Values found = findValues(functionOf(
+        {"MOV R0, RZ", "MOV R2, 0x1", ".L_x_0:", "IADD3 R0, R0, R2, RZ", "@P0 BRA `(.L_x_0)", "STS [RZ], R0"}));
+    const ptx::Values::Value& sum = found.values.at(found.read[2][0]);
+    EXPECT_TRUE(sum.isJoin);
+    EXPECT_THAT(sum.joined, UnorderedElementsAre(found.written[0][0], found.written[2][0]));
+    EXPECT_EQ(found.read[2][1], found.written[1][0]);
+    EXPECT_THAT(found.values[found.written[1][0]].live, ElementsAre(FieldsAre(1, 3)));
+}
+
+TEST(Sass, AGuardedWriteKeepsTheOldValueOnlyIfItCanBeRead) {
+    const auto firstLives = [](const char* last) {
+        const ptx::Values found =
+            findValues(functionOf({"MOV R0, 0x1", "NOP", "@P0 MOV R0, 0x2", last, "STS [RZ], R0"}));
+        return !found.values[found.written[0][0]].live.empty();
+    };
+    EXPECT_TRUE(firstLives("NOP"));
+    EXPECT_FALSE(firstLives("@!P0 MOV R0, 0x3"));
 }
 
 TEST(Sass, TextThatIsCutShortOrIsNoListingDoesNoHarm) {

@@ -3,7 +3,7 @@
 #include "views/common/picture_export.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
-#include "views/lifetimes/register_origins.h"
+#include "views/lifetimes/merging.h"
 #include "views/lifetimes/timeline.h"
 #include "views/output/output_panel.h"
 #include "views/output/picture_view.h"
@@ -81,6 +81,24 @@ KernelAnalysis chainOf(int length) {
     analysis.blocks[2].successors.push_back(1);
     analysis.blocks[1].loop = analysis.blocks[2].loop = 0;
     return analysis;
+}
+
+/// The chain, with a variable `vN` in each register. `shared` has two that are in one register too.
+SharedRegisters heldChain(int length, std::vector<int> shared = {}) {
+    KernelRegisters kernel{.name = "k", .resources = {.registers = 40}, .ptx = {.analysis = chainOf(length)}};
+    for (int index = 0; index + 1 < length; ++index) {
+        const std::string name = 'v' + std::to_string(index);
+        kernel.holders.push_back({.name = name, .site = name, .where = {"k.cu", index + 1}});
+        kernel.ptx.tenures.push_back({"%f" + name, 1, true, {index}, {{index, index}}, {index}, {index + 1}});
+    }
+    if (!shared.empty())
+        kernel.ptx.tenures.push_back({"%r1", 1, true, std::move(shared), {{0, length - 1}}});
+    return std::make_shared<KernelRegisters>(std::move(kernel));
+}
+
+int rowOf(const Timeline& timeline, const QString& label) {
+    const auto& rows = timeline.timeline().rows;
+    return static_cast<int>(std::ranges::find(rows, label, &TimelineData::Row::label) - rows.begin());
 }
 
 void showChain(Results& results, int length) {
@@ -231,35 +249,61 @@ private slots:
         Timeline timeline;
         timeline.resize(600, 300);
         timeline.show();
-        const KernelFigures kernel = variantOf("", 1, 0).figures.kernels.front();
-        timeline.setTimeline(
-            prepareTimeline(std::make_shared<KernelAnalysis>(chainOf(10'000)), kernel, {}, RowOrder::FirstWrite));
-        QCOMPARE(timeline.timeline().peak, 7);
-        QCOMPARE(timeline.timeline().nextStep->maxRegisters, 32);
+        timeline.setTimeline(prepareTimeline(heldChain(10'000), nullptr, Level::Best));
         QCOMPARE(timeline.timeline().loops.size(), 1U);
         timeline.setSelected({.lines = {{"k.cu", 9'001}}});
-        QVERIFY(timeline.isLit(9'000) && !timeline.isLit(8'999));
+        const int row = rowOf(timeline, "v9000");
+        QVERIFY(timeline.isLit(row) && !timeline.isLit(rowOf(timeline, "v8999")));
+        QVERIFY(timeline.viewport()->rect().contains(timeline.rowRect(row)));
         const QSignalSpy picks(&timeline, &Timeline::rowPicked);
-        QVERIFY(timeline.viewport()->rect().contains(timeline.rowRect(9'000)));
-        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {}, timeline.rowRect(9'002).center());
-        QCOMPARE(picks.at(0).at(0), 9'002);
+        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {}, timeline.rowRect(rowOf(timeline, "v8998")).center());
+        QCOMPARE(picks.at(0).at(0), rowOf(timeline, "v8998"));
+
+        timeline.setPoint(1234);
+        QCOMPARE(timeline.listedRows().front(), rowOf(timeline, "v1234"));
+        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {},
+                          {8, timeline.rowRect(rowOf(timeline, "v1234")).center().y()});
+        QCOMPARE(timeline.listedRows().at(1), rowOf(timeline, "%fv1234"));
+        QVERIFY(!timeline.grab().isNull());
     }
 
-    void namesRegistersAfterTheAssignmentThatFillsThem() {
+    void givesVariablesThatShareAWordOneRowOverTheirTwo() {
+        const TimelineData data = prepareTimeline(heldChain(6, {1, 3}), heldChain(6), Level::Best);
+        const auto row = std::ranges::find(data.rows, "v1 + v3", &TimelineData::Row::label);
+        QVERIFY(row != data.rows.end());
+        QCOMPARE(row->exact.size(), 2U);
+        QCOMPARE(row->track.at(0), 1);
+        QCOMPARE(row->track.at(3), 2);
+        QCOMPARE(data.roots.size(), 4U);
+    }
+
+    void linesUpTheLoopsOfTheTwoSides() {
+        const auto looping = [](int before, int body, int after) {
+            const int end = before + body;
+            return KernelAnalysis{
+                .instructions = std::vector<KernelAnalysis::Instruction>(end + after),
+                .blocks = {{.end = before}, {.begin = before, .end = end}, {.begin = end, .end = end + after}},
+                .loops = {{.header = 1, .blocks = {1}, .source = {"k.cu", 5}}}};
+        };
+        const Alignment alignment(looping(30, 40, 10), looping(10, 20, 10));
+        QCOMPARE(alignment.toShown(10), 30);
+        QCOMPARE(alignment.toShown(20), 50);
+        QCOMPARE(alignment.toOther(75), 35);
+    }
+
+    void mergesOnlyWhatCanBePaired() {
+        const auto site = [](const char* id, std::optional<std::string> declined = {}) {
+            return SiteOffers{{.id = id, .type = "f32"}, {{"merge", std::move(declined)}}};
+        };
         const Inventory inventory{
-            .sites = {{{.id = "p", .writes = {{"k.cu", 1}}}, {}}, {{.id = "sum", .writes = {{"k.cu", 2}}}, {}}}};
-        using Kind = KernelAnalysis::Register::Kind;
-        const KernelAnalysis analysis{.instructions = {{1, "mov.f32 %f1, 0f00000000;", {{"k.cu", 1}}},
-                                                       {2, "add.s32 %r1, %r1, 1;", {{"k.cu", 2}}},
-                                                       {3, "add.f32 %f2, %f1, %f1;", {{"k.cu", 2}}},
-                                                       {4, "mov.f32 %f1, %f2;", {{"k.cu", 1}}}},
-                                      .registers = {{"%f1", Kind::Float, 32, {}, {0, 3}, {2}},
-                                                    {"%r1", Kind::Integer, 32, {}, {1}, {1}},
-                                                    {"%f2", Kind::Float, 32, {}, {2}, {3}}}};
-        QStringList labels;
-        for (const RegisterOrigin& origin : originsOfRegisters(inventory, analysis))
-            labels << QString::number(origin.where.line) + (origin.variable ? qs(origin.variable->id) : "");
-        QCOMPARE(labels, (QStringList{"2sum", "2", "2sum"}));
+            .sites = {site("a"), site("b"), site("c"), site("d", "its address is taken")},
+            .techniques = {{.name = "merge", .options = {{.key = "as", .byDefault = "f16"}}, .groupsSites = true}}};
+        using Ids = std::vector<std::string>;
+        LEEWAY_VERIFY_CONTAINS(whyNotMerge(inventory, Ids{"a"}), "two floating-point variables");
+        QCOMPARE(whyNotMerge(inventory, Ids{"a", "d"}), "d cannot be merged: its address is taken.");
+        const Plan merged = withMerge({{"precision", {"a"}, {}}}, inventory, Ids{"a", "b"});
+        QCOMPARE(applyFlags(merged), "--apply merge:a,b:as=f16");
+        QCOMPARE(applyFlags(withMerge(merged, inventory, Ids{"b", "c"}, "bf16")), "--apply merge:b,c:as=bf16");
     }
 
     void laysOutABigGraphInTheBackground() {

@@ -96,15 +96,16 @@ private slots:
         LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "metrics"), "(emulated)");
         const double roundingError = largestError();
 
+        QTRY_VERIFY(timeline.isEnabled() && timeline.timeline().exactCode);
         const int peakBefore = timeline.timeline().peak;
         apply("blur.w", "merge");
-        QVERIFY(timeline.timeline().peak < peakBefore);
+        QTRY_VERIFY(timeline.timeline().peak < peakBefore);
 
         apply(rowLoop(), "perforate-loop");
         QTRY_VERIFY(largestError() > roundingError);
         const KernelFigures kernel = shown().figures.kernels.front();
         QVERIFY(kernel.occupancy.fraction > exact.kernels.front().occupancy.fraction);
-        QCOMPARE(timeline.timeline().allocated, kernel.resources.registers);
+        QTRY_COMPARE(timeline.timeline().allocated, kernel.resources.registers);
         LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "OccupancyCaption"),
                                QString("registers %1 → %2")
                                    .arg(exact.kernels.front().resources.registers)
@@ -246,10 +247,9 @@ private slots:
         QCOMPARE(source.litLines(),
                  (std::vector{m_ui->lineOf(blurSource, "float acc"), sum, m_ui->lineOf(blurSource, "acc / norm")}));
         const auto& rows = timeline.timeline().rows;
-        int lit = 0;
-        for (int row = 0; row < std::ssize(rows); ++row)
-            lit += timeline.isLit(row) && rows[row].written.line == sum ? 1 : 0;
-        QCOMPARE(lit, 25);
+        QTRY_VERIFY(!rows.empty());
+        for (const int row : timeline.listedRows())
+            QCOMPARE(timeline.isLit(row), rows[row].has("blur.acc"));
 
         m_ui->trigger("PTX");
         const auto& ptx = m_ui->get<CodeEditor>("ptxEditor");
@@ -259,11 +259,9 @@ private slots:
         QTRY_VERIFY(!m_ui->get<CfgPanel>("CFG").litBlocks().empty());
 
         m_ui->trigger("Source");
-        const auto weight = std::ranges::find(rows, "blur.w", &TimelineData::Row::siteId);
-        QVERIFY(weight != rows.end());
-        timeline.setSelected({.registerName = weight->reg->name});
-        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {},
-                          timeline.rowRect(static_cast<int>(weight - rows.begin())).center());
+        const int weight = timeline.listedRows().front();
+        timeline.setSelected({.siteId = "blur.w"});
+        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {}, timeline.rowRect(weight).center());
         QCOMPARE(m_ui->workbench().selection().current().siteId, "blur.w");
         QCOMPARE(source.litLines().front(), m_ui->lineOf(blurSource, "float w["));
 

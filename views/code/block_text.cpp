@@ -17,6 +17,24 @@ QString abridged(const std::string& instruction) {
     return text.size() > longestInstruction ? text.left(longestInstruction - 1) + "…" : text;
 }
 
+QStringList functionsOf(const HeldCode& code, const KernelAnalysis::Block& block) {
+    std::set<std::string> called;
+    for (const HeldCode::Call& call : code.calls)
+        if (block.begin <= call.instruction && call.instruction < block.end)
+            called.insert(call.callee);
+    std::set<std::string> inlined(code.inlinedFrom.begin() + block.begin, code.inlinedFrom.begin() + block.end);
+    inlined.erase("");
+    QStringList lines;
+    for (const auto& [verb, names] : {std::pair("calls ", &called), std::pair("inlines ", &inlined)}) {
+        std::string listed;
+        for (const std::string& name : *names)
+            listed += (listed.empty() ? "" : ", ") + name;
+        if (!listed.empty())
+            lines << verb + abridged(listed);
+    }
+    return lines;
+}
+
 } // namespace
 
 QString blockName(const KernelAnalysis& analysis, int block) {
@@ -24,7 +42,7 @@ QString blockName(const KernelAnalysis& analysis, int block) {
     return !label.empty() ? qs(label) : block == 0 ? "entry" : QString("block %1").arg(block);
 }
 
-BlockText describeBlock(const KernelAnalysis& analysis, int block) {
+BlockText describeBlock(const KernelAnalysis& analysis, const HeldCode* code, int block) {
     const KernelAnalysis::Block& own = analysis.blocks[block];
     const int count = own.end - own.begin;
     BlockText text{.title = blockName(analysis, block)};
@@ -32,6 +50,9 @@ BlockText describeBlock(const KernelAnalysis& analysis, int block) {
         const int line = analysis.loops[*own.loop].source.line;
         text.title += line > 0 ? QString("  ↻ loop at line %1").arg(line) : "  ↻ loop";
     }
+
+    if (code)
+        text.functions = functionsOf(*code, own);
 
     std::set<int> lines;
     int peak = 0;

@@ -24,7 +24,6 @@ namespace {
 /// Graphviz cannot be stopped, and beyond this it takes minutes.
 constexpr std::size_t mostBlocks = 2000;
 constexpr int boxPadding = 7;
-constexpr int headingRows = 3;
 
 QFont instructionFont() {
     QFont font = codeFont();
@@ -36,26 +35,34 @@ int textRowHeight() {
     return QFontMetrics(smallFont()).height() + 1;
 }
 
-QSizeF boxSize(const BlockText& text) {
+int headingRows(const BlockText& text, bool hasCounts) {
+    return 2 + static_cast<int>(text.functions.size()) + hasCounts;
+}
+
+QSizeF boxSize(const BlockText& text, bool hasCounts) {
     // With room for the longest counts, so that another launch needs no new layout.
     int width = std::max({QFontMetrics(bold(smallFont())).horizontalAdvance(text.title),
                           QFontMetrics(smallFont()).horizontalAdvance(text.summary),
                           QFontMetrics(smallFont()).horizontalAdvance(describeCost({88.8e6, 0.999}))});
+    for (const QString& line : text.functions)
+        width = std::max(width, QFontMetrics(smallFont()).horizontalAdvance(line));
     const int character = QFontMetrics(instructionFont()).horizontalAdvance("0000000000");
     for (const QString& instruction : text.instructions)
         width = std::max(width, static_cast<int>(instruction.size() * character / 10));
     return QSize(width + 2 * boxPadding + 4,
-                 (static_cast<int>(text.instructions.size()) + headingRows) * textRowHeight() + 14);
+                 (static_cast<int>(text.instructions.size()) + headingRows(text, hasCounts)) * textRowHeight() + 14);
 }
 
-std::vector<GraphEdge> edgesOf(const KernelAnalysis& analysis) {
+std::vector<GraphEdge> edgesOf(const KernelAnalysis& analysis, std::span<const HeldCode::Call> calls) {
     std::vector<GraphEdge> edges;
     for (int from = 0; from < std::ssize(analysis.blocks); ++from) {
         for (const int to : analysis.blocks[from].successors) {
             const auto closes = [&](const KernelAnalysis::Loop& loop) {
                 return loop.header == to && std::ranges::count(loop.blocks, from) > 0;
             };
-            edges.push_back({from, to, std::ranges::any_of(analysis.loops, closes)});
+            const bool isCall = to != from + 1 && std::ranges::count(calls, analysis.blocks[from].end - 1,
+                                                                     &HeldCode::Call::instruction) > 0;
+            edges.push_back({from, to, std::ranges::any_of(analysis.loops, closes), isCall});
         }
     }
     return edges;
@@ -97,11 +104,12 @@ private:
 
 class CfgPanel::BlockItem : public QGraphicsRectItem {
 public:
-    BlockItem(const QRectF& box, BlockText text, int loopDepth)
-        : QGraphicsRectItem(box), m_text(std::move(text)), m_loopDepth(loopDepth) {
+    BlockItem(const QRectF& box, BlockText text, int loopDepth, bool hasCounts)
+        : QGraphicsRectItem(box), m_text(std::move(text)), m_loopDepth(loopDepth), m_hasCounts(hasCounts) {
         setPen(QPen(Qt::black, 3));
     }
 
+    [[nodiscard]] const BlockText& text() const { return m_text; }
     [[nodiscard]] bool isLit() const { return m_lit; }
     void setLit(bool lit) {
         m_lit = lit;
@@ -123,12 +131,12 @@ public:
             return;
         }
         const int row = textRowHeight();
+        const int heading = headingRows(m_text, m_hasCounts) * row;
         painter->fillRect(rect(), m_lit ? c.selectedFill : c.base);
-        painter->fillRect(QRectF(rect().topLeft(), QSizeF(rect().width(), headingRows * row + 6)), tint);
+        painter->fillRect(QRectF(rect().topLeft(), QSizeF(rect().width(), heading + 6)), tint);
         if (m_cost)
-            painter->fillRect(
-                QRectF(rect().left(), rect().top() + headingRows * row + 4, rect().width() * m_cost->timeShare, 4),
-                c.variant);
+            painter->fillRect(QRectF(rect().left(), rect().top() + heading + 4, rect().width() * m_cost->timeShare, 4),
+                              c.variant);
         painter->setPen(QPen(edge, m_lit ? 2 : 1));
         painter->drawRoundedRect(rect(), 2, 2);
 
@@ -141,7 +149,10 @@ public:
         };
         write(m_text.title, bold(smallFont()), c.text);
         write(m_text.summary, smallFont(), blend(c.dim, c.text, 0.4));
-        write(counts(), smallFont(), m_cost && m_cost->runs > 0 ? c.text : c.dim);
+        for (const QString& functions : m_text.functions)
+            write(functions, smallFont(), c.number);
+        if (m_hasCounts)
+            write(counts(), smallFont(), m_cost && m_cost->runs > 0 ? c.text : c.dim);
         line.translate(0, 6);
         for (const QString& instruction : m_text.instructions)
             write(instruction, instructionFont(), c.text);
@@ -150,13 +161,14 @@ public:
 private:
     BlockText m_text;
     int m_loopDepth;
+    bool m_hasCounts;
     std::optional<BlockCost> m_cost;
     bool m_lit = false;
 };
 
-CfgPanel::CfgPanel(Results& results, Selection& selection)
-    : Panel("CFG", results), m_selection(selection), m_scene(new QGraphicsScene(this)),
-      m_caption(new TermLabel("CFGCaption")) {
+CfgPanel::CfgPanel(Results& results, Selection& selection, HeldRegisters* held)
+    : Panel("CFG", results), m_selection(selection), m_held(held), m_showPtx(new Chip("ptxGraph", "PTX", true)),
+      m_scene(new QGraphicsScene(this)), m_caption(new TermLabel("CFGCaption")) {
     m_view = new GraphView(m_scene, [this](QGraphicsItem* item) {
         if (const auto block = std::ranges::find(m_blocks, item); block != m_blocks.end())
             select(m_analysis->blocks[block - m_blocks.begin()]);
@@ -170,11 +182,26 @@ CfgPanel::CfgPanel(Results& results, Selection& selection)
     whole->setParent(m_view);
     whole->move(8, 8);
     connect(whole, &Chip::clicked, this, [this] { fit(m_view->transform().m11() >= 0.75); });
+    m_showPtx->setToolTip("Show the PTX's graph, which has the runs and the time of each block");
+    m_showPtx->setParent(m_view);
+    m_showPtx->move(14 + whole->sizeHint().width(), 8);
+    connect(m_showPtx, &Chip::clicked, this, &Panel::invalidate);
     connect(&selection, &Selection::changed, this, &Panel::invalidate);
+    if (held)
+        connect(held, &HeldRegisters::changed, this, &Panel::invalidate);
+}
+
+std::shared_ptr<const KernelAnalysis> CfgPanel::chooseCode() {
+    if (!m_held)
+        return results().analysis();
+    m_registers = m_held->in(results().onSide());
+    m_code = !m_registers ? nullptr : m_showPtx->isChecked() ? &m_registers->ptx : &m_registers->code();
+    m_showPtx->setVisible(m_registers && m_registers->sass);
+    return {m_registers, m_code ? &m_code->analysis : nullptr};
 }
 
 bool CfgPanel::refresh() {
-    if (const auto analysis = results().analysis(); analysis != m_analysis) {
+    if (const auto analysis = chooseCode(); analysis != m_analysis) {
         m_analysis = analysis;
         m_thread.stop();
         m_layout.reset();
@@ -184,7 +211,7 @@ bool CfgPanel::refresh() {
             startLayout();
     }
     if (!m_analysis)
-        return false;
+        return results().analysis() && emptyBecause(m_held->absence(results().onSide()));
     if (m_analysis->blocks.size() > mostBlocks)
         return emptyBecause(QString("This kernel has %1, and the graph shows at most %2.")
                                 .arg(counted(m_analysis->blocks.size(), "block"), counted(mostBlocks, "block")));
@@ -201,11 +228,11 @@ bool CfgPanel::refresh() {
 }
 
 void CfgPanel::startLayout() {
-    m_edges = edgesOf(*m_analysis);
+    m_edges = edgesOf(*m_analysis, showsSass() ? m_code->calls : std::span<const HeldCode::Call>());
     std::vector<QSizeF> sizes;
     sizes.reserve(m_analysis->blocks.size());
     for (int block = 0; block < std::ssize(m_analysis->blocks); ++block)
-        sizes.push_back(boxSize(describeBlock(*m_analysis, block)));
+        sizes.push_back(boxSize(describeBlock(*m_analysis, m_code, block), !showsSass()));
     m_thread.start([this, sizes, edges = m_edges](const TaskThread::Context& context) {
         context.answer([this, layout = layOutGraph(sizes, edges)] {
             m_layout = layout;
@@ -223,8 +250,9 @@ void CfgPanel::buildScene() {
     m_scene->setBackgroundBrush(c.base);
     for (std::size_t edge = 0; edge < m_edges.size(); ++edge) {
         const auto& [path, tip, isStub] = m_layout->edges[edge];
-        const QColor colour = m_edges[edge].back ? c.loop : c.dim;
-        m_scene->addPath(path, QPen(colour, m_edges[edge].back ? 2 : 1.2));
+        const QColor colour = m_edges[edge].back ? c.loop : m_edges[edge].isCall ? c.number : c.dim;
+        m_scene->addPath(
+            path, QPen(colour, m_edges[edge].back ? 2 : 1.2, m_edges[edge].isCall ? Qt::DashLine : Qt::SolidLine));
         const QPointF base = path.currentPosition();
         const QPointF across = QPointF(base.y() - tip.y(), tip.x() - base.x()) * 0.45;
         m_scene->addPolygon(QPolygonF({tip, base + across, base - across}), Qt::NoPen, colour);
@@ -237,24 +265,28 @@ void CfgPanel::buildScene() {
     }
     for (int block = 0; block < std::ssize(m_analysis->blocks); ++block) {
         const std::optional<int> loop = m_analysis->blocks[block].loop;
-        m_blocks.push_back(new BlockItem(m_layout->nodes[block], describeBlock(*m_analysis, block),
-                                         loop ? m_analysis->loops[*loop].depth : 0));
+        m_blocks.push_back(new BlockItem(m_layout->nodes[block], describeBlock(*m_analysis, m_code, block),
+                                         loop ? m_analysis->loops[*loop].depth : 0, !showsSass()));
         m_scene->addItem(m_blocks.back());
     }
     m_scene->setSceneRect(m_scene->itemsBoundingRect().adjusted(-12, -12, 12, 12));
 }
 
 void CfgPanel::showCosts() {
-    const LaunchPerformance* launch = results().launch();
+    const LaunchPerformance* launch = showsSass() ? nullptr : results().launch();
     const std::vector<BlockCost> costs =
         launch ? CodeCosts(*results().onSide(), *launch).byBlock() : std::vector<BlockCost>();
     for (std::size_t index = 0; index < m_blocks.size(); ++index)
         m_blocks[index]->setCost(costs.empty() ? std::nullopt : std::optional(costs[index]));
-    m_caption->setVisible(launch != nullptr);
+    QString caption = term(showsSass() ? "SASS" : "PTX") + dimmed(", " + counted(m_blocks.size(), "block"));
+    if (m_registers && !m_registers->sass)
+        caption += dimmed(" (" + escaped(qs(m_registers->whyNoSass)) + ')');
     if (launch)
-        m_caption->setText(costs.empty() ? otherCodeNote()
-                                         : dimmed("Runs in one launch (") + term("emulated") + dimmed("), and ") +
-                                               term("time share") + ' ' + modelledNote(results()));
+        caption +=
+            dimmed(". ") + (costs.empty() ? otherCodeNote()
+                                          : dimmed("Runs in one launch (") + term("emulated") + dimmed("), and ") +
+                                                term("time share") + ' ' + modelledNote(results()));
+    m_caption->setText(caption);
 }
 
 void CfgPanel::showSelection() {
@@ -304,6 +336,13 @@ std::vector<int> CfgPanel::litBlocks() const {
 
 QString CfgPanel::countsOf(int block) const {
     return m_blocks[block]->counts();
+}
+
+QStringList CfgPanel::functions() const {
+    QStringList lines;
+    for (const BlockItem* block : m_blocks)
+        lines << block->text().functions;
+    return lines;
 }
 
 QSize CfgPanel::pictureSize() const {

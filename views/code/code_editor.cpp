@@ -25,9 +25,21 @@ constexpr int barWidth = 30;
 
 class KeywordLexer : public QsciLexerCPP {
 public:
-    KeywordLexer(QObject* parent, bool ptx) : QsciLexerCPP(parent), m_ptx(ptx) {}
+    KeywordLexer(QObject* parent, CodeEditor::Language language)
+        : QsciLexerCPP(parent), m_ptx(language == CodeEditor::Language::Ptx),
+          m_sass(language == CodeEditor::Language::Sass) {}
 
     [[nodiscard]] const char* keywords(int set) const override {
+        if (m_sass && set == 1)
+            return "LD LDG LDS LDL LDC LDSM LDGSTS ST STG STS STL ATOM ATOMG ATOMS RED REDG TEX TLD FADD FMUL FFMA "
+                   "FMNMX "
+                   "FSEL FSETP FCHK FRND MUFU DADD DMUL DFMA DSETP HADD2 HMUL2 HFMA2 HMMA IMMA DMMA F2F F2FP F2I I2F "
+                   "I2FP "
+                   "IADD IADD3 IMAD IABS IMNMX VIADD VIMNMX VIADDMNMX ISETP LEA LOP3 PLOP3 SHF PRMT SEL MOV S2R CS2R "
+                   "SHFL VOTE "
+                   "ULDC UMOV UIADD3 UIMAD ULEA ULOP3 USHF UISETP S2UR R2UR";
+        if (m_sass && set == 2)
+            return "BRA BRX CALL RET EXIT BAR BSSY BSYNC WARPSYNC";
         if (m_ptx && set == 1)
             return "ld ldu st atom red add sub mul mad fma div rem abs neg min max rcp sqrt rsqrt sin cos ex2 lg2 tanh "
                    "and or xor not shl shr shf lop3 prmt bfe bfi mov cvt cvta setp selp shfl vote";
@@ -40,6 +52,7 @@ public:
 
 private:
     bool m_ptx;
+    bool m_sass;
 };
 
 void colourCode(QsciLexer& lexer, const Colours& c) {
@@ -72,7 +85,7 @@ CodeEditor::CodeEditor(const QString& name, Language language, Clicked clicked)
     if (language == Language::Diff) {
         setLexer(new QsciLexerDiff(this));
     } else if (language != Language::Plain) {
-        setLexer(new KeywordLexer(this, language == Language::Ptx));
+        setLexer(new KeywordLexer(this, language));
         // The lexer does not know the compiler's macros, so it cannot tell which branch of an #if is live.
         SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
     }
@@ -220,6 +233,10 @@ void CodeEditor::addNote(int line, Note kind, const QString& text) {
     markerAdd(line - 1, kind == Note::Choice ? ChoiceMarker : ErrorMarker);
     const QString before = annotation(line - 1);
     annotate(line - 1, before.isEmpty() ? text : before + '\n' + text, kind == Note::Choice ? ChoiceStyle : ErrorStyle);
+}
+
+void CodeEditor::markChange(int line, bool isAdded) {
+    markerAdd(line - 1, isAdded ? AddedMarker : RemovedMarker);
 }
 
 void CodeEditor::light(const std::vector<int>& lines) {

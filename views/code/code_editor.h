@@ -9,7 +9,7 @@ namespace leeway::views {
 /// Read-only code in the palette's colours. Lines count from 1, as in a Location.
 class CodeEditor : public QsciScintilla {
 public:
-    enum class Language { Cuda, Ptx, Diff, Plain };
+    enum class Language { Cuda, Ptx, Sass, Diff, Plain };
     enum class Note { Choice, Error };
     struct Gauge {
         QString text;
@@ -31,6 +31,9 @@ public:
     void setGaugesStale(bool stale);
     /// Puts a mark beside a line and a text below it.
     void addNote(int line, Note kind, const QString& text);
+
+    /// Tints a line as a diff does.
+    void markChange(int line, bool isAdded);
 
     void light(const std::vector<int>& lines);
     [[nodiscard]] std::vector<int> litLines() const;

@@ -2,6 +2,7 @@
 
 #include "views/code/cfg_panel.h"
 #include "views/code/code_editor.h"
+#include "views/code/sass_panel.h"
 #include "views/code/source_panel.h"
 #include "views/code/text_panels.h"
 #include "views/common/chip.h"
@@ -27,7 +28,9 @@ CodeTabs::CodeTabs(Workbench& workbench)
     addTab(m_source, "Source");
     addTab(new PatchPanel(m_results), "Patch");
     setTabToolTip(addTab(new PtxPanel(m_results, workbench.selection()), "PTX"), plainTip(explain("PTX")));
-    setTabToolTip(addTab(new CfgPanel(m_results, workbench.selection()), "CFG"), plainTip(explain("CFG")));
+    setTabToolTip(addTab(new SassPanel(workbench), "SASS"), plainTip(explain("SASS")));
+    setTabToolTip(addTab(new CfgPanel(m_results, workbench.selection(), &HeldRegisters::of(workbench)), "CFG"),
+                  plainTip(explain("CFG")));
     m_printedTab = addTab(new PrintedPanel(m_results), "Printed");
 
     auto* corner = new QWidget;
@@ -44,7 +47,7 @@ CodeTabs::CodeTabs(Workbench& workbench)
     }
     for (QAbstractButton* side : {m_exact, m_variant}) {
         side->setAutoExclusive(true);
-        side->setToolTip("Whose live registers, PTX, graph, lifetimes and costs are shown (Ctrl+T)");
+        side->setToolTip("Whose live registers, PTX, SASS, graph, lifetimes and costs are shown (Ctrl+T)");
         layout->addWidget(side);
     }
     setCornerWidget(corner);

@@ -13,7 +13,7 @@ class SourcePanel;
 class Workbench;
 struct Selected;
 
-/// Source, Patch, PTX and CFG, with the choice of kernel and side that the timeline follows too.
+/// Source, Patch, PTX, SASS and CFG, with the choice of kernel and side that the timeline follows too.
 class CodeTabs : public QTabWidget {
 public:
     explicit CodeTabs(Workbench& workbench);

@@ -24,6 +24,9 @@ std::vector<GraphEdge> edgesToRoute(std::vector<GraphEdge> edges, std::size_t no
     int spent = 0;
     std::vector<GraphEdge> routed;
     for (const GraphEdge& edge : edges) {
+        // A routine that many call would draw them all towards it.
+        if (edge.isCall && reached[edge.to])
+            continue;
         spent += std::max(span(edge) - 2, 0);
         const bool isFirstWayIn = !edge.back && !reached[edge.to];
 

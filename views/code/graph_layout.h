@@ -11,6 +11,7 @@ struct GraphEdge {
     int from = 0;
     int to = 0;
     bool back = false; ///< It closes a loop, and is drawn upwards.
+    bool isCall = false;
 };
 
 /// In pixels, with y downwards.

@@ -47,10 +47,11 @@ bool PtxPanel::refresh() {
     for (const KernelAnalysis::Instruction& instruction : analysis->instructions) {
         liveByLine[instruction.ptxLine] = instruction.liveRegisters;
         peak = std::max(peak, instruction.liveRegisters);
-        if (selected.covers(instruction))
+        if (selected.ptxLine > 0 ? selected.ptxLine == instruction.ptxLine : selected.covers(instruction))
             lit.push_back(instruction.ptxLine);
     }
-    const auto reg = std::ranges::find_if(analysis->registers, [&](const auto& each) { return selected.is(each); });
+    const auto reg = std::ranges::find_if(
+        analysis->registers, [&](const auto& each) { return selected.isRegister(each.name, each.writes); });
     if (reg != analysis->registers.end()) {
         lit.clear();
         for (const auto* uses : {&reg->writes, &reg->reads})
@@ -73,7 +74,7 @@ void PtxPanel::select(int ptxLine, const QString& word) {
     const auto instruction = std::ranges::find(analysis->instructions, ptxLine, &KernelAnalysis::Instruction::ptxLine);
     if (instruction == analysis->instructions.end())
         return;
-    Selected selected;
+    Selected selected{.ptxLine = ptxLine};
     if (!instruction->source.empty())
         selected.lines = {instruction->source.front()};
     if (const std::string name = '%' + word.toStdString();

@@ -14,8 +14,14 @@ constexpr std::pair<const char*, const char*> glossary[] = {
                   "waiting, but past a point they gain nothing."},
     {"registers", "The 32-bit registers that ptxas gives each thread. All resident threads share one register file, so "
                   "fewer registers can mean higher occupancy."},
-    {"live", "A register is live from a write to the last read of that value. These are PTX's virtual registers, in "
-             "32-bit units: their peak ranks variants, and ptxas' own count can be above or below it."},
+    {"live",
+     "A register is live from a write to the last read of that value. ptxas allocates a few more than the "
+     "SASS has live. The PTX's virtual registers only rank variants: ptxas' count can be above or below theirs."},
+    {"temporaries",
+     "Floating-point values that no variable holds: parts of an expression, on their way to its result."},
+    {"addresses", "Pointers that the compiler has worked out, and keeps for loads and stores."},
+    {"indices", "Integers that no variable holds: offsets, trip counts, and parts of expressions."},
+    {"sass", "The card's own machine code, which ptxas makes from the PTX. Its registers are the real ones."},
     {"next step", "The most registers with which another block fits on a multiprocessor."},
     {"spill",
      "A value that does not fit in the registers is stored to memory and loaded again. The figure is the bytes "

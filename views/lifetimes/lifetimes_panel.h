@@ -2,15 +2,16 @@
 
 #include "views/common/panel.h"
 
-class QComboBox;
+class QAbstractButton;
 class QLabel;
 
 namespace leeway::views {
 
+class HeldRegisters;
 class Timeline;
 class Workbench;
 
-/// The timeline of the chosen kernel and side, and what is under the mouse.
+/// The timeline of the chosen kernel and side, who holds the registers at its point, and the way to merge them.
 class LifetimesPanel : public Panel {
 public:
     explicit LifetimesPanel(Workbench& workbench);
@@ -22,13 +23,23 @@ protected:
     bool refresh() override;
 
 private:
-    void describe(int instruction);
-    void pickRow(int row);
+    void describe(int hovered);
+    void pickRow(int row, bool adds);
+    void pickPoint(int instruction);
+    void followSelection();
+    void showMerging();
+    void showMenu(int row, const QPoint& onScreen);
+    void merge(const std::string& format);
+    void unmerge();
 
     Workbench& m_workbench;
+    HeldRegisters& m_held;
     QLabel* m_caption;
-    QComboBox* m_order;
+    QAbstractButton* m_overlay;
+    QAbstractButton* m_showPtx;
+    QAbstractButton* m_merge;
     Timeline* m_timeline;
+    std::vector<std::string> m_marked; ///< The sites that the merge button acts on.
 };
 
 } // namespace leeway::views

@@ -15,6 +15,7 @@ namespace leeway::views {
 namespace {
 
 constexpr double widestInstruction = 40;
+constexpr double snapPixels = 4;
 
 } // namespace
 
@@ -26,64 +27,130 @@ Timeline::Timeline() {
 }
 
 void Timeline::setTimeline(TimelineData data) {
+    const bool isSameCode = data.code == m_data.code;
     m_data = std::move(data);
     m_litRows.assign(m_data.rows.size(), false);
     m_litInstructions.assign(instructionCount(), false);
-    m_pickedRow = m_hoverRow = m_hoverInstruction = -1;
+    m_currentRow = m_hoverRow = m_hoverInstruction = -1;
+    if (!isSameCode)
+        m_point = m_data.code ? m_data.code->peak : 0;
+    relist();
+}
+
+void Timeline::setPoint(int instruction) {
+    m_point = instruction;
+    relist();
+    verticalScrollBar()->setValue(0);
+}
+
+void Timeline::setOpen(int row, bool open) {
+    if (open)
+        m_open.insert(m_data.rows[row].key);
+    else
+        m_open.remove(m_data.rows[row].key);
+    relist();
+}
+
+void Timeline::setMarked(std::vector<std::string> sites) {
+    m_marked = std::move(sites);
+    viewport()->update();
+}
+
+double Timeline::exactAtPoint(const TimelineData::Row& row) const {
+    double registers = 0;
+    for (const Track& track : row.exact)
+        registers += track.at(m_data.exactInstructionAt(m_point));
+    return registers;
+}
+
+void Timeline::list(const std::vector<int>& rows) {
+    std::vector<std::tuple<double, double, int>> ranked;
+    ranked.reserve(rows.size());
+    for (const int row : rows) {
+        const TimelineData::Row& own = m_data.rows[row];
+        // Registers that are live at the point stay in the order of their first writes.
+        const double rank = own.tenure ? -own.track.runs.front().begin : own.track.area;
+        ranked.emplace_back(-std::max(own.track.at(m_point), exactAtPoint(own)), -rank, row);
+    }
+    std::ranges::sort(ranked);
+    for (const auto& [held, rank, row] : ranked) {
+        m_positions[row] = static_cast<int>(m_listed.size());
+        m_listed.push_back(row);
+        if (m_open.contains(m_data.rows[row].key))
+            list(m_data.rows[row].children);
+    }
+}
+
+void Timeline::relist() {
+    m_listed.clear();
+    m_positions.assign(m_data.rows.size(), -1);
+    list(m_data.roots);
     updateScrollBars();
     viewport()->update();
 }
 
 void Timeline::setSelected(const Selected& selected) {
     for (int index = 0; index < instructionCount(); ++index)
-        m_litInstructions[index] = selected.covers(m_data.analysis->instructions[index]);
-    // A variable lights the registers that hold it, and not all that are written on the lines that read it.
-    const bool byVariable =
-        !selected.siteId.empty() && std::ranges::count(m_data.rows, selected.siteId, &TimelineData::Row::siteId) > 0;
-    m_pickedRow = -1;
-    int first = -1;
-    bool seen = false;
+        m_litInstructions[index] = selected.covers(m_data.code->analysis.instructions[index]);
+    // What is selected by name lights its own rows, and not all that are written on the lines that read it.
+    const auto isNamed = [&](const TimelineData::Row& row) {
+        return row.tenure && !selected.registerName.empty()
+                   ? selects(selected, *row.tenure)
+                   : std::ranges::any_of(row.holders, [&](const Holder& holder) { return selected.is(holder); });
+    };
+    const bool byName = std::ranges::any_of(m_data.rows, isNamed);
+    // Children come before their parents.
     for (int index = 0; index < std::ssize(m_data.rows); ++index) {
         const TimelineData::Row& row = m_data.rows[index];
-        if (selected.is(*row.reg))
-            m_pickedRow = index;
         m_litRows[index] =
-            m_pickedRow == index ||
-            (byVariable ? row.siteId == selected.siteId
-                        : std::ranges::any_of(row.reg->writes, [&](int w) { return m_litInstructions[w]; }));
-        first = first < 0 && m_litRows[index] ? index : first;
-        seen = seen || (m_litRows[index] && rowAt(rowRect(index).bottom()) == index);
+            std::ranges::any_of(row.children, [&](int child) { return m_litRows[child]; }) ||
+            (byName ? isNamed(row) : std::ranges::any_of(row.writes, [&](int at) { return m_litInstructions[at]; }));
     }
-    if (m_pickedRow >= 0)
-        reveal(m_pickedRow);
-    else if (first >= 0 && !seen)
-        verticalScrollBar()->setValue(first - 1);
+    const auto isSeen = [&](int row) { return m_litRows[row] && rowAt(rowRect(row).bottom()) == row; };
+    const auto first = std::ranges::find_if(m_listed, [&](int row) { return m_litRows[row]; });
+    if (first != m_listed.end() && std::ranges::none_of(m_listed, isSeen))
+        reveal(*first);
     viewport()->update();
 }
 
-int Timeline::rowHeight() const {
+bool Timeline::isLit(int row) const {
+    return m_litRows[row] ||
+           std::ranges::any_of(m_marked, [&](const std::string& site) { return m_data.rows[row].has(site); });
+}
+
+int Timeline::textHeight() const {
     return fontMetrics().height() + 2;
 }
 
+int Timeline::rowHeight() const {
+    return textHeight() + (m_data.exactCode ? 5 : 2);
+}
+
 int Timeline::headerHeight() const {
-    return rowHeight() * (height() > 330 ? 8 : 6);
+    return textHeight() * (height() > 330 ? 9 : 6);
 }
 
 int Timeline::labelWidth() const {
-    return fontMetrics().horizontalAdvance('0') * 23;
+    return std::clamp(width() * 3 / 10, fontMetrics().horizontalAdvance('0') * 26,
+                      fontMetrics().horizontalAdvance('0') * 44);
+}
+
+int Timeline::indentOf(int row) const {
+    return 18 + 10 * m_data.rows[row].depth;
 }
 
 QRect Timeline::curveRect() const {
-    return {labelWidth(), rowHeight() + 6, viewport()->width() - labelWidth() - 6,
-            headerHeight() - 2 * rowHeight() - 6};
+    return {labelWidth(), textHeight() + 6, viewport()->width() - labelWidth() - 6,
+            headerHeight() - 2 * textHeight() - 6};
 }
 
 QRect Timeline::rowRect(int row) const {
-    return {0, headerHeight() + (row - verticalScrollBar()->value()) * rowHeight(), viewport()->width(), rowHeight()};
+    return {0, headerHeight() + (m_positions[row] - verticalScrollBar()->value()) * rowHeight(), viewport()->width(),
+            rowHeight()};
 }
 
 int Timeline::instructionCount() const {
-    return m_data.analysis ? static_cast<int>(m_data.analysis->instructions.size()) : 0;
+    return m_data.code ? static_cast<int>(m_data.code->analysis.instructions.size()) : 0;
 }
 
 double Timeline::instructionWidth() const {
@@ -104,15 +171,26 @@ int Timeline::instructionAt(double x) const {
     return x >= labelWidth() && instruction < instructionCount() ? instruction : -1;
 }
 
+int Timeline::peakNear(double x) const {
+    const auto liveAt = [&](int at) {
+        return std::pair(m_data.code->analysis.instructions[at].liveRegisters, at == m_data.code->peak);
+    };
+    int best = instructionAt(x);
+    for (int at = std::max(instructionAt(std::max<double>(x - snapPixels, labelWidth())), 0);
+         best >= 0 && at < instructionCount() && xOf(at) <= x + snapPixels; ++at)
+        best = liveAt(at) > liveAt(best) ? at : best;
+    return best;
+}
+
 int Timeline::rowAt(int y) const {
-    const int row = (y - headerHeight()) / rowHeight() + verticalScrollBar()->value();
-    return y >= headerHeight() && y < viewport()->height() && row < std::ssize(m_data.rows) ? row : -1;
+    const int position = (y - headerHeight()) / rowHeight() + verticalScrollBar()->value();
+    return y >= headerHeight() && y < viewport()->height() && position < std::ssize(m_listed) ? m_listed[position] : -1;
 }
 
 void Timeline::updateScrollBars() {
     const int visibleRows = std::max((viewport()->height() - headerHeight()) / rowHeight(), 1);
     verticalScrollBar()->setPageStep(visibleRows);
-    verticalScrollBar()->setRange(0, static_cast<int>(m_data.rows.size()) - visibleRows);
+    verticalScrollBar()->setRange(0, static_cast<int>(m_listed.size()) - visibleRows);
     horizontalScrollBar()->setPageStep(curveRect().width());
     horizontalScrollBar()->setSingleStep(24);
     horizontalScrollBar()->setRange(0, static_cast<int>(curveRect().width() * (m_zoom - 1)));
@@ -120,7 +198,7 @@ void Timeline::updateScrollBars() {
 
 void Timeline::reveal(int row) {
     QScrollBar* bar = verticalScrollBar();
-    bar->setValue(std::clamp(bar->value(), row - bar->pageStep() + 1, row));
+    bar->setValue(std::clamp(bar->value(), m_positions[row] - bar->pageStep() + 1, m_positions[row]));
 }
 
 void Timeline::zoom(double factor, double aboutX) {
@@ -140,21 +218,34 @@ void Timeline::setHover(int instruction, int row) {
 
 QString Timeline::tipAt(const QPoint& point) const {
     const int index = rowAt(point.y());
+    if (index < 0 && point.y() < headerHeight())
+        return point.x() < labelWidth()
+                   ? "Live: " + explain("live") + "\n\nAllocated: " + explain("registers") +
+                         "\n\nNext step: " + explain("next step") + "\n\nSpills: " + explain("spill")
+                   : "Click to list who holds the registers there. The wheel zooms.";
     if (index < 0)
-        return point.x() < labelWidth() ? explain("live") + "\n\nptxas: " + explain("registers") +
-                                              "\n\nNext step: " + explain("next step") + "\n\nCtrl and the wheel zoom."
-                                        : "";
+        return {};
     const TimelineData::Row& row = m_data.rows[index];
-    using Kind = KernelAnalysis::Register::Kind;
-    const QString kind = row.reg->kind == Kind::Predicate ? "a predicate" : QString("%1 bits").arg(row.reg->bits);
-    QString tip = qs(row.reg->name) + ", " + kind + ", is live over " + counted(row.length, "instruction") + ".\n" +
-                  counted(row.reg->writes.size(), "write") + " (●) and " + counted(row.reg->reads.size(), "read") +
-                  " (|).";
-    if (row.written.line > 0)
-        tip += "\nIts value comes from " + qs(row.written.file) + ':' + QString::number(row.written.line) + '.';
-    if (!row.variable.isEmpty())
-        tip += "\nThere the source assigns " + row.variable + '.';
-    return tip;
+    QStringList lines;
+    if (row.holders.empty())
+        lines << explain(row.label);
+    if (row.tenure)
+        lines << row.label + (row.detail.isEmpty() ? "" : ", which holds the PTX's " + row.detail.left(120));
+    for (const Holder& holder : row.holders) {
+        const QString place =
+            holder.where.line > 0 ? QString(" (%1:%2)").arg(qs(holder.where.file)).arg(holder.where.line) : "";
+        if (holder.kind == Holder::Kind::Variable)
+            lines << qs(holder.type) + ' ' + qs(holder.name) + place;
+        else
+            lines << (holder.name.empty() ? "The compiler's own" : "Part of " + qs(holder.name)) + place;
+    }
+    lines << "At most " + registersText(row.track.most) + (row.track.most > 1 ? " registers" : " register") +
+                 " at once.";
+    if (!row.holders.empty())
+        lines << counted(row.writes.size(), "write") + " (●) and " + counted(row.reads.size(), "read") + " (|).";
+    if (!row.tenure && std::ranges::any_of(row.holders, [](const Holder& holder) { return !holder.site.empty(); }))
+        lines << "Ctrl and a click add it to the variables to merge.";
+    return lines.join('\n');
 }
 
 void Timeline::resizeEvent(QResizeEvent*) {
@@ -176,22 +267,44 @@ void Timeline::mouseMoveEvent(QMouseEvent* event) {
 void Timeline::mousePressEvent(QMouseEvent* event) {
     if (event->button() != Qt::LeftButton)
         return;
+    if (const int row = rowAt(event->pos().y()); row >= 0) {
+        m_currentRow = row;
+        if (event->pos().x() < indentOf(row) && !m_data.rows[row].children.empty())
+            setOpen(row, !m_open.contains(m_data.rows[row].key));
+        else
+            emit rowPicked(row, event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier));
+    } else if (event->pos().y() < headerHeight() && m_data.code) {
+        // A click on the labels goes back to the peak.
+        if (const int at = event->pos().x() < labelWidth() ? m_data.code->peak : peakNear(event->position().x());
+            at >= 0)
+            emit pointPicked(at);
+    }
+}
+
+void Timeline::mouseDoubleClickEvent(QMouseEvent* event) {
     if (const int row = rowAt(event->pos().y()); row >= 0)
-        emit rowPicked(row);
-    else if (const int index = instructionAt(event->position().x());
-             index >= 0 && !m_data.analysis->instructions[index].source.empty())
-        emit linePicked(m_data.analysis->instructions[index].source.front());
+        setOpen(row, !m_open.contains(m_data.rows[row].key));
+}
+
+void Timeline::contextMenuEvent(QContextMenuEvent* event) {
+    if (const int row = event->reason() == QContextMenuEvent::Mouse ? rowAt(event->y()) : m_currentRow; row >= 0)
+        emit menuWanted(row, event->globalPos());
 }
 
 void Timeline::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
-    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)
+    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
         zoom(key == Qt::Key_Minus ? 1 / 1.5 : 1.5, curveRect().center().x());
-    else if ((key == Qt::Key_Up || key == Qt::Key_Down) && !m_data.rows.empty())
-        emit rowPicked(
-            std::clamp(m_pickedRow + (key == Qt::Key_Up ? -1 : 1), 0, static_cast<int>(m_data.rows.size()) - 1));
-    else
+    } else if ((key == Qt::Key_Up || key == Qt::Key_Down) && !m_listed.empty()) {
+        const int position = (m_currentRow < 0 ? -1 : m_positions[m_currentRow]) + (key == Qt::Key_Up ? -1 : 1);
+        m_currentRow = m_listed[std::clamp(position, 0, static_cast<int>(m_listed.size()) - 1)];
+        reveal(m_currentRow);
+        emit rowPicked(m_currentRow, event->modifiers().testFlag(Qt::ShiftModifier));
+    } else if ((key == Qt::Key_Left || key == Qt::Key_Right) && m_currentRow >= 0) {
+        setOpen(m_currentRow, key == Qt::Key_Right);
+    } else {
         QAbstractScrollArea::keyPressEvent(event);
+    }
 }
 
 bool Timeline::viewportEvent(QEvent* event) {

@@ -1,5 +1,7 @@
 #include "views/state/selection.h"
 
+#include "core/explore/registers/holders.h"
+
 #include <algorithm>
 
 namespace leeway::views {
@@ -36,8 +38,14 @@ bool Selected::covers(const KernelAnalysis::Instruction& instruction) const {
     return std::ranges::any_of(instruction.source, [&](const Location& where) { return covers(where); });
 }
 
-bool Selected::is(const KernelAnalysis::Register& reg) const {
-    return reg.name == registerName && (reg.name.starts_with('%') || reg.writes == registerWrites);
+bool Selected::is(const Holder& holder) const {
+    if (!holder.site.empty())
+        return holder.site == siteId;
+    return !holderName.empty() && holder.name == holderName && !lines.empty() && sameLine(lines.front(), holder.where);
+}
+
+bool Selected::isRegister(const std::string& name, const std::vector<int>& writes) const {
+    return name == registerName && (name.starts_with('%') || writes == registerWrites);
 }
 
 void Selection::select(Selected selected) {

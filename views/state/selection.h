@@ -4,19 +4,26 @@
 
 #include <QObject>
 
+namespace leeway {
+struct Holder;
+}
+
 namespace leeway::views {
 
 /// What is lit up in every view: lines of the unpatched source, and what they were picked through.
 struct Selected {
     std::vector<Location> lines; ///< The first is the one to scroll to. Columns are ignored.
     std::string siteId;
+    std::string holderName; ///< Of a holder of registers that is no site. It is on the first line.
+    int ptxLine = 0;        ///< Of one instruction, which stands for the machine code made from it too.
     std::string registerName;
-    std::vector<int> registerWrites; ///< They tell apart the registers of inline assembly, which share names.
+    std::vector<int> registerWrites; ///< They tell apart the uses of a machine register, or of inline assembly's.
 
     [[nodiscard]] static Selected of(const Site& site);
     [[nodiscard]] bool covers(const Location& where) const;
     [[nodiscard]] bool covers(const KernelAnalysis::Instruction& instruction) const;
-    [[nodiscard]] bool is(const KernelAnalysis::Register& reg) const;
+    [[nodiscard]] bool is(const Holder& holder) const;
+    [[nodiscard]] bool isRegister(const std::string& name, const std::vector<int>& writes) const;
     bool operator==(const Selected&) const = default;
 };
 

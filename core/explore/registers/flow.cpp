@@ -1,7 +1,5 @@
 #include "core/explore/registers/flow.h"
 
-#include "core/explore/registers/columns.h"
-
 #include <algorithm>
 #include <bit>
 
@@ -75,6 +73,7 @@ public:
         const int count = static_cast<int>(m_flow.values.values.size());
         for (int value = 0; value < count; ++value)
             m_flow.nodes.push_back(nodeOf(value));
+        markWidenings();
         markConstants();
         markWords();
         for (int value = 0; value < count; ++value)
@@ -145,6 +144,19 @@ private:
     [[nodiscard]] bool isKernelParameter(const ptx::Operand& address) const {
         return !address.elements.empty() && address.elements[0].kind == OperandKind::Variable &&
                std::ranges::count(m_function.parameters, address.elements[0].index, &ptx::Operand::index) > 0;
+    }
+
+    /// A bf16 becomes a float by a shift.
+    void markWidenings() {
+        for (Flow::Node& node : m_flow.nodes)
+            if (node.op == Op::Multiply && node.bits == 32 && node.inputs[1].constant == 16 &&
+                node.inputs[0].node != undefined && m_function.instructions[node.instruction].mnemonic() == "shl") {
+                const Flow::Node& widened = m_flow.nodes[node.inputs[0].node];
+                if (widened.op == Op::Copy && m_function.instructions[widened.instruction].opcode == "cvt.u32.u16") {
+                    node.op = Op::Copy;
+                    node.inputs.resize(1);
+                }
+            }
     }
 
     void markConstants() {
@@ -269,27 +281,25 @@ int Flow::originOf(int node) const {
     return node;
 }
 
-Flow findFlow(const ptx::Module& module, const ptx::Function& function, const SourceModel& source,
-              std::span<const EditedText> patched, const Statements& statements) {
+Flow findFlow(const ptx::Module& module, const ptx::Function& function, const std::string& kernel,
+              const SourceModel& source, const Statements& statements) {
     Flow flow = FlowBuilder(module, function).build();
     std::vector<std::string> files;
     std::ranges::transform(source.files, std::back_inserter(files), &SourceFile::name);
-    std::map<Location, std::pair<Location, std::optional<int>>> known;
     for (const ptx::Instruction& instruction : function.instructions) {
-        std::vector<Location>& places = flow.places.emplace_back();
         std::vector<int>& chain = flow.statements.emplace_back();
-        for (const Location& compiled : module.sourceOf(instruction, files)) {
-            auto [entry, isNew] = known.try_emplace(compiled);
-            auto& [place, statement] = entry->second;
-            if (isNew) {
-                place = unpatchedPlace(compiled, source.files, patched);
-                statement = statements.at(place);
-            }
-            places.push_back(place);
-            if (statement)
+        for (const Location& place : flow.places.emplace_back(module.sourceOf(instruction, files)))
+            if (const std::optional<int> statement = statements.at(place))
                 chain.push_back(*statement);
-        }
     }
+    for (Flow::Node& node : flow.nodes)
+        if (node.op == Op::Parameter) {
+            const std::uint32_t variable = function.instructions[node.instruction].operands[1].elements[0].index;
+            const auto position = std::ranges::find(function.parameters, variable, &ptx::Operand::index);
+            node.parameter = statements.parameterOf(kernel, position - function.parameters.begin());
+            if (node.parameter)
+                flow.parameters.insert(*node.parameter);
+        }
     return flow;
 }
 

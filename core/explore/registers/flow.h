@@ -2,7 +2,6 @@
 
 #include "core/explore/registers/statements.h"
 #include "core/ptx/values.h"
-#include "core/source/edited_text.h"
 
 #include <array>
 
@@ -37,6 +36,7 @@ struct Flow {
         bool isFloat = false;
         std::vector<Input> inputs;
         std::optional<double> constant;
+        std::optional<Local> parameter; ///< The kernel's, if it is one.
         std::array<int, 2> halves{};
         std::vector<int> passedTo; ///< The copies and joins that take it.
         std::vector<int> usedAt;   ///< The instructions that compute with it or store it.
@@ -47,6 +47,7 @@ struct Flow {
     ptx::Cfg cfg;
     ptx::Values values;
     std::vector<Node> nodes;
+    std::set<Local> parameters; ///< Those of the kernel that it loads.
     /// For each instruction, its lines in the unpatched source and their statements: the innermost first.
     std::vector<std::vector<Location>> places;
     std::vector<std::vector<int>> statements;
@@ -55,8 +56,7 @@ struct Flow {
     [[nodiscard]] int originOf(int node) const;
 };
 
-/// `patched` holds the texts that were compiled, by FileId.
-[[nodiscard]] Flow findFlow(const ptx::Module& module, const ptx::Function& function, const SourceModel& source,
-                            std::span<const EditedText> patched, const Statements& statements);
+[[nodiscard]] Flow findFlow(const ptx::Module& module, const ptx::Function& function, const std::string& kernel,
+                            const SourceModel& source, const Statements& statements);
 
 } // namespace leeway::registers

@@ -30,6 +30,7 @@ struct HeldCode {
         std::vector<KernelAnalysis::Range> live; ///< The instructions after which it is needed. Sorted and disjoint.
         std::vector<int> writes;
         std::vector<int> reads;
+        std::vector<std::string> ptxRegisters; ///< In machine code: those whose values it is given.
     };
     /// A call that is made, and not inlined.
     struct Call {
@@ -44,7 +45,7 @@ struct HeldCode {
     std::vector<std::string> inlinedFrom;
     std::vector<Call> calls;
     std::vector<int> spills; ///< The instructions that store or load a spilled register. PTX has none.
-    int peak = 0;            ///< The instruction after which most registers are live; of those, the deepest in loops.
+    int peak = 0;            ///< Of the kernel's own instructions, one after which most are live: the deepest in loops.
 
     [[nodiscard]] int liveAtPeak() const {
         return analysis.instructions.empty() ? 0 : analysis.instructions[peak].liveRegisters;

@@ -1,5 +1,6 @@
 #include "core/explore/registers/matching.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace leeway::registers {
@@ -38,6 +39,46 @@ NodeId Matcher::withoutCasts(NodeId expression) const {
     return isSkipped && !constantOf(node) ? withoutCasts(node.children[0]) : expression;
 }
 
+/// The compiler gives a loop's line to the offsets that it keeps in step with the counter, too. The counter is the
+/// one that is tested, or that moves as the source says.
+bool Matcher::stepsCounter(int index, const Syntax::Node& step) const {
+    const Flow::Node& node = m_flow.nodes[index];
+    const bool isTested = std::ranges::any_of(node.usedAt, [&](int use) {
+        const std::vector<int>& results = m_flow.values.written[use];
+        return !results.empty() && m_flow.nodes[results.front()].bits == 0;
+    });
+    const auto stated = step.children.size() == 1 ? 1.0 : constantOf(m_statements.syntax()[step.children.back()]);
+    if (operatorOf(step) != '+' || !stated)
+        return isTested && node.op != Op::Load;
+    if (node.op != Op::Add || !node.inputs[1].constant)
+        return false;
+    const double times = *node.inputs[1].constant / (step.text.front() == '-' ? -*stated : *stated);
+    return times == 1 || (times > 1 && isTested);
+}
+
+/// False if the address is made from a pointer parameter of the kernel, and the place names another.
+bool Matcher::loadsFrom(int index, NodeId place) const {
+    const Syntax& syntax = m_statements.syntax();
+    while (syntax[place].kind != Kind::Name && isPlace(syntax[place]))
+        place = syntax[place].children.front();
+    const std::optional<Local> named = m_statements.localOf(place);
+    if (!named || m_statements.varies(*named) || !m_flow.parameters.contains(*named))
+        return true;
+    std::set<int> seen;
+    for (std::vector pending{index}; !pending.empty();) {
+        const Flow::Node& node = m_flow.nodes[pending.back()];
+        const bool isAddress = pending.back() == index || node.passesOn() || node.op == Op::Add;
+        pending.pop_back();
+        if (node.parameter == named)
+            return true;
+        for (const Flow::Input& input : node.inputs)
+            if (isAddress && input.node != ptx::Values::undefined && seen.insert(input.node).second)
+                pending.push_back(input.node);
+    }
+    return std::ranges::none_of(seen,
+                                [&](int one) { return m_flow.nodes[one].parameter && m_flow.nodes[one].bits == 64; });
+}
+
 bool Matcher::endsLike(int index, NodeId expression) const {
     const Flow::Node& node = m_flow.nodes[index];
     expression = withoutCasts(expression);
@@ -50,7 +91,10 @@ bool Matcher::endsLike(int index, NodeId expression) const {
     if (type.isInteger() && type.bytes < 8 && node.bits == 64)
         return false;
     if (isPlace(source))
-        return node.op == Op::Load && !m_statements.localOf(expression);
+        return node.op == Op::Load && !m_statements.localOf(expression) && loadsFrom(index, expression);
+    if (type.isInteger() && source.parent && m_statements.syntax()[*source.parent].kind == Kind::Loop &&
+        m_statements.syntax()[*source.parent].children[2] == expression)
+        return stepsCounter(index, source);
     if (source.kind == Kind::Call)
         return true;
     if (source.kind == Kind::Conditional)
@@ -106,13 +150,23 @@ bool Matcher::isFusedProduct(int index, NodeId expression) const {
     return operatorOf(source) == '/' || source.kind == Kind::Call || m_statements.localOf(expression);
 }
 
+bool Matcher::canBe(const Flow::Input& input, Local local) const {
+    if (!m_statements.canHold(local) || input.node == ptx::Values::undefined)
+        return !input.constant || !m_statements.canHold(local) || m_statements.mayBeConstant(local);
+    if (input.constant)
+        return m_statements.mayBeConstant(local);
+    return m_known[input.node].empty() || m_known[input.node].contains(local);
+}
+
 bool Matcher::isOperand(const Flow::Input& input, NodeId expression, int user) const {
     expression = withoutCasts(expression);
     const Syntax::Node& source = m_statements.syntax()[expression];
     if (const auto wanted = constantOf(source))
         return input.constant && (!m_flow.nodes[user].isFloat ||
                                   std::abs(std::abs(*input.constant) - std::abs(*wanted)) <= 1e-6 * std::abs(*wanted));
-    if (m_statements.localOf(expression) || (!operatorOf(source) && !isPlace(source)))
+    if (const auto local = m_statements.localOf(expression))
+        return canBe(input, *local);
+    if (!operatorOf(source) && !isPlace(source))
         return true;
     if (input.node == ptx::Values::undefined || input.constant)
         return isPlace(source);
@@ -122,25 +176,52 @@ bool Matcher::isOperand(const Flow::Input& input, NodeId expression, int user) c
     const bool isOwn =
         m_flow.statements[m_flow.nodes[origin].instruction] == m_flow.statements[m_flow.nodes[user].instruction];
     // What is in memory may be known from an earlier load or store.
-    return isPlace(source) ? !isOwn || m_flow.nodes[origin].op == Op::Load || m_flow.nodes[origin].op == Op::Join
+    return isPlace(source) ? !isOwn || computes(origin, expression) || m_flow.nodes[origin].op == Op::Join
                            : isOwn && computes(origin, expression);
 }
 
-NodeId Matcher::partOf(int index, NodeId statement) const {
+std::optional<NodeId> Matcher::partOf(int index, std::span<const NodeId> statements) const {
     const Syntax& syntax = m_statements.syntax();
     std::optional<NodeId> found;
-    for (const NodeId part : syntax.within(statement)) {
-        const Syntax::Node& source = syntax[part];
-        const bool isValue = operatorOf(source) || (isPlace(source) && source.access != Syntax::Access::Write &&
-                                                    source.access != Syntax::Access::None);
-        if (!isValue || constantOf(source) || !computes(index, part))
-            continue;
-        // Of two that agree, the text around both is still true.
-        found = found.value_or(part);
-        while (!syntax.holds(*found, part))
-            found = syntax[*found].parent;
+    for (const NodeId statement : statements)
+        for (const NodeId part : syntax.within(statement)) {
+            const Syntax::Node& source = syntax[part];
+            const bool isValue = operatorOf(source) || (isPlace(source) && source.access != Syntax::Access::Write &&
+                                                        source.access != Syntax::Access::None);
+            if (!isValue || constantOf(source) || !computes(index, part))
+                continue;
+            if (found && !syntax.holds(statement, *found))
+                return {};
+            // Of two that agree, the text around both is still true.
+            found = found.value_or(part);
+            while (!syntax.holds(*found, part))
+                found = syntax[*found].parent;
+        }
+    return found;
+}
+
+std::optional<Matcher::Element> Matcher::elementOf(NodeId place) const {
+    const Syntax& syntax = m_statements.syntax();
+    const Syntax::Node& node = syntax[place];
+    std::int64_t offset = 0;
+    if (node.kind == Kind::Member) {
+        offset = static_cast<std::int64_t>(std::min<std::size_t>(std::string_view("xyzw").find(node.text), 4));
+    } else if (node.kind == Kind::Subscript) {
+        const Syntax::Node& index = syntax[withoutCasts(node.children[1])];
+        offset = index.kind == Kind::Binary && operatorOf(index) == '+'
+                     ? syntax[index.children[1]].integer.value_or(0) * (index.text == "-" ? -1 : 1)
+                     : index.integer.value_or(0);
     }
-    return found.value_or(statement);
+    while (syntax[place].kind != Kind::Name && isPlace(syntax[place]))
+        place = syntax[place].children.front();
+    return syntax[place].name ? std::optional(Element{*syntax[place].name, offset}) : std::nullopt;
+}
+
+std::optional<NodeId> Matcher::partOfUsers(int index) const {
+    for (const int use : m_flow.nodes[index].usedAt)
+        if (const std::vector<int>& chain = m_flow.statements[use]; !chain.empty())
+            return partOf(index, m_statements.all()[chain.front()].nodes);
+    return {};
 }
 
 } // namespace leeway::registers

@@ -1,6 +1,6 @@
 #include "core/explore/registers/ptx_holders.h"
 
-#include "core/explore/registers/ptx_naming.h"
+#include "core/explore/registers/matching.h"
 
 #include <algorithm>
 
@@ -10,12 +10,13 @@ using Op = Flow::Op;
 
 PtxHolders::PtxHolders(const Flow& flow, const ptx::Function& function, const std::string& kernel,
                        const Statements& statements, std::vector<Holder>& holders)
-    : m_flow(flow), m_function(function), m_kernel(kernel), m_statements(statements), m_holders(holders) {
-    const std::vector<std::optional<Local>> names = nameNodes(flow, function, kernel, statements);
+    : m_flow(flow), m_function(function), m_kernel(kernel), m_statements(statements), m_holders(holders),
+      m_naming(nameNodes(flow, statements)) {
+    const std::vector<std::optional<Local>>& names = m_naming.names;
     std::map<Local, int> holderOf;
     for (int value = 0; value < std::ssize(flow.values.values); ++value) {
         const Flow::Node& node = flow.nodes[value];
-        Claim& claim = m_claims.emplace_back(Claim{.isFloat = node.isFloat});
+        Claim& claim = m_claims.emplace_back(Claim{.isFloat = node.isFloat, .ptxValue = value});
         for (const int part : node.op == Op::Word ? std::span(node.halves) : std::span<const int>(&value, 1)) {
             if (!names[part])
                 continue;
@@ -42,16 +43,28 @@ std::optional<int> PtxHolders::parameter(std::size_t position) {
     return local && m_statements.canHold(*local) ? std::optional(add(m_statements.holderOf(*local))) : std::nullopt;
 }
 
+std::optional<NodeId> PtxHolders::expressionOf(int instruction) const {
+    const std::vector<int>& results = m_flow.values.written[instruction];
+    if (results.empty() || !m_flow.nodes[results.front()].isFloat)
+        return {};
+    const Matcher matcher(m_statements, m_flow, m_naming.reach);
+    const std::vector<int>& chain = m_flow.statements[instruction];
+    const auto own =
+        chain.empty() ? std::nullopt : matcher.partOf(results.front(), m_statements.all()[chain.front()].nodes);
+    return own ? own : matcher.partOfUsers(results.front());
+}
+
 int PtxHolders::partOf(std::optional<int> instruction, Holder::Kind kind) {
     Holder holder{.kind = kind};
+    if (const auto part = instruction && kind == Holder::Kind::Temporary ? expressionOf(*instruction) : std::nullopt) {
+        const Location& where = m_statements.syntax()[*part].where;
+        return add({.kind = kind, .name = m_statements.textOf(*part, *part), .where = {where.file, where.line}});
+    }
     if (instruction && !m_flow.places[*instruction].empty())
         holder.where = {m_flow.places[*instruction].front().file, m_flow.places[*instruction].front().line};
     if (instruction && !m_flow.statements[*instruction].empty()) {
-        NodeId part = m_statements.all()[m_flow.statements[*instruction].front()].node;
-        if (const auto& results = m_flow.values.written[*instruction];
-            kind == Holder::Kind::Temporary && !results.empty() && m_flow.nodes[results.front()].isFloat)
-            part = Matcher(m_statements, m_flow).partOf(results.front(), part);
-        holder.name = m_statements.textOf(part);
+        const std::vector<NodeId>& whole = m_statements.all()[m_flow.statements[*instruction].front()].nodes;
+        holder.name = m_statements.textOf(whole.front(), whole.back());
     }
     return add(std::move(holder));
 }
@@ -65,7 +78,8 @@ int PtxHolders::computedBy(int index) const {
         pending.pop_back();
         if (node.op == Op::Word)
             pending.insert(pending.end(), node.halves.begin(), node.halves.end());
-        else if (!node.passesOn() && node.op != Op::Constant && !m_flow.statements[node.instruction].empty())
+        else if (!node.passesOn() && node.op != Op::Constant &&
+                 (!m_flow.statements[node.instruction].empty() || expressionOf(node.instruction)))
             last = std::max(last.value_or(0), node.instruction);
         for (const Flow::Input& input : node.passesOn() ? std::span(node.inputs) : std::span<const Flow::Input>())
             if (input.node != ptx::Values::undefined && seen.insert(input.node).second)

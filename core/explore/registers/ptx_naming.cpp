@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace leeway::registers {
 namespace {
@@ -34,30 +35,36 @@ bool include(Reach& reach, const Reach& more) {
 
 class Namer {
 public:
-    Namer(const Flow& flow, const ptx::Function& function, const std::string& kernel, const Statements& statements)
-        : m_flow(flow), m_function(function), m_kernel(kernel), m_statements(statements), m_matcher(statements, flow),
+    Namer(const Flow& flow, const Statements& statements)
+        : m_flow(flow), m_statements(statements), m_known(flow.nodes.size()), m_matcher(statements, flow, m_known),
           m_count(static_cast<int>(flow.nodes.size())), m_wanted(m_count), m_reach(m_count), m_names(m_count),
           m_isNamed(m_count), m_passesOn(m_count) {
-        for (int i = 0; i < m_count; ++i)
-            m_passesOn[i] = flow.nodes[i].passesOn();
+
         m_inOrder.resize(m_count);
         std::iota(m_inOrder.begin(), m_inOrder.end(), 0);
         std::ranges::stable_sort(m_inOrder, {}, [&](int i) { return flow.nodes[i].instruction; });
     }
 
-    std::vector<std::optional<Local>> name() {
+    Naming name() {
         spreadWanted();
-        // From the last to the first, since a link of a chain is told by the next one.
-        for (const int i : m_inOrder | std::views::reverse)
-            if (!m_passesOn[i] && m_flow.nodes[i].bits > 0)
-                m_reach[i] = birthOf(i);
-        spreadReach();
+        // The second round checks each expression's operands against what the first has found.
+        for (int round = 0; round < 2; ++round) {
+            m_known = std::exchange(m_reach, std::vector<Reach>(m_count));
+            for (int i = 0; i < m_count; ++i)
+                m_passesOn[i] = m_flow.nodes[i].passesOn();
+            // From the last to the first, since a link of a chain is told by the next one.
+            for (const int i : m_inOrder | std::views::reverse)
+                if (!m_passesOn[i] && m_flow.nodes[i].bits > 0)
+                    m_reach[i] = birthOf(i);
+            spreadReach();
+        }
         for (const int i : m_inOrder)
             nameOf(i);
         for (const int i : m_inOrder | std::views::reverse)
-            if (!m_names[i] && m_reach[i].empty() && m_flow.nodes[i].usedAt.empty())
-                m_names[i] = nameOfTakers(i);
-        return std::move(m_names);
+            if (const auto name = m_flow.nodes[i].usedAt.empty() ? nameOfTakers(i) : std::nullopt)
+                if (m_reach[i].empty() || (m_flow.nodes[i].op == Op::Copy && m_reach[i].contains(*name)))
+                    m_names[i] = name;
+        return {std::move(m_names), std::move(m_reach)};
     }
 
 private:
@@ -131,7 +138,8 @@ private:
         if (ownUses.empty())
             return true;
         const Syntax& syntax = m_statements.syntax();
-        if (syntax[statement.node].kind == Syntax::Kind::If || statement.assignments.size() > 1)
+        if (std::ranges::count(statement.assignments, assignment.target, &Statements::Assignment::target) <
+            std::ssize(statement.assignments))
             return syntax[assignment.value].kind != Syntax::Kind::Call && statement.reads.contains(assignment.target);
         const bool hasCall = std::ranges::any_of(syntax.within(assignment.value),
                                                  [&](NodeId part) { return syntax[part].kind == Syntax::Kind::Call; });
@@ -157,17 +165,32 @@ private:
         return targets.empty() ? std::nullopt : std::optional(targets.begin()->second);
     }
 
-    [[nodiscard]] Reach parameterReach(int node) const {
-        const ptx::Operand& address = m_function.instructions[m_flow.nodes[node].instruction].operands[1];
-        const auto position = std::ranges::find(m_function.parameters, address.elements[0].index, &ptx::Operand::index);
-        const auto local = m_statements.parameterOf(m_kernel, position - m_function.parameters.begin());
-        return local ? m_statements.reachOf(*local, {}) : Reach();
+    /// The compiler joins the loads of neighbouring statements, under the first one's line.
+    [[nodiscard]] std::optional<Reach> laneOfLoad(int index) const {
+        const std::vector<int>& lanes = m_flow.values.written[m_flow.nodes[index].instruction];
+        std::vector<Statements::Assignment> loads;
+        for (const auto& statement :
+             std::span(m_statements.all()).subspan(chainOf(index).front()) | std::views::take(lanes.size()))
+            std::ranges::copy_if(statement.assignments, std::back_inserter(loads), [&](const auto& one) {
+                return m_matcher.computes(index, one.value) && m_matcher.elementOf(one.value);
+            });
+        std::erase_if(loads, [&, first = loads.empty() ? 0 : loads.front().value](const auto& one) {
+            return m_matcher.elementOf(one.value)->array != m_matcher.elementOf(first)->array;
+        });
+        std::ranges::stable_sort(loads, {}, [&](const auto& one) { return m_matcher.elementOf(one.value)->offset; });
+        if (loads.size() == lanes.size())
+            loads = {loads[std::ranges::find(lanes, index) - lanes.begin()]};
+        std::erase_if(
+            loads, [&](const auto& one) { return !isWanted(index, m_statements.reachOf(one.target, chainOf(index))); });
+        if (loads.size() == 1)
+            return m_statements.reachOf(loads.front().target, chainOf(index));
+        return loads.empty() ? std::nullopt : std::optional(Reach());
     }
 
     Reach birthOf(int index) {
         const Flow::Node& node = m_flow.nodes[index];
         if (node.op == Op::Parameter)
-            return parameterReach(index);
+            return node.parameter ? m_statements.reachOf(*node.parameter, {}) : Reach();
         if (node.op == Op::Constant || node.op == Op::Word || chainOf(index).empty())
             return {};
         const Syntax& syntax = m_statements.syntax();
@@ -178,10 +201,15 @@ private:
             return canBeResult(statement, assignment, ownUses) && m_matcher.computes(index, assignment.value);
         });
         if (!reach && node.op == Op::Select) {
-            m_passesOn[index] = syntax[own[0].node].kind == Syntax::Kind::If;
+            m_passesOn[index] = own[0].hasIf;
             return {};
         }
-        if (reach || !ownUses.empty())
+        if (node.op == Op::Load && m_flow.values.written[node.instruction].size() > 1 &&
+            (!reach || !isWanted(index, *reach) || std::ranges::all_of(*reach, [&](const auto& entry) {
+                return m_statements.canHold(entry.first) && m_statements.isScalar(entry.first);
+            })))
+            return laneOfLoad(index).value_or(reach && isWanted(index, *reach) ? *reach : Reach());
+        if (reach || !ownUses.empty() || (node.op != Op::Load && m_matcher.partOfUsers(index)))
             return reach.value_or(Reach());
         // Its statement does not compute it, so its line may be a neighbour's.
         if (node.isFloat && node.op != Op::Load && node.op != Op::Other)
@@ -210,6 +238,13 @@ private:
                 }
         }
         prefer(candidates, [&](Local local) { return m_statements.varies(local); });
+        // A pointer that the compiler steps through a loop starts from a variable, but is not that variable.
+        std::erase_if(candidates, [&, sources = sourcesOf(index)](const auto& entry) {
+            return !m_statements.varies(entry.first) && m_flow.nodes[index].op == Op::Join &&
+                   std::ranges::any_of(sources, [&](int source) {
+                       return !m_reach[source].contains(entry.first) && !m_flow.nodes[m_flow.originOf(source)].constant;
+                   });
+        });
     }
 
     std::optional<Local> nameOf(int index) {
@@ -225,6 +260,9 @@ private:
         if (node.passedTo.empty() && !node.usedAt.empty())
             prefer(candidates, [last = readAt(node.usedAt.back())](Local local) { return last.contains(local); });
         if (node.op == Op::Copy) {
+            if (const int origin = m_flow.originOf(index);
+                m_flow.nodes[origin].op == Op::Join && !nameOf(origin) && !node.isFloat)
+                return {};
             for (const int source : candidates.size() > 1 ? sourcesOf(index) : std::vector<int>())
                 prefer(candidates, [name = nameOf(source)](Local local) { return local == name; });
         } else if (m_passesOn[index]) {
@@ -244,9 +282,9 @@ private:
     }
 
     const Flow& m_flow;
-    const ptx::Function& m_function;
-    const std::string& m_kernel;
+
     const Statements& m_statements;
+    std::vector<Reach> m_known;
     Matcher m_matcher;
     int m_count;
     std::vector<int> m_inOrder;
@@ -259,9 +297,8 @@ private:
 
 } // namespace
 
-std::vector<std::optional<Local>> nameNodes(const Flow& flow, const ptx::Function& function, const std::string& kernel,
-                                            const Statements& statements) {
-    return Namer(flow, function, kernel, statements).name();
+Naming nameNodes(const Flow& flow, const Statements& statements) {
+    return Namer(flow, statements).name();
 }
 
 } // namespace leeway::registers

@@ -53,13 +53,16 @@ public:
 
     std::vector<Claim> claim() {
         link();
-        for (int i = 0; i < m_count; ++i)
-            if (!passesOn(i))
-                claimResult(i);
+        for (const std::vector<int>& written : m_values.written)
+            for (const int value : written)
+                if (!passesOn(value))
+                    claimResult(value);
         spreadOptions();
-        for (int i = 0; i < m_count; ++i)
-            if (passesOn(i) && !m_options[i].empty())
-                m_claims[i] = choose(i);
+        // A move may take after the join that it feeds.
+        for (const bool joins : {true, false})
+            for (const int i : m_passesOn)
+                if (m_values.values[i].isJoin == joins && !m_options[i].empty())
+                    m_claims[i] = choose(i);
         claimConstants();
         return std::move(m_claims);
     }
@@ -207,6 +210,11 @@ private:
     [[nodiscard]] int counterpartOf(int value) const {
         const int at = m_values.values[value].at;
         const sass::Instruction& writer = writerOf(value);
+        // ptxas rounds and packs both halves of a word at once, under the line of either or of what made them.
+        for (const int source : writer.is({"F2FP"}) ? std::span(m_values.read[at]) : std::span<const int>())
+            if (source != undefined && m_claims[source].ptxValue)
+                if (const std::optional<int> packed = packedFrom(*m_claims[source].ptxValue))
+                    return *packed;
         if (!m_from[at] || m_flow.values.written[*m_from[at]].empty() || writer.is({"CALL"}))
             return undefined;
         const std::vector<int>& results = m_flow.values.written[*m_from[at]];
@@ -216,9 +224,8 @@ private:
             return undefined;
         if (node.op == Op::Load)
             return m_values.written[at].size() == 1 && results.size() == 1 ? result : wordsOfLoad(at)[wordOf(value)];
-        // ptxas rounds and packs both halves of a word at once, under the line of either.
-        if (writer.is({"F2FP", "PRMT"}) && m_values.read[at].size() > 1)
-            return wordAround(result);
+        if (writer.is({"F2FP", "PRMT"}) && m_values.read[at].size() > 1 && node.op != Op::Word)
+            return packedFrom(result).value_or(result);
         const bool isArithmetic = node.op == Op::Add || node.op == Op::Multiply || node.op == Op::MultiplyAdd;
         if (isArithmetic && node.isFloat)
             return computesFloat(writer) ? result : undefined;
@@ -227,21 +234,23 @@ private:
         return isArithmetic || leavesItsLine(value, writer.ptxLine) ? result : undefined;
     }
 
-    /// The word that a half ends up in, once its other half is filled too.
-    [[nodiscard]] int wordAround(int value) const {
+    /// The word that a value is packed into, once its other half is filled too; or else the value as a half.
+    [[nodiscard]] std::optional<int> packedFrom(int value) const {
+        constexpr std::size_t mostSteps = 16;
+        const auto rankOf = [&](int one) {
+            return std::pair(m_flow.nodes[one].op == Op::Word, m_ptx.claimOf(one).holders.size());
+        };
+        std::optional<int> best;
         std::vector<int> pending{value};
-        for (std::size_t next = 0; next < pending.size() && next < 16; ++next) {
-            const int one = pending[next];
-            if (m_flow.nodes[one].op == Op::Word && m_ptx.claimOf(one).holders.size() > 1)
-                return one;
-            for (const int read : m_flow.values.values[one].reads)
+        for (std::size_t next = 0; next < std::min(pending.size(), mostSteps); ++next)
+            for (const int read : m_flow.values.values[pending[next]].reads)
                 for (const int result : m_flow.values.written[read])
-                    if (m_flow.nodes[result].op == Op::Word ||
-                        (m_flow.nodes[result].op == Op::Copy && m_flow.nodes[result].bits == m_flow.nodes[one].bits) ||
-                        m_flow.nodes[result].bits == 16)
+                    if (const Flow::Node& node = m_flow.nodes[result];
+                        node.op == Op::Word || (node.op == Op::Copy && node.bits == 16)) {
                         pending.push_back(result);
-        }
-        return value;
+                        best = !best || rankOf(result) > rankOf(*best) ? result : *best;
+                    }
+        return best;
     }
 
     void claimResult(int value) {
@@ -318,7 +327,16 @@ private:
     }
 
     [[nodiscard]] Claim choose(int value) const {
-        std::map<Holders, int> votes = votesFor(value);
+        std::map<Holders, int> votes;
+        addVotes(value, votes, 0);
+        if (votes.empty() && !m_values.values[value].isJoin) {
+            for (const int taker : m_takers[value])
+                if (m_values.values[taker].isJoin && !m_claims[taker].holders.empty())
+                    return m_claims[taker];
+            if (m_sources[value].size() == 1 && !m_claims[m_sources[value][0]].holders.empty())
+                return m_claims[m_sources[value][0]];
+        }
+        votes = votesFor(value);
         const auto best = std::ranges::max_element(m_options[value], {}, [&](const auto& entry) {
             return std::tuple(votes[entry.first], entry.second.writtenAt >= 0, entry.first.size(),
                               entry.second.writtenAt);
@@ -383,6 +401,8 @@ std::vector<std::optional<int>> ptxInstructionsOf(const sass::Function& code, co
         const bool isFound = after != ptx.instructions.begin() && std::prev(after)->line == instruction.ptxLine;
         from.push_back(isFound ? std::optional<int>(after - ptx.instructions.begin() - 1) : std::nullopt);
     }
+    // ptxas' own routines carry the line that the kernel ends on.
+    std::fill(from.begin() + sass::endOfKernel(code), from.end(), std::nullopt);
     return from;
 }
 

@@ -60,6 +60,9 @@ Statements::Statements(const SourceModel& source, std::span<const Site> sites) :
             seen.insert(*node.outer).second)
             addStatement(id);
     }
+    for (const Local constant : std::set(m_constants))
+        for (const auto& [local, copies] : reachOf(constant, {}))
+            m_constants.insert(local);
 }
 
 /// A pointer or a reference that is given a local stands for it. One alias can make another, so this repeats.
@@ -86,11 +89,27 @@ void Statements::findAliases() {
 /// An `if` has the effects of its branches, which the compiler gives its line when it computes both.
 void Statements::addStatement(NodeId id) {
     const Syntax::Node& node = syntax()[id];
-    m_statements.push_back({.node = id, .function = syntax().instances[node.instance].function});
+    const FileId file = node.outer->file;
+    // A loop's text starts at a pragma before it.
+    const int first =
+        node.kind == Kind::Loop && node.loop ? m_source.loops[*node.loop].where.line : lineOf(file, node.outer->begin);
+    const auto [entry, isNew] = m_startingOn.try_emplace({file, first}, m_statements.size());
+    if (isNew)
+        m_statements.push_back({.function = syntax().instances[node.instance].function});
+    for (int line = first + 1; line <= lineOf(file, node.outer->end); ++line)
+        m_goingOn[{file, line}] = entry->second;
+    Statement& statement = m_statements[entry->second];
+    statement.hasIf |= node.kind == Kind::If;
+    if (statement.nodes.empty() || !syntax().holds(statement.nodes.back(), id))
+        statement.nodes.push_back(id);
     const bool hasBody = (node.kind == Kind::Loop && node.loop) || node.kind == Kind::Switch;
     for (const NodeId inner : syntax().within(id))
         if (!hasBody || !syntax().holds(node.children.back(), inner))
-            addEffects(inner, static_cast<int>(m_statements.size()) - 1);
+            addEffects(inner, entry->second);
+}
+
+int Statements::lineOf(FileId file, std::uint32_t offset) const {
+    return static_cast<int>(std::ranges::upper_bound(m_lineStarts[file], offset) - m_lineStarts[file].begin());
 }
 
 void Statements::addEffects(NodeId id, int statement) {
@@ -125,9 +144,9 @@ void Statements::addAssignment(Local target, NodeId value, int statement) {
     const Syntax::Node& node = syntax()[value];
     const bool keepsValue =
         node.kind == Kind::Cast && node.type.isFloat() == syntax()[node.children.front()].type.isFloat();
-    if (node.number || node.integer)
-        return;
-    if (keepsValue || node.kind == Kind::List || (node.kind == Kind::Call && node.text.starts_with("make_"))) {
+    if (node.number || node.integer || (node.kind == Kind::List && node.children.empty())) {
+        m_constants.insert(target);
+    } else if (keepsValue || node.kind == Kind::List || (node.kind == Kind::Call && node.text.starts_with("make_"))) {
         for (const NodeId part : node.children)
             addAssignment(target, part, statement);
     } else if (const auto from = localOf(node.kind == Kind::Assign ? node.children.front() : value)) {
@@ -176,14 +195,9 @@ std::optional<Local> Statements::localOf(NodeId place) const {
 
 std::optional<int> Statements::at(const Location& where) const {
     const auto file = std::ranges::find(m_source.files, where.file, &SourceFile::name) - m_source.files.begin();
-    if (file >= std::ssize(m_lineStarts) || where.line < 1 || where.line > std::ssize(m_lineStarts[file]))
-        return {};
-    const std::uint32_t offset = m_lineStarts[file][where.line - 1] + std::max(where.column, 1) - 1;
-    const Span point{static_cast<FileId>(file), offset, offset + 1};
-    // A statement comes after those that hold it.
-    for (int i = static_cast<int>(m_statements.size()) - 1; i >= 0; --i)
-        if (syntax()[m_statements[i].node].outer->contains(point))
-            return i;
+    for (const auto* lines : {&m_startingOn, &m_goingOn})
+        if (const auto found = lines->find({static_cast<FileId>(file), where.line}); found != lines->end())
+            return found->second;
     return {};
 }
 
@@ -234,16 +248,25 @@ Holder Statements::holderOf(Local local) const {
     return holder;
 }
 
-std::string Statements::textOf(NodeId node) const {
-    while (!syntax()[node].span && syntax()[node].parent)
-        node = *syntax()[node].parent;
-    std::optional<Span> span = syntax()[node].span;
+/// A node's text, or that of the macro that it lies in; of a loop or an `if`, without a body on other lines.
+std::optional<Span> Statements::headOf(NodeId id) const {
+    while (!syntax()[id].span && syntax()[id].parent)
+        id = *syntax()[id].parent;
+    const Syntax::Node& node = syntax()[id];
+    std::optional<Span> span = node.span;
+    if (span && holdsStatements(node) && node.children.size() > 1 &&
+        lineOf(span->file, span->begin) != lineOf(span->file, span->end))
+        if (const auto body = syntax()[node.children[node.kind == Kind::If ? 1 : node.children.size() - 1]].outer)
+            span->end = body->begin > span->begin && span->contains(*body) ? body->begin : span->end;
+    return span;
+}
+
+std::string Statements::textOf(NodeId first, NodeId last) const {
+    std::optional<Span> span = headOf(first);
     if (!span)
         return {};
-    // Of a loop or an `if`, only the head.
-    if (const auto& children = syntax()[node].children; holdsStatements(syntax()[node]) && children.size() > 1)
-        if (const auto body = syntax()[children[syntax()[node].kind == Kind::If ? 1 : children.size() - 1]].outer)
-            span->end = body->begin > span->begin && span->contains(*body) ? body->begin : span->end;
+    if (const auto end = headOf(last); end && end->file == span->file)
+        span->end = std::max(span->end, end->end);
     std::string text;
     for (const char c : m_source.textOf(*span)) {
         const bool startsCharacter = (c & 0xC0) != 0x80;

@@ -20,8 +20,11 @@ public:
         Local target = 0;
         NodeId value = 0; ///< An expression that computes the target's value, or the whole of `+=` or `++`.
     };
+    /// All the statements that start on one line: line information does not tell them apart, and its columns are
+    /// those of the preprocessed text.
     struct Statement {
-        NodeId node = 0;
+        std::vector<NodeId> nodes; ///< Without those that lie inside another.
+        bool hasIf = false;
         FunctionId function = 0;
         std::vector<Assignment> assignments; ///< Without those that only copy.
         std::set<Local> reads;
@@ -34,7 +37,7 @@ public:
 
     [[nodiscard]] const Syntax& syntax() const { return *m_source.syntax; }
     [[nodiscard]] const std::vector<Statement>& all() const { return m_statements; }
-    /// The innermost statement at a place of the unpatched source.
+    /// The statement that starts on a line of the unpatched source, or else the innermost that goes on there.
     [[nodiscard]] std::optional<int> at(const Location& where) const;
     /// `calls` are the statements that the value's instruction was inlined at: it leaves a function only through them.
     [[nodiscard]] Reach reachOf(Local from, std::span<const int> calls) const;
@@ -46,10 +49,12 @@ public:
     [[nodiscard]] bool canHold(Local local) const;
     /// Whether it can have different values on two paths that meet.
     [[nodiscard]] bool varies(Local local) const;
+    /// Whether the source gives it a constant anywhere.
+    [[nodiscard]] bool mayBeConstant(Local local) const { return m_constants.contains(local); }
     [[nodiscard]] bool isScalar(Local local) const;
     [[nodiscard]] Holder holderOf(Local local) const;
-    /// On one line, and shortened if it is long.
-    [[nodiscard]] std::string textOf(NodeId node) const;
+    /// From the start of one node to the end of another, on one line, and shortened if it is long.
+    [[nodiscard]] std::string textOf(NodeId first, NodeId last) const;
 
 private:
     struct Copy {
@@ -59,6 +64,8 @@ private:
 
     void findAliases();
     void addStatement(NodeId id);
+    [[nodiscard]] int lineOf(FileId file, std::uint32_t offset) const;
+    [[nodiscard]] std::optional<Span> headOf(NodeId node) const;
     void addEffects(NodeId id, int statement);
     void addAssignment(Local target, NodeId value, int statement);
     void addArguments(const Syntax::Node& call, int statement);
@@ -69,7 +76,10 @@ private:
     std::vector<Local> m_locals;                          ///< For each NameId.
     std::vector<std::vector<std::uint32_t>> m_lineStarts; ///< For each file.
     std::vector<Statement> m_statements;
+    std::map<std::pair<FileId, int>, int> m_startingOn;
+    std::map<std::pair<FileId, int>, int> m_goingOn;
     std::set<Local> m_aliases;
+    std::set<Local> m_constants;
     std::multimap<Local, Copy> m_copies;
     std::map<Local, std::set<NodeId>> m_writes;
 };
