@@ -14,10 +14,12 @@ double edgeOf(int step) {
     return std::pow(10.0, static_cast<double>(step) / ErrorHistogram::binsPerDecade);
 }
 
-/// The last edge that is not above a magnitude. The logarithm alone may be out by one at an edge.
+/// The last edge that is not above a magnitude. The logarithm alone may be out at an edge.
 int stepOf(double magnitude) {
-    const int near = static_cast<int>(std::floor(std::log10(magnitude) * ErrorHistogram::binsPerDecade));
-    return near + (edgeOf(near + 1) <= magnitude) - (edgeOf(near) > magnitude);
+    int step = static_cast<int>(std::floor(std::log10(magnitude) * ErrorHistogram::binsPerDecade)) - 1;
+    while (edgeOf(step + 1) <= magnitude)
+        ++step;
+    return step;
 }
 
 /// Output minus yardstick for each element: 0 where both are the same NaN or infinity, and NaN where only one is.

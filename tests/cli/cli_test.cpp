@@ -49,6 +49,38 @@ TEST_F(CommandLine, InspectListsSitesAndKernels) {
     EXPECT_EQ(result["kernels"][0]["limited_by"], "blocks");
 }
 
+TEST_F(CommandLine, InspectGivesRangesOrSaysWhyNot) {
+    const Json variable = json({"inspect", workload})["sites"][1];
+    EXPECT_EQ(variable["range"]["min"], 1.0F / 7);
+    EXPECT_EQ(variable["range"]["max"], 101.0F / 7); // At element 30.
+    EXPECT_EQ(variable["flags"], Json::object());
+
+    const ProcessResult faulty = leeway({"inspect", workload, "--set", "n=2"});
+    EXPECT_EQ(faulty.status, 0);
+    EXPECT_THAT(faulty.output, AllOf(HasSubstr("no ranges: k.cu:4: out-of-bounds write"),
+                                     HasSubstr("accumulator (k.cu:3)"), HasSubstr("KERNEL")));
+    const Json endless = json({"inspect", workload, "--set", "n=1", "--time-limit", "0.2"});
+    EXPECT_THAT(endless["ranges"]["failure"].get<std::string>(), HasSubstr("k.cu:3: "));
+    EXPECT_EQ(endless["sites"][1]["range"], nullptr);
+}
+
+TEST_F(CommandLine, ErrorsGivesAHistogramAndEachVariablesOwn) {
+    const Json result = json({"errors", workload, "--apply", "precision:x", "--reference", "f64"});
+    EXPECT_EQ(result["reference"], "f64");
+    EXPECT_EQ(result["baseline_error"], 0); // It only copies.
+    int tooHigh = 0;
+    for (int i = 0; i < Trial::threads; ++i)
+        tooHigh += toF16(Trial::input(i)) > Trial::input(i);
+    for (const Json& bin : result["histograms"]["out"]["bins"])
+        tooHigh -= bin["too_high"].get<int>();
+    EXPECT_EQ(tooHigh, 0);
+    EXPECT_EQ(result["iterations"]["count"], 0);
+    EXPECT_EQ(result["variables"][0]["choice"], "precision:k.x:to=f16");
+    EXPECT_EQ(result["variables"][0]["error"], result["error"]);
+    EXPECT_THAT(leeway({"errors", workload, "--reference", "f128"}).errorOutput,
+                HasSubstr("f128 not in {baseline,f64}"));
+}
+
 TEST_F(CommandLine, RunComparesAndSavesOutputs) {
     const Json result =
         json({"run", "--apply", "precision:x", workload, "--save-outputs", "results", "--device", "a40"});

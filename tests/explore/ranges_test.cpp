@@ -131,6 +131,9 @@ __global__ void k(const float* in, float* out, int n) {
     if (gate > 0) meet();
     out[200 + t] = sign > 3 ? 1.0f : 2.0f;
     if (skipped > 3) for (int i = 0; i < n; ++i) out[300 + i] = 1;
+    float late = in[3], carried = in[4], walker = 0;
+    p.x += late;
+    for (int i = 0; i < n; ++i) { out[400 + (int)walker] = p.x; walker = carried; }
 })");
     const auto ranges = rangesIn(trial);
     const std::pair<const char*, const char*> expected[] = {{"k.x", "reaches_address@8"},
@@ -138,6 +141,8 @@ __global__ void k(const float* in, float* out, int n) {
                                                             {"k.colour", ""},
                                                             {"k.offset", "reaches_address@11"},
                                                             {"k.loaded", ""},
+                                                            {"k.late", ""},
+                                                            {"k.carried", "reaches_address@25"},
                                                             {"k.p.x", "reaches_address@13"},
                                                             {"k.p.y", ""},
                                                             {"k.p", "reaches_address@13"},

@@ -1,1 +1,1 @@
-leeway_test(quality SOURCES quality_test.cpp LIBRARIES leeway_quality)
+leeway_test(quality SOURCES histogram_test.cpp quality_test.cpp LIBRARIES leeway_quality)

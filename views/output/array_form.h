@@ -24,6 +24,12 @@ struct ArrayForm {
     bool operator==(const ArrayForm&) const = default;
 };
 
+/// What to call the two arrays that are compared.
+struct SideNames {
+    QString reference = "exact";
+    QString scored = "variant";
+};
+
 /// `[3][120][45]` for the element at a flat index, without the axis of the channels.
 [[nodiscard]] QString subscriptText(const Shape& shape, std::uint64_t flatIndex);
 /// The raw values of an element's channels.

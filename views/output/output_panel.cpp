@@ -145,8 +145,13 @@ bool OutputPanel::refresh() {
     if (results().variant()) {
         listOutputs();
         m_exact = outputOf(*results().exact(), m_outputs->currentText());
-        if (results().hasChoices())
+        if (results().hasChoices() || quality())
             m_variant = outputOf(*results().variant(), m_outputs->currentText());
+    }
+    m_sides = {};
+    if (m_exact && quality() && quality()->yardstick && quality()->yardstick->reference == Reference::F64) {
+        m_exact = quality()->yardstick->values;
+        m_sides = {"fp64", results().hasChoices() ? "variant" : "exact"};
     }
     m_flip->setEnabled(m_variant.has_value());
     m_worst->setEnabled(m_variant && quality());
@@ -161,6 +166,8 @@ bool OutputPanel::refresh() {
                           ? metricsSummary(*quality(), figures)
                           : dimmed("The exact kernel's output (") + term(errorBasisOf(figures)) +
                                 dimmed("). Switch on a technique in Sites to see the error that it makes, and where.");
+    if (m_sides.reference != SideNames{}.reference)
+        metrics += ' ' + dimmed("against&nbsp;fp64");
     if (const auto& noise = results().exact()->figures.noise)
         metrics += "&nbsp;&nbsp; " + term("noise") + "&nbsp;<b>" + percentText(*noise) + "</b>";
     m_metrics->setText(metrics);
@@ -170,7 +177,7 @@ bool OutputPanel::refresh() {
 
 void OutputPanel::showArrays() {
     const ArrayForm form = m_exact ? ArrayForm::of(m_exact->shape) : ArrayForm{};
-    m_shape->setText(m_exact ? shapeText(*m_exact) : "");
+    m_shape->setText(m_exact ? shapeText(m_variant.value_or(*m_exact)) : "");
     const QSignalBlocker quiet(m_slice);
     m_slice->setMaximum(static_cast<int>(form.slices) - 1);
     m_slice->setVisible(form.slices > 1);
@@ -178,10 +185,11 @@ void OutputPanel::showArrays() {
     if (!m_exact) {
         m_stack->setCurrentWidget(m_absent);
     } else if (form.isPicture()) {
-        m_thread.start([this, exact = *m_exact, variant = m_variant, slice = m_slice->value(),
+        m_thread.start([this, exact = *m_exact, variant = m_variant, sides = m_sides, slice = m_slice->value(),
                         nonFinite = colours().nonFinite.rgb()](const TaskThread::Context& context) {
             const auto pictures =
                 std::make_shared<Pictures>(preparePictures(exact, variant, slice, nonFinite, context.stop));
+            pictures->sides = sides;
             context.answer([this, pictures] { m_pictures->setPictures(pictures); });
         });
         m_stack->setCurrentWidget(m_pictures);
@@ -191,7 +199,7 @@ void OutputPanel::showArrays() {
             views << QString("column %1").arg(channel);
         setItems(*m_columns, views);
         const int column = form.channels == 1 ? 0 : m_columns->currentIndex() - 1;
-        m_vectors->setArrays(*m_exact, m_variant, column < 0 ? std::nullopt : std::optional(column));
+        m_vectors->setArrays(*m_exact, m_variant, column < 0 ? std::nullopt : std::optional(column), m_sides);
         m_stack->setCurrentWidget(m_vectors);
     }
 }
@@ -226,12 +234,13 @@ void OutputPanel::describe(qint64 index) {
         return "<tr><td>" + place + "&nbsp;&nbsp;</td><td>" + dimmed(name) + "&nbsp;&nbsp;</td><td>" +
                values.replace("  ", "&nbsp;&nbsp;</td><td>") + "</td></tr>";
     };
-    QString table = row("<b>" + subscriptText(m_exact->shape, index) + "</b>", "exact", elementText(*m_exact, index));
+    QString table =
+        row("<b>" + subscriptText(m_exact->shape, index) + "</b>", m_sides.reference, elementText(*m_exact, index));
     if (m_variant) {
         QStringList differences;
         for (std::uint64_t each = index; each < index + channels; ++each)
             differences << numberText(differenceOf(m_exact->at(each), m_variant->at(each)));
-        table += row({}, "variant", elementText(*m_variant, index)) + row({}, "error", differences.join("  "));
+        table += row({}, m_sides.scored, elementText(*m_variant, index)) + row({}, "error", differences.join("  "));
     }
     m_readout->setText("<table cellspacing=0>" + table + "</table>");
 }

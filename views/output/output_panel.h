@@ -2,6 +2,7 @@
 
 #include "core/explore/variant.h"
 #include "views/common/panel.h"
+#include "views/output/array_form.h"
 #include "views/state/task_thread.h"
 
 class QComboBox;
@@ -14,7 +15,7 @@ namespace leeway::views {
 class PictureView;
 class VectorView;
 
-/// One output of the baseline and of the variant, their difference, and the metrics.
+/// One output of the reference and of the variant, their difference, and the metrics.
 /// Its `actions()` are for the menu bar too.
 class OutputPanel : public Panel {
 public:
@@ -46,8 +47,9 @@ private:
     QLabel* m_metrics;
     QAction* m_flip = nullptr;
     QAction* m_worst = nullptr;
-    std::optional<Array> m_exact;
+    std::optional<Array> m_exact; ///< The reference's output, which may be that of an fp64 run.
     std::optional<Array> m_variant;
+    SideNames m_sides;
     TaskThread m_thread;
 };
 

@@ -244,7 +244,8 @@ void PictureView::paintPane(QPainter& painter, const Colours& c, Pane place) con
         painter.drawText(caption, Qt::AlignRight, aside);
     painter.setFont(bold(font()));
     painter.setPen(content == VariantPane ? c.variant : c.text);
-    painter.drawText(caption, Qt::AlignLeft, std::array{"exact", "variant", "error"}[content]);
+    painter.drawText(caption, Qt::AlignLeft,
+                     std::array{m_pictures->sides.reference, m_pictures->sides.scored, QString("error")}[content]);
     painter.setFont(font());
     painter.setClipRect(pane);
     const QTransform screen = toScreen(pane);
@@ -301,7 +302,9 @@ void PictureView::paintLegend(QPainter& painter, const Colours& c) const {
     painter.setPen(c.dim);
     painter.drawText(labels, Qt::AlignLeft, "0");
     painter.drawText(labels, Qt::AlignRight, numberText(m_pictures->largestError));
-    painter.drawText(labels, Qt::AlignHCenter, labels.width() > 190 ? "|variant − exact|" : "|error|");
+    const SideNames& sides = m_pictures->sides;
+    painter.drawText(labels, Qt::AlignHCenter,
+                     labels.width() > 190 ? '|' + sides.scored + " − " + sides.reference + '|' : "|error|");
 
     const QRectF title(m_legend.left(), m_legend.top() + 2, m_legend.width(), line);
     if (m_pictures->hasNonFinite) {

@@ -29,6 +29,7 @@ struct Pictures {
     double largestError = 0;
     std::array<std::uint64_t, 64> histogram{}; ///< Of the pixels' errors, from 0 to the largest.
     bool hasNonFinite = false;
+    SideNames sides;
 };
 
 /// Returns early, with unfinished pictures, when stopped.

@@ -1,7 +1,6 @@
 #include "views/plots/vector_view.h"
 
 #include "views/common/colour_map.h"
-#include "views/output/array_form.h"
 #include "views/plots/plot.h"
 
 namespace leeway::views {
@@ -39,10 +38,12 @@ VectorView::VectorView() : m_plot(new Plot("vectorPlot")), m_errors(m_plot->rese
     connect(m_plot, &Plot::mouseDoubleClick, this, &VectorView::fit);
 }
 
-void VectorView::setArrays(const Array& exact, const std::optional<Array>& variant, std::optional<int> column) {
+void VectorView::setArrays(const Array& exact, const std::optional<Array>& variant, std::optional<int> column,
+                           const SideNames& sides) {
     const bool sameView = exact.data.bytes().data() == m_exact.data.bytes().data() && column == m_column;
     m_exact = exact;
     m_variant = variant;
+    m_sides = sides;
     m_column = column;
     m_rows = ArrayForm::of(exact.shape).width;
     m_columns = ArrayForm::of(exact.shape).channels;
@@ -117,10 +118,10 @@ void VectorView::draw() {
     m_plot->legend->setMargins({0, 0, 14, 0});
 
     if (m_variant && m_flipped)
-        drawValues(*m_variant, "variant", c.variant, false);
-    drawValues(m_exact, "exact", c.exact, m_flipped || !m_variant);
+        drawValues(*m_variant, m_sides.scored, c.variant, false);
+    drawValues(m_exact, m_sides.reference, c.exact, m_flipped || !m_variant);
     if (m_variant && !m_flipped)
-        drawValues(*m_variant, "variant", c.variant, true);
+        drawValues(*m_variant, m_sides.scored, c.variant, true);
     if (m_variant)
         drawErrors();
     m_valueMark = m_plot->addPoints({}, {}, ring(c.selected, 11));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/job/array.h"
+#include "views/output/array_form.h"
 
 #include <QWidget>
 
@@ -18,7 +18,8 @@ public:
     VectorView();
 
     /// With no column, the first two are drawn as points in the plane, and the error is each row's largest.
-    void setArrays(const Array& exact, const std::optional<Array>& variant, std::optional<int> column);
+    void setArrays(const Array& exact, const std::optional<Array>& variant, std::optional<int> column,
+                   const SideNames& sides = {});
     /// Draws exact over the variant, and not under it.
     void setFlipped(bool flipped);
     void fit();
@@ -47,6 +48,7 @@ private:
     QCPGraph* m_errorMark = nullptr;
     Array m_exact;
     std::optional<Array> m_variant;
+    SideNames m_sides;
     std::optional<int> m_column;
     std::uint64_t m_rows = 0;
     std::uint64_t m_columns = 1;

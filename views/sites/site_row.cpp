@@ -5,6 +5,7 @@
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/sites/choice_editor.h"
+#include "views/sites/value_badges.h"
 #include "views/state/workbench.h"
 
 #include <QBoxLayout>
@@ -47,9 +48,9 @@ QLabel* smallLabel(const char* name, const QString& text) {
 } // namespace
 
 SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction)
-    : m_workbench(workbench), m_site(site.site), m_nameSpace(new QWidget), m_details(new QVBoxLayout),
-      m_interfaceMark(smallLabel("interfaceMark", "⇄ Changes the kernel's interface")),
-      m_reasons(smallLabel("reasons", reasonsOf(site.offers))) {
+    : m_workbench(workbench), m_site(site.site), m_nameSpace(new QWidget), m_badges(new ValueBadges),
+      m_details(new QVBoxLayout), m_interfaceMark(smallLabel("interfaceMark", "⇄ Changes the kernel's interface")),
+      m_values(smallLabel("values", {})), m_reasons(smallLabel("reasons", reasonsOf(site.offers))) {
     setObjectName(qs(m_site.id));
     setAccessibleName(qs(m_site.id));
     m_detail = qs(m_site.type.substr(0, m_site.kind == SiteKind::Array ? m_site.type.find('[') : std::string::npos));
@@ -57,8 +58,13 @@ SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunctio
         m_detail = (m_detail + " in " + qs(m_site.function)).trimmed();
     const QString place =
         m_site.where.line > 0 ? qs("\n" + m_site.where.file + ":" + std::to_string(m_site.where.line)) : "";
-    m_nameSpace->setToolTip(plainTip(qs(m_site.label + "\n" + m_site.id + " " + m_site.type) + place));
+    m_tip = qs(m_site.label + "\n" + m_site.id + " " + m_site.type) + place;
+    m_nameSpace->setToolTip(plainTip(m_tip));
     m_nameSpace->setMinimumSize(40, fontMetrics().height() + 5);
+    // They lie inside the name's room, so that nothing moves when they come.
+    auto* besideName = new QHBoxLayout(m_nameSpace);
+    besideName->setContentsMargins({});
+    besideName->addWidget(m_badges, 0, Qt::AlignRight | Qt::AlignVCenter);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(lineColumnWidth, 2, 6, 2);
@@ -77,6 +83,7 @@ SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunctio
     m_interfaceMark->setToolTip(plainTip(interfaceNote));
     column->addLayout(m_details);
     column->addWidget(m_interfaceMark);
+    column->addWidget(m_values);
     column->addWidget(m_reasons);
 }
 
@@ -131,8 +138,20 @@ void SiteRow::showPlan(const Plan& plan) {
     update();
 }
 
+void SiteRow::showValues(const SiteValues& values) {
+    m_badges->setValues(values);
+    m_values->setText(valuesText(values));
+    m_nameSpace->setToolTip(plainTip(m_tip + '\n' + m_values->text()));
+    for (Toggle& toggle : m_toggles)
+        for (Choice::Option& option : toggle.options)
+            if (values.needsBf16() && !toggle.editor && option.value == "f16")
+                option.value = "bf16";
+    setSelected(m_selected);
+}
+
 void SiteRow::setSelected(bool selected) {
     m_selected = selected;
+    m_values->setVisible(selected && !m_values->text().isEmpty());
     m_reasons->setVisible(selected && !m_reasons->text().isEmpty());
     update();
 }
@@ -151,7 +170,7 @@ void SiteRow::paintEvent(QPaintEvent*) {
     if (applied)
         painter.fillRect(0, 0, 3, height(), m_faulty ? c.error : c.variant);
 
-    QRect name = m_nameSpace->geometry();
+    QRect name = m_nameSpace->geometry().adjusted(0, 0, m_badges->isVisible() ? -m_badges->width() : 0, 0);
     painter.setFont(smallFont());
     painter.setPen(c.dim);
     if (m_site.where.line > 0)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/explorer.h"
+#include "core/explore/ranges/ranges.h"
 
 #include <QWidget>
 
@@ -11,6 +11,7 @@ namespace leeway::views {
 
 class Chip;
 class ChoiceEditor;
+class ValueBadges;
 class Workbench;
 
 /// One site: its name, a toggle for each technique on offer, and the options of those that are on.
@@ -20,7 +21,9 @@ public:
 
     [[nodiscard]] const Site& site() const { return m_site; }
     void showPlan(const Plan& plan);
-    /// A selected row spells out why techniques decline it.
+    /// Where f16 would not do, the techniques that are still off will start at bf16.
+    void showValues(const SiteValues& values);
+    /// A selected row spells out its range, its flags, and why techniques decline it.
     void setSelected(bool selected);
     void setFaulty(bool faulty);
 
@@ -42,10 +45,13 @@ private:
     Workbench& m_workbench;
     Site m_site;
     QString m_detail;
+    QString m_tip;
     std::vector<Toggle> m_toggles;
     QWidget* m_nameSpace;
+    ValueBadges* m_badges;
     QBoxLayout* m_details;
     QLabel* m_interfaceMark;
+    QLabel* m_values;
     QLabel* m_reasons;
     bool m_available = false;
     bool m_selected = false;

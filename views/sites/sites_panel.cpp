@@ -62,7 +62,7 @@ private:
 
 SitesPanel::SitesPanel(Workbench& workbench)
     : Panel("Sites", workbench.results()), m_workbench(workbench), m_filter(new QLineEdit), m_scroll(new QScrollArea),
-      m_flags(new QPlainTextEdit) {
+      m_flags(new QPlainTextEdit), m_ranges(workbench, [this] { askForRanges(); }) {
     neverFade();
     m_filter->setObjectName("siteFilter");
     m_filter->setPlaceholderText("Filter sites");
@@ -161,6 +161,17 @@ void SitesPanel::rebuild() {
     showPlan();
     showSelection();
     invalidate();
+    askForRanges();
+}
+
+void SitesPanel::askForRanges() {
+    using Shared = std::shared_ptr<const Ranges>;
+    const auto work = [](Explorer& explorer, const Control& control) { return rangesOf(explorer.parts(), control); };
+    m_ranges.ask<Shared>(work, [this](const Result<Shared>& ranges) {
+        for (SiteRow* row : m_rows)
+            if (ranges && (*ranges)->sites.contains(row->site().id))
+                row->showValues((*ranges)->sites.at(row->site().id));
+    });
 }
 
 void SitesPanel::showPlan() {

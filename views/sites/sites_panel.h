@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/common/panel.h"
+#include "views/state/enquiry.h"
 
 class QAbstractButton;
 class QLineEdit;
@@ -10,7 +11,6 @@ class QScrollArea;
 namespace leeway::views {
 
 class SiteRow;
-class Workbench;
 
 /// The sites by kind, with their toggles, and the plan that these make.
 class SitesPanel : public Panel {
@@ -27,6 +27,7 @@ private:
         std::vector<SiteRow*> rows;
     };
     void rebuild();
+    void askForRanges();
     void showPlan();
     void showSelection();
     void showError();
@@ -39,6 +40,7 @@ private:
     std::vector<QAbstractButton*> m_planButtons;
     std::vector<Group> m_groups;
     std::vector<SiteRow*> m_rows;
+    Enquiry m_ranges;
 };
 
 } // namespace leeway::views

@@ -3,6 +3,7 @@
 #include "views/code/code_tabs.h"
 #include "views/code/source_panel.h"
 #include "views/common/theme.h"
+#include "views/errors/error_tabs.h"
 #include "views/lifetimes/lifetimes_panel.h"
 #include "views/model_plots/model_plots.h"
 #include "views/output/output_panel.h"
@@ -13,6 +14,7 @@
 #include "views/state/workbench.h"
 #include "views/variants/variants_panel.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QResizeEvent>
@@ -68,12 +70,13 @@ Workspace::Workspace(Workbench& workbench)
     centre->setSpacing(0);
     centre->addWidget(m_code, 1);
 
+    auto* errors = new ErrorTabs(workbench, *m_output);
     Results& results = workbench.results();
     const std::pair<QString, QWidget*> contents[] = {
         {"Sites", m_sites},
         {"Variants", m_variants},
         {"Register lifetimes", new LifetimesPanel(workbench)},
-        {"Output", m_output},
+        {"Output", errors},
         {"Plots",
          tabsOf("plotTabs", {new OccupancyPanel(results), new TimePanel(workbench), new TradeOffPanel(workbench)})},
         {"Monitor", new MonitorPanel(results)},
@@ -88,12 +91,29 @@ Workspace::Workspace(Workbench& workbench)
         dock->setWidget(content);
         m_docks.push_back(dock);
     }
+    addErrorActions(*errors);
     const QSettings settings;
     for (std::size_t index = 0; index < m_states.size(); ++index)
         m_states[index] = settings.value(stateKeys[index]).toByteArray();
     if (settings.value("showsPerformance").toBool())
         m_layout = Layout::Performance;
     resetLayout();
+}
+
+/// They join the output's own, which are those of the Output menu.
+void Workspace::addErrorActions(const ErrorTabs& errors) {
+    const auto addSeparator = [this] { m_output->addAction("")->setSeparator(true); };
+    addSeparator();
+    int key = Qt::Key_1;
+    for (Panel* panel : errors.panels()) {
+        const QString title = panel == m_output ? "Values" : panel->objectName();
+        m_output
+            ->addAction(title, Qt::CTRL | Qt::ALT | static_cast<Qt::Key>(key++), this,
+                        [this, panel] { reveal(*panel); })
+            ->setObjectName(title);
+    }
+    addSeparator();
+    m_output->addAction(&errors.referenceAction());
 }
 
 void Workspace::switchTo(Layout layout) {
@@ -195,7 +215,8 @@ std::vector<Panel*> Workspace::modelPanels() const {
 }
 
 std::vector<Panel*> Workspace::picturePanels() const {
-    std::vector<Panel*> panels = panelsNamed({"Output", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off"});
+    std::vector<Panel*> panels = panelsNamed(
+        {"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off"});
     std::ranges::copy(modelPanels(), std::back_inserter(panels));
     return panels;
 }

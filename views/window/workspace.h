@@ -7,6 +7,7 @@
 namespace leeway::views {
 
 class CodeTabs;
+class ErrorTabs;
 class OutputPanel;
 class Panel;
 class SitesPanel;
@@ -47,6 +48,7 @@ protected:
 
 private:
     [[nodiscard]] std::vector<Panel*> panelsNamed(std::initializer_list<const char*> names) const;
+    void addErrorActions(const ErrorTabs& errors);
     void enterLayout();
 
     CodeTabs* m_code;

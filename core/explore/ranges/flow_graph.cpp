@@ -46,6 +46,7 @@ public:
         for (NodeId id = 0; id < m_syntax.nodes.size(); ++id)
             if (!m_syntax.instances[m_syntax[id].instance].isOutside)
                 add(id);
+        joinInOrder();
         while (summariseCalls()) {
         }
     }
@@ -100,8 +101,38 @@ private:
             join(value, written(place), link);
     }
 
+    /// Whether only this thread can write to a place, and only by its name.
+    [[nodiscard]] bool isPrivate(const Place& place) const {
+        if (isAlias(place.name, m_syntax))
+            return false;
+        const Syntax::Name& name = m_syntax.names[place.name];
+        return name.storage <= Syntax::Name::Storage::Local && !name.type.isArray() &&
+               name.type.kind != Syntax::Type::Kind::Other;
+    }
+
+    /// An assignment to a private place reaches only the reads that can come after it.
+    void joinInOrder() {
+        for (const auto& [place, reader] : m_privateReads)
+            for (const auto& [member, assignment] : m_privateWrites[place.name])
+                if ((member.empty() || place.member.empty() || member == place.member) &&
+                    canFollow(reader, assignment, m_syntax.names[place.name].declaration))
+                    join(m_syntax[assignment].children.back(), reader);
+    }
+
+    [[nodiscard]] bool canFollow(NodeId reader, NodeId assignment, std::optional<NodeId> declaration) const {
+        if (reader >= m_syntax[assignment].end || m_syntax[reader].access == Syntax::Access::Escape ||
+            m_unordered.contains(m_syntax[reader].instance))
+            return true;
+        for (auto loop = around(assignment, Kind::Loop); loop; loop = around(*loop, Kind::Loop))
+            if (m_syntax.holds(*loop, reader))
+                return !declaration || !m_syntax.holds(m_syntax[*loop].children.back(), *declaration);
+        return false;
+    }
+
     void add(NodeId id) {
         const Node& node = m_syntax[id];
+        if (node.kind == Kind::Lambda || (node.kind == Kind::Jump && node.text == "goto"))
+            m_unordered.insert(node.instance);
         switch (node.kind) {
         case Kind::Name:
         case Kind::This:
@@ -138,8 +169,11 @@ private:
     void addRead(NodeId id) {
         const Node& node = m_syntax[id];
         const std::vector<Place> places = placesOf(id, m_syntax);
-        for (const Place& place : places)
+        for (const Place& place : places) {
             join(read(place), id);
+            if (isPrivate(place))
+                m_privateReads.emplace_back(place, id);
+        }
         if (places.empty() && !node.children.empty())
             join(node.children.front(), id);
         if (node.kind == Kind::Subscript)
@@ -159,7 +193,12 @@ private:
         addOperands(id);
         if (node.children.size() < 2 || (node.type.isPointer() && node.text != "="))
             return;
-        store(node.children.back(), node.children.front());
+        for (const Place& place : placesOf(node.children.front(), m_syntax)) {
+            if (isPrivate(place))
+                m_privateWrites[place.name].emplace_back(place.member, id);
+            else
+                join(node.children.back(), written(place));
+        }
         if (node.type.isPointer())
             for (const Place& alias : placesOf(node.children.front(), m_syntax))
                 if (writesThrough(alias.name))
@@ -341,6 +380,9 @@ private:
     std::vector<std::set<Edge>> m_edges; ///< Those that lead to each vertex.
     std::map<Place, Vertex> m_written;
     std::map<NameId, Vertex> m_readWhole;
+    std::vector<std::pair<Place, NodeId>> m_privateReads;
+    std::map<NameId, std::vector<std::pair<std::string, NodeId>>> m_privateWrites; ///< Each with its member.
+    std::set<InstanceId> m_unordered; ///< Those whose statements may not run in the order of the text.
     std::vector<Passage> m_passages;
     std::set<NodeId> m_barriers;
     std::map<Flag, std::vector<Vertex>> m_sinks;

@@ -10,7 +10,8 @@ namespace leeway::value_flow {
 using Causes = std::map<ValueFlag::Kind, Location>;
 
 /// Follows values to addresses and conditions: through arithmetic, variables, pointers, and the parameters and results
-/// of helpers, whose calls are told apart. The order of statements is ignored, and so are the elements of an array.
+/// of helpers, whose calls are told apart. An array counts as one value, and the order of statements counts only
+/// for a thread's own numbers and vectors.
 /// A whole has the causes of all its members.
 [[nodiscard]] std::map<Place, Causes> findReaches(const SourceModel& source);
 
