@@ -1,6 +1,5 @@
 #include "core/explore/figures_json.h"
-#include "core/technique/technique.h"
-#include "tests/trial.h"
+#include "tests/technique/scripted.h"
 
 #include <nlohmann/json.hpp>
 
@@ -12,28 +11,9 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-/// Applies given rewrites, whatever kernel it is chosen for.
-class Scripted : public Technique {
-public:
-    using Script = std::function<std::vector<Rewrite>(const Facts&, FunctionId)>;
-    explicit Scripted(Script script) : m_script(std::move(script)) {}
-
-    [[nodiscard]] TechniqueInfo info() const override { return {.name = "scripted"}; }
-    [[nodiscard]] std::optional<Offer> offer(const Facts&, const Site&) const override { return Offer{}; }
-    [[nodiscard]] bool readsRanges(const ResolvedChoice&) const override { return true; }
-    [[nodiscard]] Result<std::vector<Form>> rewrite(const Facts& facts, const ResolvedChoice& choice) const override {
-        return std::vector{Form{m_script(facts, choice.sites.front()->node)}};
-    }
-
-private:
-    Script m_script;
-};
-
 Result<Variant> runScripted(const Trial& trial, const Scripted::Script& script, std::vector<std::string> others = {}) {
-    Environment environment = emulatorEnvironment();
-    environment.techniques.push_back(std::make_shared<Scripted>(script));
     others.emplace_back("scripted:k");
-    return must(Explorer::open(trial.workload(), {}, environment)).evaluate(must(parsePlan(others)));
+    return openScripted(trial, script).evaluate(must(parsePlan(others)));
 }
 
 std::vector<double> valuesOf(const Array& array, std::uint64_t count) {

@@ -48,6 +48,9 @@ QString timeCaption(const Figures& exact, const Figures& variant) {
         parts << dimmed("Medians; the whiskers span the interquartile range.");
     else
         parts << (variant.model ? dimmed("whiskers:&nbsp;") + term("error band") : term("no error band"));
+    if (variant.conversion)
+        parts << dimmed("not&nbsp;in&nbsp;the&nbsp;bar:&nbsp;one-off&nbsp;conversion ") +
+                     timeText(variant.conversion->ms) + dimmed("&nbsp;(modelled)");
     if (exact.counters && variant.counters) {
         const auto add = [&](const QString& name, std::uint64_t before, std::uint64_t after) {
             if (before + after > 0)

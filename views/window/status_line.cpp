@@ -31,6 +31,8 @@ QString figuresSummary(const Results& results, const QString& name) {
         parts << term("occupancy") + ' ' +
                      changeText(occupancyText(before->occupancy), occupancyText(after->occupancy));
     }
+    if (figures.conversion)
+        parts << dimmed("one-off conversion ") + timeText(figures.conversion->ms) + dimmed(" (modelled)");
     return "&nbsp;" + parts.join(dimmed(" &nbsp;·&nbsp; "));
 }
 
