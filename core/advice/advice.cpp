@@ -13,12 +13,13 @@ namespace leeway {
 
 namespace {
 
-enum class When { Always, RegistersLimitWarps, L1Thrashes };
+enum class When { Always, OnTensorCores, RegistersLimitWarps, L1Thrashes };
 
 struct Remedy {
     std::string_view technique;
     std::vector<Bound> bounds;
     When when = When::Always;
+    std::optional<SiteKind> only;
 };
 
 /// Those that cure one thing come before those that drop work of every kind. A name that is not on offer is ignored.
@@ -32,7 +33,9 @@ const std::vector<Remedy>& remedies() {
         {"merge", {Latency}, When::RegistersLimitWarps},
         {"register-cap", {Latency}, When::RegistersLimitWarps},
         {"tensor-core", {Fp64, Fp32, Fp16, Integer, Issue, Latency, L1Bandwidth, L2Bandwidth, DramBandwidth}},
+        {"precision", {Fp64, Conversions}, When::Always, SiteKind::Literal},
         {"precision", {Fp64}},
+        {"storage", {Conversions, L1Bandwidth, Latency}, When::OnTensorCores},
         {"storage", {DramBandwidth, L2Bandwidth}},
         {"fast-math", {SpecialFunctions, Fp64, Fp32, Issue}},
         {"perforate-input", {DramBandwidth, L2Bandwidth, L1Bandwidth}},
@@ -63,8 +66,9 @@ public:
     [[nodiscard]] std::vector<Suggestion> suggestions() const {
         std::vector<Suggestion> found;
         for (const Remedy& remedy : remedies())
-            if (found.size() < mostSuggestions && std::ranges::count(remedy.bounds, m_bound) > 0 && holds(remedy.when))
-                if (const std::vector<Candidate> candidates = candidatesFor(remedy.technique); !candidates.empty())
+            if (found.size() < mostSuggestions && std::ranges::count(remedy.bounds, m_bound) > 0 &&
+                holds(remedy.when) && std::ranges::count(found, remedy.technique, &Suggestion::technique) == 0)
+                if (const std::vector<Candidate> candidates = candidatesFor(remedy); !candidates.empty())
                     found.push_back({std::string(remedy.technique), clearSitesOf(candidates)});
         return found;
     }
@@ -76,6 +80,8 @@ private:
     };
 
     [[nodiscard]] bool holds(When when) const {
+        if (when == When::OnTensorCores)
+            return std::ranges::count(m_variant.plan, "tensor-core", &Choice::technique) > 0;
         const CacheTraffic::Misses& misses = m_launch.memory.l1.misses;
         if (when != When::RegistersLimitWarps)
             return when == When::Always || misses.capacity + misses.associativity > thrashingShare;
@@ -109,12 +115,13 @@ private:
     }
 
     /// The weightiest first.
-    [[nodiscard]] std::vector<Candidate> candidatesFor(std::string_view technique) const {
+    [[nodiscard]] std::vector<Candidate> candidatesFor(const Remedy& remedy) const {
+        const std::string_view technique = remedy.technique;
         std::vector<Candidate> candidates;
         for (const auto& [site, offers] : m_inventory.sites) {
             const auto offer = std::ranges::find(offers, technique, &Offer::technique);
             if (offer != offers.end() && !offer->declined && offer->isAdvisable &&
-                !findChoice(m_variant.plan, technique, site.id))
+                site.kind == remedy.only.value_or(site.kind) && !findChoice(m_variant.plan, technique, site.id))
                 if (const double weight = weightOf(site); weight > 0)
                     candidates.push_back({&site, weight});
         }

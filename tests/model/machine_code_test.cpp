@@ -1,4 +1,5 @@
 #include "core/model/code/block_counts.h"
+#include "core/model/code/instruction_cost.h"
 #include "core/model/code/warp_chain.h"
 
 #include "tests/testing.h"
@@ -48,6 +49,40 @@ TEST(BlockCounts, AnUnrolledLoopRunsLessOftenAndAHoistedInstructionOnce) {
                                 from(3, "@P0 BRA `(main)") + "rest:\n" + fma + from(3, "@P0 BRA `(rest)") +
                                 from(4, "EXIT");
     EXPECT_THAT(countsOf(trace, listing), ElementsAre(1, 25, 0, 1));
+}
+
+TEST(BlockCounts, ThePartsOfAMatrixInstructionAreNoUnrolling) {
+    LaunchTrace trace = traceOf({{1, "wmma.load.a.sync.aligned.row.m16n16k16.global.f16", 100},
+                                 {2, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", 100},
+                                 {3, "bra", 100},
+                                 {4, "ret", 1}});
+    trace.accesses.push_back({.accesses = 400});
+    const std::string load = from(1, "IMAD R8, R8, R9, R8") + from(1, "LDG.E R4, [R8.64]");
+    const std::string product = from(2, "HMMA.16816.F32 R0, R4, R6, R0");
+    const std::string trip = load + load + load + load + product + product;
+    const auto tripsOf = [&](const std::string& body) {
+        return countsOf(trace,
+                        ".text.k:\n" + from(4, "NOP") + "main:\n" + body + from(3, "@P0 BRA `(main)") + from(4, "EXIT"))
+            .at(1);
+    };
+    EXPECT_EQ(tripsOf(trip), 100);
+    EXPECT_EQ(tripsOf(trip + trip), 50);
+}
+
+TEST(InstructionCosts, AProductCostsTheSameInPtxAndInMachineCode) {
+    // An A100's SM makes 1024 multiply-adds of halves in a cycle, 512 of tf32, 2048 of bytes and 16384 of bits.
+    const auto cycles = [](const char* opcode) { return costOf(Opcode(opcode), 80).tensor / 1024; };
+    for (const auto& [ptx, machine, expected] :
+         {std::tuple("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", "HMMA.16816.F32.BF16", 2.0),
+          {"mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32", "HMMA.1684.F32.TF32", 1},
+          {"mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", "IMMA.16832.S8.S8", 2},
+          {"wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32", "IMMA.8832.S4.S4", 0.5},
+          {"mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", "BMMA.168256.AND.POPC", 2}}) {
+        EXPECT_EQ(cycles(ptx), expected) << ptx;
+        EXPECT_EQ(cycles(machine), expected) << machine;
+    }
+    EXPECT_EQ(costOf(Opcode("DMMA.8x8x4"), 90).fp64, 4);
+    EXPECT_EQ(cycles("wmma.load.a.sync.aligned.row.m16n16k16.f16"), 0);
 }
 
 class Chain : public ::testing::Test {

@@ -1,5 +1,6 @@
 // Whole kernels through the compiler, the tracer and the model, against what their source says they do.
 
+#include "core/advice/advice.h"
 #include "core/model/performance.h"
 #include "core/sass/disassembler.h"
 
@@ -20,19 +21,25 @@ protected:
     /// A workload with no output, whose threads each have an element `i` of `in` and of `out`.
     Variant profile(const std::string& body, const std::vector<std::string>& choices = {}) {
         must(writeFile(scratch.path() / "k.cu",
-                       "__constant__ float table[32];\n__global__ void k(int* out, const int* in) {\n"
-                       "const int t = threadIdx.x, i = blockIdx.x * 256 + t;\n" +
+                       includes +
+                           "__constant__ float table[32];\n__global__ void k(int* out, const int* in) {\n"
+                           "const int t = threadIdx.x, i = blockIdx.x * 256 + t;\n" +
                            body + "\n}"));
-        must(writeFile(scratch.path() / "k.toml", R"(format = 1
+        must(writeFile(scratch.path() / "k.toml", fmt::format("params.blocks = {}\n", grid) + R"(format = 1
 source = "k.cu"
 buffers.in = { type = "i32", shape = [1048576] }
 buffers.out = { type = "i32", shape = [1048576] }
-steps = [{ kernel = "k", grid = [4096], block = [256], args = ["out", "in"] }])"));
+steps = [{ kernel = "k", grid = ["blocks"], block = [256], args = ["out", "in"] }])"));
         Explorer explorer = must(Explorer::open(scratch.path() / "k.toml", {}, emulatorEnvironment("t4")));
-        return must(explorer.profile(must(parsePlan(choices))));
+        Variant variant = must(explorer.profile(must(parsePlan(choices))));
+        advice = adviseOn(variant, variant.performance->launches.at(0), explorer.inventory()).sentence;
+        return variant;
     }
     LaunchPerformance launchOf(const std::string& body) { return profile(body).performance->launches.at(0); }
 
+    std::string advice; ///< On the last profile.
+    std::string includes;
+    double grid = blocks;
     ScratchFolder scratch = must(ScratchFolder::create());
 };
 
@@ -103,6 +110,35 @@ TEST_F(Profile, LanesThatReadDifferentConstantsAreServedInTurn) {
             .ms;
     };
     EXPECT_GT(ms("t"), 4 * ms("blockIdx.x"));
+}
+
+TEST_F(Profile, StrayDoublesAreAdvisedAgainstByThemselves) {
+    profile("float x = in[i];\nfor (int k = 0; k < 64; ++k)\nx = x * x * 0.3;\nout[i] = x;");
+    EXPECT_THAT(advice, ::testing::HasSubstr("; precision on literal@6"));
+}
+
+TEST_F(Profile, ALongLoopOfProductsRunsAtThePublishedRate) {
+    includes = "#include <mma.h>\n";
+    grid = 40;
+    const Variant variant = profile(R"(using namespace nvcuda::wmma;
+        fragment<matrix_a, 16, 16, 16, __half, row_major> a;
+        fragment<matrix_b, 16, 16, 16, __half, col_major> b;
+        fragment<accumulator, 16, 16, 16, float> sums[2];
+        load_matrix_sync(a, (const __half*)in, 16);
+        load_matrix_sync(b, (const __half*)in, 16);
+        fill_fragment(sums[0], 0);
+        fill_fragment(sums[1], 1);
+        for (int k = 0; k < 1024; ++k)
+            for (auto& sum : sums)
+                mma_sync(sum, a, b, sum);
+        out[i] = sums[0].x[0] + sums[1].x[7] + sums[0].x[7] + sums[1].x[0];)");
+    // The T4's data sheet gives 65 TFLOPS at its boost clock.
+    const LaunchPerformance& launch = variant.performance->launches.at(0);
+    const double operations = grid * 8 * 1024 * 2 * 2 * 16 * 16 * 16;
+    EXPECT_EQ(launch.loads.front().resource, Bound::Tensor);
+    EXPECT_NEAR(launch.roofline.operations, operations, 1e-3 * operations);
+    EXPECT_NEAR(launch.roofline.peakOperationsPerS, 65e12, 0.2e12);
+    EXPECT_NEAR(operations / (launch.ms / 1e3), 65e12, 4e12);
 }
 
 } // namespace

@@ -24,7 +24,7 @@ constexpr std::size_t maxElements = 4096;
 constexpr std::size_t maxSums = 256;
 
 template <int Bits, typename Widen>
-void widenEach(const U32* words, double* values, Widen widen) {
+void widenEach(const U32* __restrict words, double* __restrict values, Widen widen) {
     constexpr int count = 32 / Bits;
     for (int lane = 0; lane < warpSize; ++lane)
         for (int i = 0; i < count; ++i)
@@ -54,7 +54,7 @@ void widen(Element element, const std::byte* slot, double* values) {
 /// Rounds towards zero, as the cards' adders do, but lets a sum that is too large become infinite.
 U32 truncatedToFloat(double sum) {
     const float nearest = canonical(static_cast<float>(sum));
-    return bitsOf(nearest) - (std::abs(nearest) > std::abs(sum) && std::isfinite(nearest));
+    return bitsOf(nearest) - (U32{std::abs(nearest) > std::abs(sum)} & U32{std::isfinite(nearest)});
 }
 
 /// To the nearest, with one rounding: the float on the way is made odd if it is inexact.
@@ -68,55 +68,67 @@ U32 roundedToInteger(double sum, bool saturates) {
     return static_cast<U32>(static_cast<S64>(saturates ? std::clamp<double>(sum, INT32_MIN, INT32_MAX) : sum));
 }
 
-/// Calls `visit` with a register's offset, and the line and position of what lane 0 has first in it.
-void forEachRegister(const Fragment& fragment, U32 offset, auto visit) {
+/// An accumulator of 32 or 64 bits has its tile in two registers, with the even and the odd positions.
+void unpack(const Fragment& fragment, const std::byte* slots, double* __restrict matrix, int lineStep,
+            int positionStep) {
+    const std::size_t slotBytes = Slot{0, fragment.isWide()}.sizeBytes();
+    const int parts = fragment.registersOfTile();
+    const int length = fragment.tileLength() / parts;
+    const int step = parts * positionStep;
+    std::array<double, warpSize * 32> values; // NOLINT(*-member-init): widen fills what is read
     for (int tile = 0; tile < fragment.tiles(); ++tile) {
-        const Fragment::Place place = fragment.placeOf(tile);
-        for (int part = 0; part < fragment.registersOfTile(); ++part, offset += Slot{0, fragment.isWide()}.sizeBytes())
-            visit(offset, place.line, place.position + part);
+        const auto [line, position] = fragment.placeOf(tile);
+        for (int part = 0; part < parts; ++part, slots += slotBytes) {
+            widen(fragment.element, slots, values.data());
+            double* corner = matrix + line * lineStep + (position + part) * positionStep;
+            for (int i = 0; i < length; ++i)
+                for (int down = 0; down < Fragment::tileLines; ++down)
+                    corner[down * lineStep + i * step] = values[down * length + i];
+        }
     }
 }
 
-void unpack(const Fragment& fragment, const std::byte* registers, U32 first, double* matrix, int lineStep,
-            int positionStep) {
-    const int count = fragment.run / fragment.registersOfTile();
-    std::array<double, warpSize * 32> values; // NOLINT(*-member-init): widen fills what is read
-    forEachRegister(fragment, first, [&](U32 offset, int line, int position) {
-        widen(fragment.element, registers + offset, values.data());
-        for (int lane = 0; lane < warpSize; ++lane)
-            for (int i = 0; i < count; ++i)
-                matrix[(line + lane / 4) * lineStep + (position + lane % 4 * fragment.run + i) * positionStep] =
-                    values[lane * count + i];
-    });
-}
-
-void pack(const Fragment& fragment, std::byte* registers, U32 first, const double* sums, bool saturates) {
-    forEachRegister(fragment, first, [&](U32 offset, int line, int position) {
-        for (int lane = 0; lane < warpSize; ++lane) {
-            const double* sum = sums + (line + lane / 4) * fragment.length + position + lane % 4 * 2;
-            if (fragment.element == Element::F64)
-                lanesAt<U64>(registers, offset)[lane] = bitsOf(canonical(*sum));
+void pack(const Fragment& fragment, std::byte* slots, const double* sums, bool saturates) {
+    for (int tile = 0; tile < fragment.tiles(); ++tile) {
+        const auto [line, position] = fragment.placeOf(tile);
+        std::array<double, 2 * warpSize> pairs; // NOLINT(*-member-init): filled at once
+        for (int down = 0; down < Fragment::tileLines; ++down)
+            std::copy_n(sums + (line + down) * fragment.length + position, 8, pairs.begin() + 8 * down);
+        const auto fill = [&]<typename Word>(Word, auto valueOf) {
+            for (int lane = 0; lane < warpSize; ++lane)
+                lanesAt<Word>(slots, 0)[lane] = valueOf(&pairs[2 * lane]);
+            slots += warpSize * sizeof(Word);
+        };
+        for (int part = 0; part < fragment.registersOfTile(); ++part) {
+            if (fragment.element == Element::F32)
+                fill(U32{}, [&](const double* pair) { return truncatedToFloat(pair[part]); });
+            else if (fragment.element == Element::F16)
+                fill(U32{}, [](const double* pair) { return roundedToHalf(pair[0]) | roundedToHalf(pair[1]) << 16; });
+            else if (fragment.element == Element::F64)
+                fill(U64{}, [&](const double* pair) { return bitsOf(canonical(pair[part])); });
             else
-                lanesAt<U32>(registers, offset)[lane] = fragment.element == Element::F32 ? truncatedToFloat(*sum)
-                                                        : fragment.element == Element::S32
-                                                            ? roundedToInteger(*sum, saturates)
-                                                            : roundedToHalf(sum[0]) | roundedToHalf(sum[1]) << 16;
+                fill(U32{}, [&](const double* pair) { return roundedToInteger(pair[part], saturates); });
         }
-    });
+    }
 }
 
 /// Each sum takes its terms in the order of k.
 void accumulate(const MatrixShape& shape, const double* __restrict a, const double* __restrict b,
                 double* __restrict sums, auto add) {
+    // Eight by four sums stay in the processor's registers.
     constexpr int width = 8;
-    for (int row = 0; row < shape.m; ++row) {
-        for (int first = 0; first < shape.n; first += width) {
-            std::array<double, width> held{};
-            std::copy_n(sums + row * shape.n + first, width, held.begin());
+    constexpr int height = 4;
+    for (int top = 0; top < shape.m; top += height) {
+        for (int left = 0; left < shape.n; left += width) {
+            std::array<std::array<double, width>, height> held{};
+            for (int row = 0; row < height; ++row)
+                std::copy_n(sums + (top + row) * shape.n + left, width, held[row].begin());
             for (int k = 0; k < shape.k; ++k)
-                for (int i = 0; i < width; ++i)
-                    held[i] = add(a[row * shape.k + k], b[k * shape.n + first + i], held[i]);
-            std::ranges::copy(held, sums + row * shape.n + first);
+                for (int row = 0; row < height; ++row)
+                    for (int i = 0; i < width; ++i)
+                        held[row][i] = add(a[(top + row) * shape.k + k], b[k * shape.n + left + i], held[row][i]);
+            for (int row = 0; row < height; ++row)
+                std::ranges::copy(held[row], sums + (top + row) * shape.n + left);
         }
     }
 }
@@ -130,9 +142,9 @@ void multiply(const Op& op, std::byte* registers, Machine& /*machine*/) {
     std::array<double, maxElements> b;
     std::array<double, maxSums> sums;
     // NOLINTEND(*-member-init)
-    unpack({shape, Matrix::A, product.a}, registers, op.slots[1], a.data(), shape.k, 1);
-    unpack({shape, Matrix::B, product.b}, registers, op.slots[2], b.data(), 1, shape.n);
-    unpack({shape, Matrix::Accumulator, product.c}, registers, op.slots[0], sums.data(), shape.n, 1);
+    unpack({shape, Matrix::A, product.a}, registers + op.slots[1], a.data(), shape.k, 1);
+    unpack({shape, Matrix::B, product.b}, registers + op.slots[2], b.data(), 1, shape.n);
+    unpack({shape, Matrix::Accumulator, product.c}, registers + op.slots[0], sums.data(), shape.n, 1);
     const auto addUp = [&](auto add) { accumulate(shape, a.data(), b.data(), sums.data(), add); };
     if (product.a == Element::F64)
         addUp([](double x, double y, double sum) { return std::fma(x, y, sum); });
@@ -140,7 +152,7 @@ void multiply(const Op& op, std::byte* registers, Machine& /*machine*/) {
         addUp([](double x, double y, double sum) { return sum + std::abs(x - y); });
     else // Every other type's products are exact in a double.
         addUp([](double x, double y, double sum) { return sum + x * y; });
-    pack({shape, Matrix::Accumulator, product.d}, registers, op.slots[0], sums.data(),
+    pack({shape, Matrix::Accumulator, product.d}, registers + op.slots[0], sums.data(),
          product.option == Product::Option::Saturates);
 }
 
