@@ -4,6 +4,7 @@
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/explore/errors/rescore.h"
+#include "core/explore/stray_costs.h"
 #include "core/technique/patch.h"
 #include "core/workload/npy.h"
 
@@ -26,9 +27,10 @@ Result<ExitStatus> inspect(Task& task) {
     std::shared_ptr<const Ranges> ranges;
     if (task.arguments.findsRanges)
         ranges = LEEWAY_TRY(rangesOf(explorer.parts(), task.control, task.arguments.timeLimit.value_or(rangesLimit)));
-    const Inspection inspection{explorer.inventory(), kernels,
-                                task.device,          task.saved ? task.saved->variants : std::span<const Variant>(),
-                                ranges.get(),         referenceOf(explorer.exploration())};
+    const Inventory inventory = inventoryWithStrayTimes(explorer, task.control);
+    const Inspection inspection{inventory,    kernels,
+                                task.device,  task.saved ? task.saved->variants : std::span<const Variant>(),
+                                ranges.get(), referenceOf(explorer.exploration())};
     task.progress.clear();
     std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection)) << std::flush;
     if (!task.arguments.json)

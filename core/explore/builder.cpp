@@ -2,6 +2,7 @@
 
 #include "core/explore/background_compile.h"
 #include "core/explore/ptx_names.h"
+#include "core/explore/stray_costs.h"
 #include "core/source/sites.h"
 #include "core/support/files.h"
 #include "core/workload/compile_commands.h"
@@ -63,6 +64,7 @@ Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> 
                                    .where = {workload.path.filename(), buffer.where.line},
                                    .lastLine = buffer.where.line});
     LEEWAY_TRY(builder.buildBaseline(control));
+    countStrayDoubles(builder.m_sites, builder.m_baseline.program);
     builder.m_baseline.remarks = std::move(builder.m_loadingRemarks);
     LEEWAY_TRY(builder.startCrossCheck());
     builder.m_baseline.wallMs = clock.elapsedMs();

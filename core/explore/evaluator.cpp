@@ -4,6 +4,7 @@
 #include "core/explore/errors/rescore.h"
 #include "core/explore/errors/wide_reference.h"
 #include "core/explore/kernel_figures.h"
+#include "core/explore/stray_costs.h"
 #include "core/model/bands.h"
 #include "core/technique/launch/changed_job.h"
 
@@ -140,6 +141,9 @@ Result<std::optional<Counters>> Evaluator::addModel(Variant& variant, const Prog
         return std::nullopt;
     }
     std::ranges::copy(modelled->remarks, std::back_inserter(variant.remarks));
+    if (variant.plan.empty())
+        if (const auto remark = remarkOnStrayDoubles(m_builder->sites(), timed, modelled->performance))
+            variant.remarks.push_back(*remark);
     const Prediction& prediction = variant.figures.model.emplace(modelled->performance.prediction);
     if (!measures) {
         variant.figures.time.ms = prediction.ms;

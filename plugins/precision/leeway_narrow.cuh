@@ -68,6 +68,12 @@ template <> struct instructions<f32_format> {
 
 template <class Format> struct product;
 
+// An element of a buffer that is stored in the same format needs no conversion.
+namespace storage { struct f32; struct f16; struct bf16; template <class Format, class Wide> struct stored; }
+template <class Format> struct in_memory { typedef storage::f32 format; };
+template <> struct in_memory<f16_format> { typedef storage::f16 format; };
+template <> struct in_memory<bf16_format> { typedef storage::bf16 format; };
+
 // The format of an operation on two types. There is none unless one of them is narrow.
 template <class Left, class Right> struct common_format {};
 template <class Format> struct common_format<Format, void> { typedef Format type; };
@@ -84,6 +90,8 @@ struct narrow {
 
     template <class Number> LEEWAY_INLINE explicit narrow(Number number) : packed(Format::pack(float(number))) {}
     template <class Wide> LEEWAY_INLINE explicit narrow(rounded<Format, Wide> number) : packed(number.packed) {}
+    template <class Wide>
+    LEEWAY_INLINE explicit narrow(storage::stored<typename in_memory<Format>::format, Wide> number) : packed(number.packed) {}
     LEEWAY_INLINE explicit narrow(product<Format> number) : packed(number.packed) {}
     LEEWAY_INLINE narrow(bits exact, Format) : packed(exact) {}
     LEEWAY_INLINE operator float() const { return Format::unpack(packed); }

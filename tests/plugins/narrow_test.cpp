@@ -182,6 +182,20 @@ __global__ void k(const float* in, float* out, int n) {
     }
 }
 
+TEST(Narrow, ComposesWithStorageAndMerge) {
+    Trial trial(R"(__global__ void k(const float* in, float* out, int n) {
+    float w[2] = {in[40], in[41]};
+    for (int i = 0; i < 2; i++)
+        out[threadIdx.x] += w[i] * in[threadIdx.x + i] / (in[i] > 1 ? in[i] : 3);
+})");
+    const std::vector<float> out =
+        trial.outputOf({"precision:loop@3:math=narrow", "storage:in,out", "merge:w:as=bf16"});
+    const auto r = toF16;
+    const auto in = [&](int i) { return r(Trial::input(i)); };
+    for (int t = 0; t < Trial::threads; ++t)
+        EXPECT_EQ(out[t], r(r(r(toBf16(in(40)) * in(t)) / 3) + r(r(toBf16(in(41)) * in(t + 1)) / in(1))));
+}
+
 /// Products of few bits, plus something far smaller, lie just beside a tie: rounding twice would show.
 TEST(Narrow, FusesAlikeOnEveryCard) {
     const Trial trial(R"(__global__ void k(const float* in, float* out, int n) {

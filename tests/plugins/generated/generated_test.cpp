@@ -72,6 +72,18 @@ struct RandomPlan {
             choices.push_back(choiceOf("merge", sites, "as", format));
     }
 
+    /// A kernel stands for a parameter only if that is written, so they are named.
+    void chooseNarrow(const File& file, const char* format) {
+        std::string sites = "k";
+        for (const Function& function : file.functions) {
+            sites += "," + function.results.front().site;
+            for (const Cell& cell : function.results)
+                machine.formats[cell.site] = format;
+        }
+        choices.push_back(choiceOf("precision", sites, "to", format) + ":math=narrow");
+        machine.math = format;
+    }
+
     void chooseLoops(const Function& function, const std::string& text, Dice& dice) {
         for (const LoopNote& loop : function.loops) {
             if (dice.below(3) == 0)
@@ -120,6 +132,13 @@ TEST_P(GeneratedKernels, MeanWhatThePlanSays) {
             plan.chooseFormats(function, dice);
             plan.chooseLoops(function, file.text, dice);
         }
+        ASSERT_NO_FATAL_FAILURE(expectSameResults(file, plan, trial));
+    }
+    for (const char* format : {"f32", "f16", "bf16"}) {
+        RandomPlan plan;
+        plan.chooseNarrow(file, format);
+        for (const Function& function : file.functions)
+            plan.chooseLoops(function, file.text, dice);
         ASSERT_NO_FATAL_FAILURE(expectSameResults(file, plan, trial));
     }
 }

@@ -160,7 +160,8 @@ private:
             const bool moves = !m_counters.empty();
             return {"in[" + to_string(at) + (moves ? " + " + m_counters.back() : "") + "]", false,
                     [=](const Machine& m) {
-                        return single(Trial::input(inputsPerThread * m.thread + at + (moves ? m.counters.back() : 0)));
+                        const int index = inputsPerThread * m.thread + at + (moves ? m.counters.back() : 0);
+                        return Number{Trial::input(index), false, m.math};
                     }};
         }
         if (at == 0 && !m_pair.empty() && m_hidden != "pair")
@@ -185,10 +186,10 @@ private:
             return both("MIX(" + a.text + ", " + b.text + ")", [](Number x, Number y) { return (x + y) / single(2); });
         case 1:
             return both("max(" + a.text + ", " + b.text + ")",
-                        [](Number x, Number y) { return x.value > y.value ? x : y; });
+                        [](Number x, Number y) { return (x.operand().value > y.operand().value ? x : y).operand(); });
         case 2:
             return both("(" + a.text + " < " + b.text + " ? " + a.text + " : " + b.text + ")",
-                        [](Number x, Number y) { return x.value < y.value ? x : y; });
+                        [](Number x, Number y) { return (x.operand().value < y.operand().value ? x : y).operand(); });
         case 3:
             return both("(" + a.text + " * 0.3f - " + b.text + " / 7)",
                         [](Number x, Number y) { return x * single(0.3) - y / single(7); });
@@ -292,7 +293,7 @@ private:
             m_dice.among<string>({"", "#pragma unroll\n", "#pragma unroll 1\n"}) + header + body.text, [=](Machine& m) {
                 const Skipping skipping = m.loops[note.number];
                 const std::vector<int> kept = skipping.keptOf(trips);
-                const Number before = m.read(sum.cell);
+                const Number before = m.read(sum.cell).wide();
                 for (const int iteration : kept) {
                     m.counters.push_back(first + iteration * step);
                     body.run(m);
@@ -300,7 +301,7 @@ private:
                 }
                 if (skipping.rescales && std::cmp_less(kept.size(), trips)) {
                     const Number factor = single(trips).as(before.isDouble) / single(static_cast<double>(kept.size()));
-                    m.write(sum.cell, before + (m.read(sum.cell) - before) * factor);
+                    m.write(sum.cell, before + (m.read(sum.cell).wide() - before) * factor);
                 }
             }};
     }
@@ -314,7 +315,7 @@ private:
             return only(indent) + simple + only("\n");
         const Expression test = leaf();
         return {indent + "if (" + test.text + " > 3) " + simple.text + "\n", [=](Machine& m) {
-                    if (test.of(m).value > 3)
+                    if (test.of(m).operand().value > 3)
                         simple.run(m);
                 }};
     }

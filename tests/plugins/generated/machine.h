@@ -2,18 +2,26 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 // What generated kernels mean under a plan, worked out from the techniques' definitions and with none of their code.
 namespace leeway::testing::generated {
 
-/// A `float` or a `double`, with C++'s arithmetic.
+/// A `float` or a `double`, with C++'s arithmetic or that of `math=narrow`.
 struct Number {
     double value = 0;
     bool isDouble = false;
+    std::string_view math;           ///< The format that operations on it compute in, if not the declared type.
+    std::optional<double> unrounded; ///< Of a 16-bit product, for a sum to take.
 
-    [[nodiscard]] Number as(bool asDouble) const { return {asDouble ? value : static_cast<float>(value), asDouble}; }
+    [[nodiscard]] Number as(bool asDouble) const {
+        return {asDouble ? value : static_cast<float>(value), asDouble, math};
+    }
+    /// As a comparison or a selection sees it.
+    [[nodiscard]] Number operand() const;
+    [[nodiscard]] Number wide() const { return {value, isDouble}; }
 };
 
 [[nodiscard]] Number operator+(Number a, Number b);
@@ -41,6 +49,7 @@ struct Skipping {
 struct Machine {
     std::map<std::string, std::string> formats; ///< By site.
     std::map<int, Skipping> loops;              ///< By the generator's number for the loop.
+    std::string_view math;                      ///< The format of `math=narrow` on the whole kernel, or empty.
     int thread = 0;
     std::vector<int> counters; ///< Of the loops that are running, outermost first.
     std::map<std::pair<std::string, int>, double> values;
