@@ -6,7 +6,6 @@
 namespace leeway {
 
 /// A variable of the source, or an expression whose value has no name, that keeps registers in use.
-#define Holder RegisterHolder
 struct Holder {
     enum class Kind { Variable, Temporary, Address, Index }; ///< A temporary is a floating-point value.
     Kind kind = Kind::Variable;
