@@ -59,7 +59,8 @@ void addInspectOptions(CLI::App& command, Arguments& arguments) {
     command.add_flag("--cross-check", arguments.crossCheck, "Also runs nvcc's baseline, and compares the outputs");
     command.add_flag_callback(
         "--no-ranges", [&] { arguments.findsRanges = false; }, "Leaves out the values' ranges and flags");
-    addTimeLimit(command, arguments, "The longest that the run for the ranges may take; 5 by default");
+    addTimeLimit(command, arguments,
+                 "The longest that each run for the ranges and the access patterns may take; 5 by default");
 }
 
 void addErrorsOptions(CLI::App& command, Arguments& arguments) {

@@ -27,10 +27,16 @@ Result<ExitStatus> inspect(Task& task) {
     std::shared_ptr<const Ranges> ranges;
     if (task.arguments.findsRanges)
         ranges = LEEWAY_TRY(rangesOf(explorer.parts(), task.control, task.arguments.timeLimit.value_or(rangesLimit)));
-    const Inventory inventory = inventoryWithStrayTimes(explorer, task.control);
+    Inventory inventory = inventoryWithStrayTimes(explorer, task.control);
+    const BufferStudy buffers =
+        LEEWAY_TRY(studyBuffers(explorer, task.control, task.arguments.timeLimit.value_or(rangesLimit)));
+    for (auto& [site, offers] : inventory.sites)
+        if (site.kind == SiteKind::Buffer)
+            offers = buffers.offers.at(site.id);
     const Inspection inspection{inventory,    kernels,
                                 task.device,  task.saved ? task.saved->variants : std::span<const Variant>(),
-                                ranges.get(), referenceOf(explorer.exploration())};
+                                ranges.get(), referenceOf(explorer.exploration()),
+                                &buffers};
     task.progress.clear();
     std::cout << (task.arguments.json ? asJson(inspection, task.warnings) : asText(inspection)) << std::flush;
     if (!task.arguments.json)

@@ -40,6 +40,19 @@ Json sideOf(const Comparison& comparison, const Variant& variant) {
     return json;
 }
 
+Json toJson(std::span<const BufferAccess> accesses) {
+    const auto named = [](std::optional<AccessPattern> pattern) { return pattern ? Json(nameOf(*pattern)) : Json(); };
+    Json list = Json::array();
+    for (const BufferAccess& access : accesses)
+        list.push_back({{"kernel", access.kernel},
+                        {"direction", access.writes ? "write" : "read"},
+                        {"pattern", named(access.pattern())},
+                        {"source", named(access.fromSource)},
+                        {"trace", named(access.traced)},
+                        {"basis", basisOf(access)}});
+    return list;
+}
+
 Json toJson(const SiteOffers& entry) {
     const Site& site = entry.site;
     Json json{{"id", site.id},
@@ -94,6 +107,8 @@ std::string asJson(const Inspection& inspection, std::span<const std::string> wa
     const Ranges* ranges = inspection.ranges;
     for (const SiteOffers& site : inspection.inventory.sites) {
         json["sites"].push_back(toJson(site));
+        if (inspection.buffers && site.site.kind == SiteKind::Buffer)
+            json["sites"].back()["access"] = toJson(accessesTo(site.site.id, inspection.buffers->accesses));
         if (ranges && ranges->sites.contains(site.site.id))
             addValues(json["sites"].back(), ranges->sites.at(site.site.id));
     }

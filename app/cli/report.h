@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/buffer_study.h"
 #include "core/explore/ranges/ranges.h"
 #include "core/model/card_file.h"
 
@@ -14,6 +15,7 @@ struct Inspection {
     std::span<const Variant> savedVariants;
     const Ranges* ranges = nullptr;
     Reference reference = Reference::Baseline; ///< Of the saved variants.
+    const BufferStudy* buffers = nullptr;
 };
 
 struct Comparison {

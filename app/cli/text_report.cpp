@@ -77,6 +77,20 @@ std::string choiceText(const Choice& choice, const Inventory& inventory) {
     return fmt::format("  --apply {}{}\n", toString(choice), isMarked ? "  # changes the kernels' interface" : "");
 }
 
+std::string patternsText(const Inventory& inventory, const BufferStudy& study) {
+    std::vector<Row> rows{{"ACCESS TO", "BY", "PATTERN", "BASIS"}};
+    for (const auto& [site, offers] : inventory.sites)
+        for (const BufferAccess& access : accessesTo(site.kind == SiteKind::Buffer ? site.id : "", study.accesses))
+            rows.push_back({site.id, access.kernel + (access.writes ? " writes" : " reads"),
+                            std::string(access.pattern() ? nameOf(*access.pattern()) : "unknown"), basisOf(access)});
+    if (rows.size() == 1)
+        return {};
+    std::string text = tabulate(rows);
+    if (const std::optional<Error>& failure = study.traceFailure)
+        text += fmt::format("no trace: {}\n", toString({.where = failure->where, .message = failure->message}));
+    return text + "\n";
+}
+
 std::string rangesText(const Inventory& inventory, const Ranges& ranges) {
     std::vector<Row> rows{{"VALUES OF", "RANGE (emulated)", "FLAGS"}};
     for (const auto& [site, offers] : inventory.sites) {
@@ -196,8 +210,10 @@ std::string asText(const Inspection& inspection) {
                             fmt::format("{} ({})", errorText(figures.error), outputBasis(figures)),
                             fmt::format("{}", fmt::join(toStrings(variant.plan), " "))});
     }
-    return tabulate(sites) + "\n" + (inspection.ranges ? rangesText(inspection.inventory, *inspection.ranges) : "") +
-           tabulate(kernels) + (variants.size() > 1 ? "\n" + tabulate(variants) : "");
+    return tabulate(sites) + "\n" +
+           (inspection.buffers ? patternsText(inspection.inventory, *inspection.buffers) : "") +
+           (inspection.ranges ? rangesText(inspection.inventory, *inspection.ranges) : "") + tabulate(kernels) +
+           (variants.size() > 1 ? "\n" + tabulate(variants) : "");
 }
 
 std::string asText(const Comparison& comparison) {

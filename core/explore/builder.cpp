@@ -1,6 +1,7 @@
 #include "core/explore/builder.h"
 
 #include "core/explore/background_compile.h"
+#include "core/explore/buffer_study.h"
 #include "core/explore/ptx_names.h"
 #include "core/explore/stray_costs.h"
 #include "core/source/sites.h"
@@ -69,6 +70,12 @@ Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> 
     LEEWAY_TRY(builder.startCrossCheck());
     builder.m_baseline.wallMs = clock.elapsedMs();
     return builder;
+}
+
+void Builder::setLaunches(std::map<std::string, KernelFacts> facts, const Job& job) {
+    m_kernelFacts = std::move(facts);
+    m_job = &job;
+    m_bufferFacts = std::make_shared<const BufferFacts>(bufferFactsOf(m_source, job));
 }
 
 Result<CompileOptions> Builder::optionsAt(Size size) const {

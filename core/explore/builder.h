@@ -44,13 +44,10 @@ public:
     [[nodiscard]] const std::vector<Site>& sites() const { return m_sites; }
     [[nodiscard]] const Build& baseline() const { return m_baseline; }
     [[nodiscard]] Facts facts(const Performance* trace = nullptr) const {
-        return {m_source, m_environment->card.gpu, m_kernelFacts, m_job, trace};
+        return {m_source, m_environment->card.gpu, m_kernelFacts, m_job, trace, nullptr, m_bufferFacts.get()};
     }
     /// Tells the techniques how the jobs launch the kernels. The job must outlive the builder's use.
-    void setLaunches(std::map<std::string, KernelFacts> facts, const Job& job) {
-        m_kernelFacts = std::move(facts);
-        m_job = &job;
-    }
+    void setLaunches(std::map<std::string, KernelFacts> facts, const Job& job);
 
     /// It is called once, when the first choice that reads the buffers' ranges is compiled.
     using FindRanges = std::function<Result<BufferRanges>(const Control&)>;
@@ -103,6 +100,7 @@ private:
     std::vector<Site> m_sites;
     std::map<std::string, KernelFacts> m_kernelFacts;
     const Job* m_job = nullptr;
+    std::shared_ptr<const BufferFacts> m_bufferFacts;
     FindRanges m_findRanges;
     std::optional<BufferRanges> m_ranges;
     Build m_baseline;

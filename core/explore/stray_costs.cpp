@@ -1,14 +1,13 @@
 #include "core/explore/stray_costs.h"
 
 #include "core/explore/builder.h"
+#include "core/explore/quick_profile.h"
 #include "core/model/performance.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <set>
-#include <thread>
 
 namespace leeway {
 
@@ -143,15 +142,7 @@ Inventory inventoryWithStrayTimes(Explorer& explorer, const Control& control) {
     Inventory inventory = explorer.inventory();
     if (std::ranges::none_of(inventory.sites, isStray, &SiteOffers::site))
         return inventory;
-    std::stop_source stop;
-    const std::stop_callback onCancel(control.stop, [&] { stop.request_stop(); });
-    const std::jthread timer([&](const std::stop_token& done) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, done, profileLimit, [] { return false; });
-        stop.request_stop();
-    });
-    const Result<Variant> baseline = explorer.profile({}, {stop.get_token(), control.onProgress});
+    const Result<Variant> baseline = profileWithin(profileLimit, explorer, control);
     if (!baseline || !baseline->performance || !baseline->analyses)
         return inventory;
     for (auto& [site, offers] : inventory.sites)

@@ -6,6 +6,6 @@ leeway_library(model
     time_model.cpp trace.cpp trace_codec.cpp
     cache/footprint.cpp cache/l1_model.cpp cache/l2_model.cpp cache/reuse.cpp
     code/block_counts.cpp code/guessed_code.cpp code/instruction_cost.cpp code/sass_code.cpp code/warp_chain.cpp
-  PUBLIC leeway_job leeway_sass
+  PUBLIC leeway_access leeway_job leeway_sass
   PRIVATE Cuda::headers cereal::cereal fmt::fmt)
 leeway_embed(leeway_model ${CMAKE_CURRENT_SOURCE_DIR}/cards/cards.csv)

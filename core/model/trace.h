@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/access/pattern.h"
 #include "core/job/kernel.h"
 #include "core/model/cache/l1_model.h"
 #include "core/model/card.h"
@@ -65,6 +66,7 @@ struct JobTrace {
     bool sampled = false; ///< The counts are scaled up from a part of the work.
     /// Branches or addresses depend on data that the sample may have left unwritten, or may have passed over.
     bool dependsOnData = false;
+    std::vector<BufferAccess> patterns; ///< If they were asked for. There is then nothing else.
 };
 
 using ResourcesByKernel = std::map<std::string, KernelResources>;
@@ -75,6 +77,7 @@ struct TraceRequest {
     /// About how much to run, in warp instructions. A line of global memory counts as several.
     /// If it is infinite, all of the job is traced.
     double budget = 4e6;
+    bool findsPatterns = false;
 };
 
 /// Runs a job, or a sample of it, and reduces what it does.

@@ -5,6 +5,7 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 
@@ -24,7 +25,8 @@ LEEWAY_FIELDS(AccessTrace, instruction, space, kind, sizeBytes, buffer, accesses
 LEEWAY_FIELDS(BufferTrace, name, l1ReadSectors, l1MissedSectors, l2Reads, l2Writes)
 LEEWAY_FIELDS(LaunchTrace, shape, launches, instructions, accesses, buffers, sharedVariables, l1Misses, l1Reuse,
               hottestAtomicSector, firstWaveShare, blockLengths)
-LEEWAY_FIELDS(JobTrace, launches, copiedBytes, filledBytes, sampled, dependsOnData)
+LEEWAY_FIELDS(BufferAccess, buffer, kernel, stepLine, writes, fromSource, traced, doubt)
+LEEWAY_FIELDS(JobTrace, launches, copiedBytes, filledBytes, sampled, dependsOnData, patterns)
 
 namespace {
 
@@ -36,7 +38,8 @@ void transferBytes(auto& archive, auto& value) {
 /// Only what the tracer reads of the card.
 void transfer(auto& archive, TraceRequest& request) {
     GpuDescription& gpu = request.card.gpu;
-    archive(request.budget, gpu.computeMajor, gpu.computeMinor, gpu.smCount, gpu.registersPerSm, gpu.maxThreadsPerSm,
+    archive(request.budget, request.findsPatterns);
+    archive(gpu.computeMajor, gpu.computeMinor, gpu.smCount, gpu.registersPerSm, gpu.maxThreadsPerSm,
             gpu.sharedBytesPerSm, gpu.sharedBytesPerBlockOptIn, gpu.sharedBytesReservedPerBlock);
     CardRates& rates = request.card.rates;
     archive(rates.l1AndSharedCapacityBytes, rates.l1LatencyCycles, rates.l2LatencyCycles, rates.dramLatencyCycles);

@@ -1,5 +1,5 @@
 leeway_sources(sources .)
-leeway_library(source SOURCES ${sources} PUBLIC leeway_job leeway_workload PRIVATE fmt::fmt)
+leeway_library(source SOURCES ${sources} PUBLIC leeway_access leeway_job leeway_workload PRIVATE fmt::fmt)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(LEEWAY_CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)

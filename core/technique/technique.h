@@ -8,6 +8,7 @@
 
 namespace leeway {
 
+struct BufferFacts;
 struct Performance;
 
 /// What is known of one of the baseline's kernels before anything runs.
@@ -33,6 +34,7 @@ struct Facts {
     const Performance* trace = nullptr;
     /// What the buffers hold while the baseline runs. Likewise only for a choice that reads them.
     const BufferRanges* ranges = nullptr;
+    const BufferFacts* buffers = nullptr; ///< There whenever the job is.
 };
 
 /// A choice whose sites are all on offer, and whose options are all there and valid.

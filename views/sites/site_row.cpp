@@ -50,7 +50,8 @@ QLabel* smallLabel(const char* name, const QString& text) {
 SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction)
     : m_workbench(workbench), m_site(site.site), m_nameSpace(new QWidget), m_badges(new ValueBadges),
       m_details(new QVBoxLayout), m_interfaceMark(smallLabel("interfaceMark", "⇄ Changes the kernel's interface")),
-      m_values(smallLabel("values", {})), m_reasons(smallLabel("reasons", reasonsOf(site.offers))) {
+      m_pattern(smallLabel("pattern", {})), m_values(smallLabel("values", {})),
+      m_reasons(smallLabel("reasons", reasonsOf(site.offers))) {
     setObjectName(qs(m_site.id));
     setAccessibleName(qs(m_site.id));
     m_detail = qs(m_site.type.substr(0, m_site.kind == SiteKind::Array ? m_site.type.find('[') : std::string::npos));
@@ -72,8 +73,12 @@ SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunctio
     auto* line = new QHBoxLayout;
     line->addWidget(m_nameSpace, 1);
     column->addLayout(line);
+    // A buffer's pattern lies beside its name, and its toggles below.
+    const bool isBuffer = m_site.kind == SiteKind::Buffer;
+    m_pattern->setWordWrap(false);
+    line->addWidget(m_pattern);
     for (const Offer& offer : site.offers) {
-        if (!m_toggles.empty() && m_toggles.size() % togglesPerLine == 0) {
+        if ((isBuffer || !m_toggles.empty()) && m_toggles.size() % togglesPerLine == 0) {
             line = new QHBoxLayout;
             line->addStretch();
             column->addLayout(line);
@@ -146,6 +151,25 @@ void SiteRow::showValues(const SiteValues& values) {
         for (Choice::Option& option : toggle.options)
             if (values.needsBf16() && !toggle.editor && option.value == "f16")
                 option.value = "bf16";
+    setSelected(m_selected);
+}
+
+void SiteRow::showAccesses(std::span<const BufferAccess> accesses, const std::vector<Offer>& offers) {
+    QStringList sentences;
+    for (const BufferAccess& access : accesses)
+        sentences << qs(describe(access));
+    m_pattern->setText(qs(summaryOf(accesses)));
+    m_pattern->setToolTip(plainTip(sentences.join('\n')));
+    m_pattern->setVisible(!accesses.empty());
+    for (Toggle& toggle : m_toggles) {
+        const auto offer = std::ranges::find(offers, toggle.technique.name, &Offer::technique);
+        if (offer == offers.end() || !offer->declined)
+            continue;
+        toggle.declined = true;
+        toggle.chip->setToolTip(plainTip("Not here: " + qs(*offer->declined)));
+    }
+    m_reasons->setText(reasonsOf(offers));
+    showPlan(m_workbench.plan());
     setSelected(m_selected);
 }
 

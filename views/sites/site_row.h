@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/access/pattern.h"
 #include "core/explore/ranges/ranges.h"
 
 #include <QWidget>
@@ -23,6 +24,8 @@ public:
     void showPlan(const Plan& plan);
     /// Where f16 would not do, the techniques that are still off will start at bf16.
     void showValues(const SiteValues& values);
+    /// Of a buffer: its patterns, and the offers that techniques make once the baseline has been modelled.
+    void showAccesses(std::span<const BufferAccess> accesses, const std::vector<Offer>& offers);
     /// A selected row spells out its range, its flags, and why techniques decline it.
     void setSelected(bool selected);
     void setFaulty(bool faulty);
@@ -51,6 +54,7 @@ private:
     ValueBadges* m_badges;
     QBoxLayout* m_details;
     QLabel* m_interfaceMark;
+    QLabel* m_pattern;
     QLabel* m_values;
     QLabel* m_reasons;
     bool m_available = false;

@@ -1,5 +1,6 @@
 #include "views/sites/sites_panel.h"
 
+#include "core/explore/buffer_study.h"
 #include "views/common/chip.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
@@ -62,7 +63,8 @@ private:
 
 SitesPanel::SitesPanel(Workbench& workbench)
     : Panel("Sites", workbench.results()), m_workbench(workbench), m_filter(new QLineEdit), m_scroll(new QScrollArea),
-      m_flags(new QPlainTextEdit), m_ranges(workbench, [this] { askForRanges(); }) {
+      m_flags(new QPlainTextEdit), m_ranges(workbench, [this] { askForRanges(); }),
+      m_buffers(workbench, [this] { askAboutBuffers(); }) {
     neverFade();
     m_filter->setObjectName("siteFilter");
     m_filter->setPlaceholderText("Filter sites");
@@ -161,7 +163,17 @@ void SitesPanel::rebuild() {
     showPlan();
     showSelection();
     invalidate();
+    askAboutBuffers();
     askForRanges();
+}
+
+void SitesPanel::askAboutBuffers() {
+    const auto work = [](Explorer& explorer, const Control& control) { return studyBuffers(explorer, control); };
+    m_buffers.ask<BufferStudy>(work, [this](const Result<BufferStudy>& study) {
+        for (SiteRow* row : m_rows)
+            if (const std::string& id = row->site().id; study && study->offers.contains(id))
+                row->showAccesses(accessesTo(id, study->accesses), study->offers.at(id));
+    });
 }
 
 void SitesPanel::askForRanges() {

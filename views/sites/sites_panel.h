@@ -28,6 +28,7 @@ private:
     };
     void rebuild();
     void askForRanges();
+    void askAboutBuffers();
     void showPlan();
     void showSelection();
     void showError();
@@ -41,6 +42,7 @@ private:
     std::vector<Group> m_groups;
     std::vector<SiteRow*> m_rows;
     Enquiry m_ranges;
+    Enquiry m_buffers;
 };
 
 } // namespace leeway::views

@@ -3,6 +3,7 @@
 #include "gpu-backends/emulator/target.h"
 #include "gpu-backends/emulator/trace/data_dependence.h"
 #include "gpu-backends/emulator/trace/launch_tracer.h"
+#include "gpu-backends/emulator/trace/pattern_tracer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -219,6 +220,8 @@ Result<JobTrace> runTask(const Task& task, const TraceRequest& request) {
 
 Result<JobTrace> trace(const Job& job, const TraceRequest& request, const Settings& settings, const Control& control) {
     JobTrace result;
+    if (request.findsPatterns)
+        return JobTrace{.patterns = LEEWAY_TRY(tracePatterns(job, settings, control))};
     LEEWAY_TRY(withTask(job, settings, control, [&](const Task& task) -> Result<void> {
         result = LEEWAY_TRY(runTask(task, request));
         return {};
