@@ -72,9 +72,10 @@ Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> 
     return builder;
 }
 
-void Builder::setLaunches(std::map<std::string, KernelFacts> facts, const Job& job) {
+void Builder::setLaunches(std::map<std::string, KernelFacts> facts, const Job& job, const Job* timingJob) {
     m_kernelFacts = std::move(facts);
     m_job = &job;
+    m_timingJob = timingJob;
     m_bufferFacts = std::make_shared<const BufferFacts>(bufferFactsOf(m_source, job));
 }
 

@@ -44,10 +44,11 @@ public:
     [[nodiscard]] const std::vector<Site>& sites() const { return m_sites; }
     [[nodiscard]] const Build& baseline() const { return m_baseline; }
     [[nodiscard]] Facts facts(const Performance* trace = nullptr) const {
-        return {m_source, m_environment->card.gpu, m_kernelFacts, m_job, trace, nullptr, m_bufferFacts.get()};
+        return {m_source, m_environment->card.gpu, m_kernelFacts, m_job, trace,
+                nullptr,  m_bufferFacts.get(),     m_timingJob};
     }
-    /// Tells the techniques how the jobs launch the kernels. The job must outlive the builder's use.
-    void setLaunches(std::map<std::string, KernelFacts> facts, const Job& job);
+    /// Tells the techniques how the jobs launch the kernels. The jobs must outlive the builder's use.
+    void setLaunches(std::map<std::string, KernelFacts> facts, const Job& job, const Job* timingJob);
 
     /// It is called once, when the first choice that reads the buffers' ranges is compiled.
     using FindRanges = std::function<Result<BufferRanges>(const Control&)>;
@@ -101,6 +102,7 @@ private:
     std::map<std::string, KernelFacts> m_kernelFacts;
     const Job* m_job = nullptr;
     std::shared_ptr<const BufferFacts> m_bufferFacts;
+    const Job* m_timingJob = nullptr;
     FindRanges m_findRanges;
     std::optional<BufferRanges> m_ranges;
     Build m_baseline;

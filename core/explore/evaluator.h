@@ -27,6 +27,8 @@ public:
     [[nodiscard]] std::map<std::string, KernelFacts> kernelFacts() const;
     /// As the workload declares it, with no code.
     [[nodiscard]] const Job& job() const { return m_job; }
+    /// The same at the `[timing]` size, or null.
+    [[nodiscard]] const Job* timingJob() const { return m_timingJob ? &*m_timingJob : nullptr; }
     /// The job that runs a program, with the program's buffer types and launches.
     [[nodiscard]] Result<Job> jobFor(const Program& program, Size size, JobGoal goal) const;
     /// The outputs of such a job, in the types that the workload declares.

@@ -55,7 +55,7 @@ struct Explorer::State {
         builder.emplace(LEEWAY_TRY(Builder::open(workload, exploration.sources, environment, control, origin)));
         control.report("loading data");
         evaluator.emplace(LEEWAY_TRY(Evaluator::open(workload, *builder, environment)));
-        builder->setLaunches(evaluator->kernelFacts(), evaluator->job());
+        builder->setLaunches(evaluator->kernelFacts(), evaluator->job(), evaluator->timingJob());
         builder->setRangeFinder([this](const Control& asked) -> Result<BufferRanges> {
             Job job = LEEWAY_TRY(evaluator->jobFor(builder->baseline().program, Size::Quality, JobGoal::Outputs));
             return findBufferRanges(std::move(job), *environment.backend, environment.runOptions, asked);

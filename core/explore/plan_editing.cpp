@@ -1,5 +1,7 @@
 #include "core/explore/plan_editing.h"
 
+#include "core/technique/options.h"
+
 #include <algorithm>
 
 namespace leeway {
@@ -24,6 +26,8 @@ Plan withChoice(const Plan& plan, const TechniqueInfo& technique, const std::str
                 std::vector<Choice::Option> options) {
     std::vector<Choice::Option> spelled;
     for (const OptionSpec& spec : technique.options) {
+        if (!applies(spec, spelled))
+            continue;
         const auto given = std::ranges::find(options, spec.key, &Choice::Option::key);
         if (given != options.end())
             spelled.push_back(*given);

@@ -1,7 +1,8 @@
-leeway_sources(sources . launch)
+leeway_sources(sources . launch perforation)
 leeway_library(technique
   SOURCES ${sources}
   PUBLIC leeway_source
   PRIVATE fmt::fmt)
 leeway_embed(leeway_technique launch/leeway_storage.cuh)
 leeway_embed(leeway_technique launch/leeway_storage_host.cuh)
+leeway_embed(leeway_technique perforation/leeway_perforation.cuh)

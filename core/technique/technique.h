@@ -35,6 +35,7 @@ struct Facts {
     /// What the buffers hold while the baseline runs. Likewise only for a choice that reads them.
     const BufferRanges* ranges = nullptr;
     const BufferFacts* buffers = nullptr; ///< There whenever the job is.
+    const Job* timingJob = nullptr;       ///< `job` at the `[timing]` size, if the workload has one.
 };
 
 /// A choice whose sites are all on offer, and whose options are all there and valid.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/support/error.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +17,10 @@ struct OptionSpec {
     int least = 0;
     int most = 0;
     std::optional<std::string> byDefault; ///< Absent if the user must give it.
+    /// If set, the value is free text, and `words` are examples. This gives the text as a plan spells it, or its fault.
+    Result<std::string> (*checkText)(std::string_view) = nullptr;
+    /// An earlier key and its value, without which this key means nothing and is left out of a plan.
+    std::optional<std::pair<std::string, std::string>> onlyWith;
 };
 
 /// What the window and the command line need to present a technique.

@@ -1,11 +1,13 @@
 #include "views/sites/choice_editor.h"
 
+#include "core/technique/options.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QSpinBox>
 #include <QWheelEvent>
 
@@ -27,6 +29,8 @@ protected:
 std::vector<Choice::Option> startingOptions(const TechniqueInfo& technique, const Offer& offer) {
     std::vector<Choice::Option> options;
     for (const OptionSpec& option : technique.options) {
+        if (!applies(option, options))
+            continue;
         std::string value =
             option.byDefault.value_or(option.words.empty() ? std::to_string(option.most) : option.words.front());
         for (const auto& [key, suggested] : offer.suggested)
@@ -44,9 +48,21 @@ ChoiceEditor::ChoiceEditor(const TechniqueInfo& technique, Edited edited) : m_ed
 }
 
 void ChoiceEditor::addField(const OptionSpec& option) {
-    Field field{.key = option.key, .box = new QWidget(this)};
+    Field field{.spec = option, .box = new QWidget(this)};
     QWidget* control = nullptr;
-    if (option.words.empty()) {
+    if (option.checkText) {
+        const QString start = qs(option.byDefault ? *option.byDefault : option.words.front());
+        auto* edit = new QLineEdit(start);
+        edit->setFixedWidth(2 * fontMetrics().horizontalAdvance(start) + 10);
+        connect(edit, &QLineEdit::editingFinished, this, [this, edit] {
+            if (edit->isModified())
+                report();
+            edit->setModified(false);
+        });
+        field.get = [edit] { return edit->text(); };
+        field.set = [edit](const QString& value) { edit->setText(value); };
+        control = edit;
+    } else if (option.words.empty()) {
         auto* spin = new WithoutWheel<QSpinBox>;
         spin->setRange(option.least, option.most);
         spin->setKeyboardTracking(false);
@@ -89,15 +105,24 @@ void ChoiceEditor::addField(const OptionSpec& option) {
 }
 
 void ChoiceEditor::setOptions(const std::vector<Choice::Option>& options) {
-    for (const Choice::Option& option : options)
-        if (const auto field = std::ranges::find(m_fields, option.key, &Field::key); field != m_fields.end())
-            field->set(qs(option.value));
+    for (const Field& field : m_fields) {
+        if (const auto given = std::ranges::find(options, field.spec.key, &Choice::Option::key); given != options.end())
+            field.set(qs(given->value));
+        field.box->setHidden(!applies(field.spec, options));
+    }
+    arrange();
 }
 
 void ChoiceEditor::resizeEvent(QResizeEvent*) {
+    arrange();
+}
+
+void ChoiceEditor::arrange() {
     QPoint next;
     int bottom = 0;
     for (const Field& field : m_fields) {
+        if (!field.box->isVisibleTo(this))
+            continue;
         const QSize size = field.box->sizeHint();
         if (next.x() > 0 && next.x() + size.width() > width())
             next = {0, bottom + 3};
@@ -112,7 +137,8 @@ void ChoiceEditor::report() {
     std::vector<Choice::Option> options;
     options.reserve(m_fields.size());
     for (const Field& field : m_fields)
-        options.push_back({field.key, field.get().toStdString()});
+        if (applies(field.spec, options))
+            options.push_back({field.spec.key, field.get().toStdString()});
     m_edited(std::move(options));
 }
 

@@ -25,12 +25,13 @@ protected:
 
 private:
     struct Field {
-        std::string key;
+        OptionSpec spec;
         QWidget* box; ///< The label and the control.
         std::function<QString()> get;
         std::function<void(const QString&)> set;
     };
     void addField(const OptionSpec& option);
+    void arrange();
     void report();
 
     std::vector<Field> m_fields;
