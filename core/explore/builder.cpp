@@ -6,6 +6,7 @@
 #include "core/explore/stray_costs.h"
 #include "core/source/sites.h"
 #include "core/support/files.h"
+#include "core/technique/launch/changed_job.h"
 #include "core/workload/compile_commands.h"
 
 #include <fmt/format.h>
@@ -35,6 +36,12 @@ std::vector<std::string> macrosThatDiffer(const CompileOptions& one, const Compi
         if (std::ranges::count(other.macros, macro) == 0)
             names.emplace_back(macroNameOf(macro));
     return names;
+}
+
+Workload withAddedKernels(Workload workload, const LaunchChange& change, const SourceModel& source) {
+    for (const std::string& name : addedKernels(change, source))
+        workload.kernels.push_back({.name = name, .where = workload.sourceWhere});
+    return workload;
 }
 
 std::string inOneLine(const Error& error) {
@@ -218,7 +225,8 @@ Result<Plan> Builder::resolve(const Plan& plan) const {
 Result<CompileRequest> Builder::requestFor(const PatchedSource& patched, Size size, Route route) const {
     CompileRequest request{.architecture = m_environment->card.gpu.architecture()};
     request.options = LEEWAY_TRY(optionsAt(size));
-    std::ranges::transform(m_workload.kernels, std::back_inserter(request.kernels), &NameUse::name);
+    std::ranges::transform(withAddedKernels(m_workload, patched.launchChange, m_source).kernels,
+                           std::back_inserter(request.kernels), &NameUse::name);
     std::ranges::transform(m_workload.symbols, std::back_inserter(request.symbols), &NameUse::name);
     if (!m_isPtx)
         return withTranslationUnit(std::move(request), route, m_source, patched);
@@ -237,9 +245,10 @@ Result<Program> Builder::programOf(Result<Compiled> compiled, const LaunchChange
     if (!compiled)
         return Failure(compiled.error());
     const std::string& name = m_source.files.front().name;
+    const Workload workload = withAddedKernels(m_workload, change, m_source);
     if (compiled->loweredNames.empty())
         compiled->loweredNames =
-            LEEWAY_TRY(findPtxNames(compiled->ptx, name, m_workload, m_source.device.mangledNames)).loweredNames;
+            LEEWAY_TRY(findPtxNames(compiled->ptx, name, workload, m_source.device.mangledNames)).loweredNames;
     Program program{{.ptx = Blob(std::move(compiled->ptx)),
                      .cubin = Blob(std::move(compiled->cubin)),
                      .loweredNames = compiled->loweredNames,
@@ -247,7 +256,7 @@ Result<Program> Builder::programOf(Result<Compiled> compiled, const LaunchChange
     program.launchChange = change;
     if (!m_isPtx)
         std::ranges::transform(m_source.files, std::back_inserter(program.code.sourceFiles), &SourceFile::name);
-    for (const NameUse& kernel : m_workload.kernels) {
+    for (const NameUse& kernel : workload.kernels) {
         const auto found = compiled->resources.find(compiled->loweredNames[kernel.name]);
         if (found == compiled->resources.end())
             return badInput(kernel.where, fmt::format("ptxas made no code for '{}'", kernel.name));

@@ -2,6 +2,7 @@
 
 #include "core/technique/clones.h"
 #include "core/technique/launch/host_edits.h"
+#include "core/technique/launch/launcher.h"
 #include "core/technique/launch/stored_edits.h"
 #include "core/technique/retype_edits.h"
 #include "core/technique/statement_edits.h"
@@ -39,6 +40,7 @@ public:
         for (const auto& [id, format] : stored)
             if (const FunctionId function = *m_source.host->holders[id].function; !m_source.functions[function].kernel)
                 signatures.insert(function);
+        addKernelChanges(m_launchChange, m_source, m_edits);
         addClones(m_source, m_changed, signatures, m_edits);
         for (const ArrangeArray& array : m_arrays)
             arrange(array, types);
@@ -122,6 +124,12 @@ private:
     Result<void> add(const BeginBlock& begin) {
         m_changed.insert(begin.function);
         addAtStart(m_source, {begin.block, true}, Edit::Phase::BodyStart, begin.statement, m_edits);
+        return {};
+    }
+
+    Result<void> add(const SurroundStatements& surround) {
+        m_changed.insert(surround.function);
+        addAround(m_source, {surround.statements}, Edit::Phase::Guard, surround.before, surround.after, m_edits);
         return {};
     }
 

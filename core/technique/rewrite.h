@@ -61,6 +61,14 @@ struct BeginBlock {
     std::string statement;
 };
 
+/// Puts lines before and after one statement, or several in a row, outside whatever else is done to them.
+struct SurroundStatements {
+    FunctionId function = 0;
+    Span statements;
+    std::vector<Code> before;
+    std::vector<Code> after;
+};
+
 struct WrapExpression {
     FunctionId function = 0;
     Span expression;
@@ -102,8 +110,8 @@ struct WrapBody {
     bool operator==(const WrapBody&) const = default;
 };
 
-using Rewrite = std::variant<Retype, ArrangeArray, ChangeLoop, BeginLoopBody, BeginBlock, WrapExpression, ReplaceName,
-                             LimitRegisters, ReplaceBody, WrapBody, LaunchChange>;
+using Rewrite = std::variant<Retype, ArrangeArray, ChangeLoop, BeginLoopBody, BeginBlock, SurroundStatements,
+                             WrapExpression, ReplaceName, LimitRegisters, ReplaceBody, WrapBody, LaunchChange>;
 
 /// A header that a patch carries. It includes nothing, so those that it needs come before it in a list.
 struct DeviceHeader {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <ranges>
 
 namespace leeway {
 
@@ -76,8 +77,9 @@ Terms valueOf(const Argument& argument, const Parameter& parameter) {
     return loadScalar(*parameter.type, std::as_bytes(std::span(argument.bytes)).data());
 }
 
-Terms termsOf(const Extent& extent, const LaunchStep& launch, const KernelSignature& signature) {
-    const auto operand = [&](std::size_t i) { return termsOf(extent.operands[i], launch, signature); };
+Terms termsOf(const Extent& extent, const LaunchStep& launch, const KernelSignature& signature,
+              std::span<const JobBuffer> buffers) {
+    const auto operand = [&](std::size_t i) { return termsOf(extent.operands[i], launch, signature, buffers); };
     switch (extent.op) {
     case Extent::Op::Number: return static_cast<double>(extent.value);
     // A size may be whole only to within a rounding error, which a division must not see.
@@ -85,6 +87,9 @@ Terms termsOf(const Extent& extent, const LaunchStep& launch, const KernelSignat
     case Extent::Op::Block: return {Op::Round, {launch.block[extent.value]}};
     case Extent::Op::Parameter:
         return {Op::Round, {valueOf(launch.arguments[extent.value], signature.parameters[extent.value])}};
+    case Extent::Op::Axis:
+        return static_cast<double>(
+            buffers[launch.arguments[extent.value].addresses.at(0).buffer].shape.at(extent.operands[0].value));
     case Extent::Op::Add: return operand(0) + operand(1);
     case Extent::Op::Subtract: return operand(0) - operand(1);
     case Extent::Op::Multiply: return operand(0) * operand(1);
@@ -93,6 +98,13 @@ Terms termsOf(const Extent& extent, const LaunchStep& launch, const KernelSignat
     case Extent::Op::Max: break;
     }
     return {Op::Max, {operand(0), operand(1)}};
+}
+
+/// `ns::step<float>` is followed by `ns::NAME<float>`.
+std::string nameOf(const FollowingKernel& follower, std::string_view kernel) {
+    const std::size_t arguments = std::min(kernel.find('<'), kernel.size());
+    const std::size_t scope = kernel.substr(0, arguments).rfind(':') + 1;
+    return std::string(kernel.substr(0, scope)) + follower.name + std::string(kernel.substr(arguments));
 }
 
 class StepChanger {
@@ -110,6 +122,9 @@ public:
     void change(std::vector<Step>& steps) {
         for (auto step = steps.begin(); step != steps.end(); ++step) {
             std::visit([this](auto& action) { change(action); }, step->action);
+            if (auto* launch = std::get_if<LaunchStep>(&step->action))
+                if (std::optional<LaunchStep> follower = reshape(*launch))
+                    step = steps.insert(step + 1, {std::move(*follower), step->where});
             if (const auto* read = std::get_if<ReadStep>(&step->action); read && m_reads[read->variable].lastFormat)
                 step = steps.insert(step + 1, {noteFormatOf(*read), step->where});
         }
@@ -170,18 +185,31 @@ private:
             for (Argument::Address& address : argument.addresses)
                 decodeReads(address.element);
         }
-        for (const ShapeChange& shape : m_change.shapes)
-            if (std::ranges::count(m_source.functions[shape.kernel].kernel->names, launch.kernel) > 0)
-                reshape(launch, shape);
     }
 
-    void reshape(LaunchStep& launch, const ShapeChange& shape) const {
+    /// Gives the launch that is to follow this one, if any.
+    std::optional<LaunchStep> reshape(LaunchStep& launch) const {
+        const auto shape = std::ranges::find_if(m_change.shapes, [&](const ShapeChange& one) {
+            return std::ranges::count(m_source.functions[one.kernel].kernel->names, launch.kernel) > 0;
+        });
+        if (shape == m_change.shapes.end())
+            return std::nullopt;
         const KernelSignature& signature = *std::ranges::find(m_source.kernels, launch.kernel, &KernelSignature::name);
         const LaunchStep old = launch;
+        const auto expressionOf = [&](const Extent& extent, const Location& where) {
+            return Expression{termsOf(extent, old, signature, m_declared).all, {}, where};
+        };
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            launch.grid[axis] = {termsOf(shape.grid[axis], old, signature).all, {}, old.grid[axis].where};
-            launch.block[axis] = {termsOf(shape.block[axis], old, signature).all, {}, old.block[axis].where};
+            launch.grid[axis] = expressionOf(shape->grid[axis], old.grid[axis].where);
+            launch.block[axis] = expressionOf(shape->block[axis], old.block[axis].where);
         }
+        for (const AddedParameter& added : shape->parameters | std::views::reverse)
+            launch.arguments.insert(launch.arguments.begin(),
+                                    {.bytes = std::vector<std::uint8_t>(sizeOf(ScalarType::I32)),
+                                     .numbers = {{.value = expressionOf(added.value, old.grid[0].where)}}});
+        if (!shape->follower)
+            return std::nullopt;
+        return LaunchStep{nameOf(*shape->follower, old.kernel), old.grid, old.block, {}, launch.arguments};
     }
 
     /// A `read` gives its variable what the carrier holds, so each use of that turns it into a value.
@@ -230,6 +258,15 @@ Job changedJob(Job job, const LaunchChange& change, const SourceModel& source) {
         buffer.type = carrierOf(format->type);
     }
     return job;
+}
+
+std::vector<std::string> addedKernels(const LaunchChange& change, const SourceModel& source) {
+    std::vector<std::string> names;
+    for (const ShapeChange& shape : change.shapes)
+        for (const std::string& kernel : source.functions[shape.kernel].kernel->names)
+            if (shape.follower)
+                names.push_back(nameOf(*shape.follower, kernel));
+    return names;
 }
 
 std::map<std::string, Array> declaredOutputs(std::map<std::string, Array> outputs, const LaunchChange& change,

@@ -10,6 +10,9 @@ namespace leeway {
 /// No changed buffer may hold structs.
 [[nodiscard]] Job changedJob(Job job, const LaunchChange& change, const SourceModel& source);
 
+/// The kernels that a change adds, named as a workload would name them.
+[[nodiscard]] std::vector<std::string> addedKernels(const LaunchChange& change, const SourceModel& source);
+
 /// The outputs of a changed job, in the types of the job that it was made from.
 [[nodiscard]] std::map<std::string, Array> declaredOutputs(std::map<std::string, Array> outputs,
                                                            const LaunchChange& change, const Job& declared);

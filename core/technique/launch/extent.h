@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace leeway {
@@ -8,10 +9,11 @@ namespace leeway {
 /// One size of a changed launch: whole-number arithmetic on the old grid and block and on the kernel's integer
 /// parameters. A job evaluates it and a patch spells it, so `ceilDiv(Extent::grid(0), 2)` is all that a technique says.
 struct Extent {
-    enum class Op { Number, Grid, Block, Parameter, Add, Subtract, Multiply, Divide, Min, Max };
+    enum class Op { Number, Grid, Block, Parameter, Axis, Add, Subtract, Multiply, Divide, Min, Max };
     Op op = Op::Number;
     std::int64_t value = 0; ///< The number, the axis, or the parameter's position.
     std::vector<Extent> operands;
+    std::string spelling; ///< Of an Axis.
 
     Extent(std::int64_t number) : value(number) {}
     Extent(Op kind, std::int64_t index, std::vector<Extent> parts = {})
@@ -20,6 +22,13 @@ struct Extent {
     [[nodiscard]] static Extent grid(int axis) { return {Op::Grid, axis}; }
     [[nodiscard]] static Extent block(int axis) { return {Op::Block, axis}; }
     [[nodiscard]] static Extent parameter(std::uint32_t position) { return {Op::Parameter, position}; }
+    /// The extent of an axis of the buffer that is passed at a position. The host code does not know a buffer's shape,
+    /// so it is given `spelling`, an operand that may name the kernel's parameters and macros.
+    [[nodiscard]] static Extent axis(std::uint32_t position, std::size_t index, std::string spelling) {
+        Extent extent(Op::Axis, position, {static_cast<std::int64_t>(index)});
+        extent.spelling = std::move(spelling);
+        return extent;
+    }
 
     friend Extent operator+(const Extent& a, const Extent& b) { return {Op::Add, 0, {a, b}}; }
     friend Extent operator-(const Extent& a, const Extent& b) { return {Op::Subtract, 0, {a, b}}; }

@@ -95,6 +95,8 @@ private:
                                         placeOf(use), kernel.name));
         if (!converts && !launcher.shape)
             return;
+        if (launcher.shape && !launcher.shape->caveat.empty())
+            find(launcher.shape->caveat);
         if (kernel.obstacle)
             return leaveToUser(fmt::format("{}: '{}' gets no launcher, because {}. Change its launches by hand.",
                                            placeOf(kernel.obstacle->where), kernel.name, kernel.obstacle->reason));

@@ -36,6 +36,7 @@ std::string codeOf(const Extent& extent, const Settings& settings, const HostKer
     case Op::Grid: return leaf(settings.grid + '.' + "xyz"[extent.value]);
     case Op::Block: return leaf(settings.block + '.' + "xyz"[extent.value]);
     case Op::Parameter: return leaf(kernel.parameters[extent.value]);
+    case Op::Axis: return leaf(extent.spelling);
     default: break;
     }
     const std::string left = codeOf(extent.operands[0], settings, kernel, true);
@@ -47,12 +48,12 @@ std::string codeOf(const Extent& extent, const Settings& settings, const HostKer
     return isOperand ? '(' + code + ')' : code;
 }
 
-/// The text of the kernel's parameters, where those that are passed on as they are have their stored types.
-std::string parametersOf(const Launcher& launcher, Span list, const SourceModel& source) {
+/// The text of a kernel's parameters, where some have their stored types.
+std::string parametersOf(const HolderFormats& holders, Span list, const SourceModel& source) {
     std::map<Span, std::string, std::greater<>> types;
-    for (const auto& [id, format] : launcher.deviceHolders)
+    for (const auto& [id, format] : holders)
         for (const Span type : source.host->holders[id].types)
-            if (list.contains(type) && !launcher.plan.converted.contains(id))
+            if (list.contains(type))
                 types[type] = storedTypeOf(format, source.textOf(type));
     std::string text(source.textOf(list));
     for (const auto& [type, stored] : types)
@@ -93,11 +94,46 @@ std::string bodyOf(const Launcher& launcher, const std::string& indent, const So
     const std::string block = declare(settings.block, &ShapeChange::block, "new_block");
     const std::string instance =
         kernel.templateParameters.empty() ? "" : fmt::format("<{}>", fmt::join(kernel.templateParameters, ", "));
-    return body + fmt::format("{0}    {1}{2}<<<{3}, {4}, {5}, {6}>>>({7});\n{0}}}", indent, kernel.name, instance, grid,
-                              block, settings.sharedBytes, settings.stream, argumentsOf(launcher, source));
+    std::string arguments;
+    for (const AddedParameter& added : launcher.shape ? launcher.shape->parameters : std::vector<AddedParameter>()) {
+        body += fmt::format("{}    const int {} = {};\n", indent, added.name, codeOf(added.value, settings, kernel));
+        arguments += added.name + ", ";
+    }
+    arguments += argumentsOf(launcher, source);
+    const auto launch = [&](const std::string& name, const std::string& shape) {
+        body += fmt::format("{}    {}{}<<<{}, {}>>>({});\n", indent, name, instance, shape, settings.stream, arguments);
+    };
+    launch(kernel.name, fmt::format("{}, {}, {}", grid, block, settings.sharedBytes));
+    if (launcher.shape && launcher.shape->follower)
+        launch(launcher.shape->follower->name, fmt::format("{}, {}, 0", settings.grid, settings.block));
+    return body + indent + '}';
 }
 
 } // namespace
+
+void addKernelChanges(const LaunchChange& change, const SourceModel& source, std::vector<Edit>& edits) {
+    for (const ShapeChange& shape : change.shapes) {
+        std::string added;
+        for (const AddedParameter& parameter : shape.parameters)
+            added += "int " + parameter.name + ", ";
+        const HostKernel& kernel = *std::ranges::find(source.host->kernels, shape.kernel, &HostKernel::function);
+        for (const HostKernel::Head& head : kernel.heads) {
+            if (!added.empty())
+                edits.push_back({.span = head.parameters.start(), .before = added});
+            if (!shape.follower || !head.isDefinition)
+                continue;
+            const std::string line = "\n" + indentAt(source, head.whole);
+            std::string text = "\n" + line + "// " + shape.follower->purpose + line;
+            if (head.templateParameters)
+                text += fmt::format("template <{}>{}", source.textOf(*head.templateParameters), line);
+            text += fmt::format("{}__global__ void {}({}{}){}{}", kernel.isStatic ? "static " : "",
+                                shape.follower->name, added, parametersOf(holdersOf(change), head.parameters, source),
+                                line, shape.follower->body);
+            // This phase puts it before the launcher.
+            edits.push_back({.span = head.whole, .phase = Edit::Phase::Body, .after = text});
+        }
+    }
+}
 
 std::string Launcher::name(const SourceModel& source) const {
     return freshName(source, "launch_" + kernel.name);
@@ -105,6 +141,8 @@ std::string Launcher::name(const SourceModel& source) const {
 
 void Launcher::addDeclarations(const SourceModel& source, std::vector<Edit>& edits) const {
     const Settings settings(source);
+    HolderFormats passedOn = deviceHolders;
+    std::erase_if(passedOn, [&](const auto& entry) { return plan.converted.contains(entry.first); });
     for (const HostKernel::Head& head : kernel.heads) {
         const std::string indent = indentAt(source, head.whole);
         std::string text = "\n" + indent;
@@ -118,7 +156,7 @@ void Launcher::addDeclarations(const SourceModel& source, std::vector<Edit>& edi
                             kernel.isStatic ? "static inline " : "", name(source), settings.grid, settings.block,
                             settings.sharedBytes, settings.stream);
         if (!kernel.parameters.empty())
-            text += fmt::format(",\n{}        {}", indent, parametersOf(*this, head.parameters, source));
+            text += fmt::format(",\n{}        {}", indent, parametersOf(passedOn, head.parameters, source));
         text += ')' + (head.isDefinition ? bodyOf(*this, indent, source) : ";");
         edits.push_back({.span = head.whole, .phase = Edit::Phase::AroundBody, .after = text});
     }

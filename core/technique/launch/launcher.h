@@ -4,6 +4,9 @@
 
 namespace leeway {
 
+/// Adds the parameters and the kernels that a change calls for. Their kernels may have no obstacle to a launcher.
+void addKernelChanges(const LaunchChange& change, const SourceModel& source, std::vector<Edit>& edits);
+
 /// A host function that takes what a launch of the unpatched kernel took, and launches the patched one.
 struct Launcher {
     const HostKernel& kernel;
