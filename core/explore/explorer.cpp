@@ -69,6 +69,8 @@ struct Explorer::State {
             inventory.techniques.push_back(technique->info());
         for (const Site& site : builder->sites())
             inventory.sites.push_back({site, offersFor(site, environment.techniques, builder->facts())});
+        for (const JobBuffer& buffer : evaluator->job().buffers)
+            inventory.bufferShapes.emplace(buffer.name, buffer.shape);
         for (auto& [site, offers] : inventory.sites) {
             const auto& buffers = evaluator->job().buffers;
             if (site.kind == SiteKind::Buffer)

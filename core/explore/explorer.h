@@ -31,6 +31,7 @@ struct Inventory {
     std::vector<SourceFile> sources; ///< The main file first.
     std::vector<SiteOffers> sites;   ///< In source order; buffers last.
     std::vector<TechniqueInfo> techniques;
+    std::map<std::string, Shape> bufferShapes;
 };
 
 struct ExportedPatch {

@@ -105,7 +105,9 @@ private:
         const Loop& loop = m_source.loops[change.loop];
         m_changed.insert(loop.function);
         addAround(m_source, loop.statement, Edit::Phase::AroundStatement, change.before, change.after, m_edits);
-        if (change.guard)
+        if (change.guard && change.guardAfter)
+            addAround(m_source, {*change.guardAfter}, Edit::Phase::Guard, {}, {&*change.guard, 1}, m_edits);
+        else if (change.guard)
             addAtStart(m_source, loop.body, Edit::Phase::Guard, *change.guard, m_edits);
         if (change.firstValue)
             m_edits.push_back({.span = loop.count->first, .instead = change.firstValue});

@@ -46,6 +46,7 @@ struct ChangeLoop {
     std::vector<Code> before; ///< Statements.
     std::vector<Code> after;
     std::optional<Code> guard;      ///< A statement to start the body with.
+    std::optional<Span> guardAfter; ///< A statement of the body's block that the guard follows instead.
     std::optional<Code> firstValue; ///< Of a counted loop, in place of its own.
     std::optional<Code> increment;  ///< Likewise.
 };

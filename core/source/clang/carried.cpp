@@ -5,6 +5,8 @@
 #include "core/source/clang/loans.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
@@ -24,6 +26,15 @@ struct Addition {
     std::vector<const clang::Expr*> addends; ///< Scaling these scales what is added. Empty for `++`.
 };
 
+/// The members of a value of one of CUDA's floating-point vector types. Any other value has none.
+std::vector<const clang::FieldDecl*> lanesOf(const clang::Expr* value) {
+    const clang::RecordDecl* record = value->getType()->getAsRecordDecl();
+    llvm::StringRef name = record && record->getIdentifier() ? record->getName() : "";
+    if ((name.consume_front("float") || name.consume_front("double")) && name.size() == 1 && llvm::isDigit(name[0]))
+        return {record->field_begin(), record->field_end()};
+    return {};
+}
+
 /// The accesses in a loop to one variable, or to what it points at.
 class Group {
 public:
@@ -41,7 +52,7 @@ public:
         const auto movesWithCounter = [&](const Access* access) {
             return !access->changes() || addressDependence(m_body, m_loop, *access) == Dependence::Counter;
         };
-        if (std::ranges::all_of(m_accesses, movesWithCounter) || isWrittenBeforeRead() || isExtremum())
+        if (std::ranges::all_of(m_accesses, movesWithCounter) || isWrittenBeforeRead() || isSelection())
             return;
         auto sums = describeSums();
         if (sums.empty())
@@ -90,30 +101,56 @@ private:
         });
     }
 
-    /// Whether a read is the old value in `m = fmaxf(m, v)`, `m = v > m ? v : m` or `if (v > m) m = v`.
-    [[nodiscard]] bool competes(const Access& read, const Access& write) const {
-        if (write.kind != Kind::Write || read.kind != Kind::Read || !isSame(read.place, write.place))
-            return false;
-        const clang::Stmt* user = m_body.userOf(read.place);
-        while (llvm::isa_and_nonnull<clang::ImplicitCastExpr>(user))
-            user = m_body.userOf(user);
-        const auto* assignment = dyn_cast<clang::BinaryOperator>(write.operation);
-        const clang::Expr* value = assignment ? assignment->getRHS()->IgnoreParenImpCasts() : nullptr;
+    /// What finally takes a value that is handed on unchanged, by `?:`, minima and maxima.
+    [[nodiscard]] const clang::Stmt* takerOf(const clang::Expr* value) const {
+        const clang::Stmt* user = m_body.userOf(value);
         const llvm::StringRef callee = libraryCallee(user).rtrim('f');
-        if (callee.ends_with("min") || callee.ends_with("max"))
-            return user == value;
-        const auto* choice = dyn_cast_or_null<clang::ConditionalOperator>(value);
-        const auto* comparison = dyn_cast_or_null<clang::BinaryOperator>(user);
-        if (!comparison || !comparison->isRelationalOp())
-            return choice && user == choice;
-        const clang::Stmt* test = m_body.userOf(comparison);
-        return test == choice || (isa<clang::IfStmt>(test) && m_body.isInside(write.operation, test));
+        const auto* choice = dyn_cast_or_null<clang::ConditionalOperator>(user);
+        if (llvm::isa_and_nonnull<clang::ImplicitCastExpr, clang::MaterializeTemporaryExpr>(user) ||
+            callee.ends_with("min") || callee.ends_with("max") ||
+            (choice && !m_body.isInside(value, choice->getCond())))
+            return takerOf(llvm::cast<clang::Expr>(user));
+        return callee == "fabs" || callee == "abs" ? comparisonOf(llvm::cast<clang::Expr>(user)) : user;
     }
 
-    [[nodiscard]] bool isExtremum() const {
-        return std::ranges::all_of(m_accesses, [&](const Access* one) {
-            return std::ranges::any_of(
-                m_accesses, [&](const Access* other) { return competes(*one, *other) || competes(*other, *one); });
+    [[nodiscard]] const clang::Stmt* comparisonOf(const clang::Expr* value) const {
+        const auto* taker = dyn_cast_or_null<clang::BinaryOperator>(takerOf(value));
+        return taker && taker->isComparisonOp() ? taker : nullptr;
+    }
+
+    /// Whether a write may leave the old value: `m = fmaxf(m, v)`, `m = v > m ? v : m`, `if (v > m) m = v`.
+    [[nodiscard]] bool mayKeepOldValue(const Access& write) const {
+        for (const clang::Stmt* node = write.operation; node != m_loop; node = m_body.parentOf(node))
+            if (isa<clang::IfStmt>(node))
+                return true;
+        return std::ranges::any_of(m_accesses, [&](const Access* read) {
+            return read->kind == Kind::Read && takerOf(read->place) == write.operation;
+        });
+    }
+
+    [[nodiscard]] bool isOnlyCompared(const clang::VarDecl* variable) const {
+        return variable && std::ranges::all_of(m_body.accesses(), [&](const Access& access) {
+                   return access.variable != variable || !m_body.isInside(access.name, m_loop) ||
+                          access.kind == Kind::Write || (access.kind == Kind::Read && comparisonOf(access.place));
+               });
+    }
+
+    /// Whether it only ever holds one of the values that it was offered: a minimum, a maximum, the runner-up, or the
+    /// index of one of these. The loop compares it and hands it on, but computes nothing from it.
+    [[nodiscard]] bool isSelection() const {
+        return std::ranges::all_of(m_accesses, [&](const Access* access) {
+            if (access->kind == Kind::Write)
+                return mayKeepOldValue(*access);
+            const auto* taker = dyn_cast_or_null<clang::BinaryOperator>(takerOf(access->place));
+            if (access->kind == Kind::Read)
+                return taker && (taker->isComparisonOp() || (taker->getOpcode() == clang::BO_Assign &&
+                                                             (isOnlyCompared(variableOf(taker->getLHS())) ||
+                                                              isSame(taker->getLHS(), access->place))));
+            const clang::Stmt* call = access->operation;
+            while (llvm::isa_and_nonnull<clang::UnaryOperator, clang::CastExpr>(call))
+                call = m_body.userOf(call);
+            const llvm::StringRef callee = libraryCallee(call);
+            return (callee.starts_with("atomicMin") || callee.starts_with("atomicMax")) && !m_body.isValueUsed(call);
         });
     }
 
@@ -150,6 +187,24 @@ private:
         return addition.oldValue ? std::optional(addition) : std::nullopt;
     }
 
+    /// `sum += v`, `sum -= v` or `sum = sum + v` for a `float3` or its like. CUDA leaves these operators to the user,
+    /// and they are taken to mean what they say.
+    [[nodiscard]] std::optional<Addition> vectorAdditionOf(const Access& access) const {
+        const auto* call = dyn_cast_or_null<clang::CXXOperatorCallExpr>(access.operation);
+        if (!call || m_body.isValueUsed(call) || !m_body.isInside(access.place, call->getArg(0)))
+            return std::nullopt;
+        if (call->getOperator() == clang::OO_PlusEqual || call->getOperator() == clang::OO_MinusEqual)
+            return Addition{&access};
+        const auto* sum = call->getOperator() == clang::OO_Equal
+                              ? dyn_cast<clang::CXXOperatorCallExpr>(call->getArg(1)->IgnoreImplicit())
+                              : nullptr;
+        if (!sum || sum->getNumArgs() != 2 ||
+            (sum->getOperator() != clang::OO_Plus && sum->getOperator() != clang::OO_Minus))
+            return std::nullopt;
+        const clang::Expr* first = sum->getArg(0)->IgnoreUnlessSpelledInSource();
+        return isSame(first, access.place) ? std::optional(Addition{&access, first}) : std::nullopt;
+    }
+
     /// Empty unless every access is part of an addition that can be rescaled.
     [[nodiscard]] std::vector<CarriedValue> describeSums() const {
         std::vector<Addition> additions;
@@ -157,7 +212,8 @@ private:
             if (access->kind == Kind::Read) {
                 if (additions.empty() || additions.back().oldValue != access->place)
                     return {};
-            } else if (const auto addition = additionOf(*access)) {
+            } else if (const auto addition =
+                           lanesOf(access->place).empty() ? additionOf(*access) : vectorAdditionOf(*access)) {
                 additions.push_back(*addition);
             } else if (access->kind != Kind::Write ||
                        addressDependence(m_body, m_loop, *access) != Dependence::Counter) {
@@ -187,11 +243,15 @@ private:
         for (const Addition& addition : additions) {
             const clang::Expr* place = addition.access->place;
             const clang::PrintingPolicy policy = m_change.variable->getASTContext().getPrintingPolicy();
-            CarriedValue sum{CarriedValue::Kind::LocalSum, m_body.spell(place), where()};
-            if (!m_body.definition().isTemplateInstantiation())
-                sum.spelledType = place->getType().getAsString(policy);
-            if (std::ranges::count(sums, sum.name, &CarriedValue::name) == 0)
-                sums.push_back(std::move(sum));
+            const auto add = [&](const std::string& name, clang::QualType type) {
+                if (std::ranges::count(sums, name, &CarriedValue::name) == 0)
+                    sums.push_back({CarriedValue::Kind::LocalSum, name, where(),
+                                    m_body.definition().isTemplateInstantiation() ? "" : type.getAsString(policy)});
+            };
+            for (const clang::FieldDecl* lane : lanesOf(place))
+                add(m_body.spell(place) + "." + lane->getNameAsString(), lane->getType());
+            if (lanesOf(place).empty())
+                add(m_body.spell(place), place->getType());
         }
         return sums;
     }

@@ -69,18 +69,38 @@ private:
                });
     }
 
+    /// How the body moves a variable from outside it, if it only ever steps it: `p++`, `at = at + stride`.
+    [[nodiscard]] Dependence ofSteps(const clang::VarDecl* variable) const {
+        if (m_body.isInside(m_body.declarationOf(variable), m_parts.body))
+            return Dependence::None;
+        Dependence found = Dependence::None;
+        for (const Access& access : m_body.accesses()) {
+            if (access.variable != variable || access.indirect || !access.changes() ||
+                !m_body.isInside(access.name, m_parts.body))
+                continue;
+            const auto* assignment = llvm::dyn_cast_or_null<clang::BinaryOperator>(access.operation);
+            if (assignment && !isStep(assignment->getRHS(), variable))
+                return Dependence::None;
+            const bool wraps = assignment && llvm::is_contained({clang::BO_RemAssign, clang::BO_AndAssign,
+                                                                 clang::BO_XorAssign, clang::BO_OrAssign},
+                                                                assignment->getOpcode());
+            found = std::max(found, wraps || access.kind == Access::Kind::Escape ? Dependence::Irregular
+                                                                                 : Dependence::Counter);
+        }
+        return found;
+    }
+
     Dependence ofVariable(const clang::VarDecl* variable) {
         if (!variable || !m_seen.insert(variable).second)
             return m_known[variable];
         Dependence found = Dependence::None;
-        if (isChangedIn(m_body, variable, m_parts.increment, false)) {
+        if (isChangedIn(m_body, variable, m_parts.increment, false) ||
+            isChangedIn(m_body, variable, m_parts.condition, false)) {
             found = Dependence::Counter;
         } else if (variable->isCXXForRangeDecl()) {
             found = Dependence::Irregular;
         } else if (!variable->getType()->isArrayType()) {
-            if (!m_parts.increment && isChangedIn(m_body, variable, m_parts.body, false) &&
-                !m_body.isInside(m_body.declarationOf(variable), m_parts.body))
-                found = Dependence::Counter;
+            found = m_known[variable] = ofSteps(variable);
             // A variable that is used for several things moves with the counter only if they all do.
             bool isReset = false;
             for (const clang::Expr* value : m_body.valuesOf(variable, m_parts.body)) {
@@ -132,6 +152,10 @@ LoopParts partsOf(const clang::Stmt* loop) {
 Dependence addressDependence(const Body& body, const clang::Stmt* loop, const Access& access) {
     if (!access.indirect && !access.subscripted)
         return Dependence::None;
+    if (const auto* range = dyn_cast<clang::CXXForRangeStmt>(loop);
+        range && access.variable == range->getLoopVariable() && !access.subscripted &&
+        !access.variable->getType().getNonReferenceType()->isPointerType())
+        return Dependence::Counter;
     DependenceFinder finder(body, loop);
     return access.place == access.name ? finder.ofValue(access.place) : finder.ofAddress(access.place);
 }
