@@ -1,3 +1,3 @@
-foreach(plugin precision merge perforate-loop register-cap storage fast-math tensor-core bypass-cache swizzle replicate)
+foreach(plugin precision merge perforate-loop perforate-output register-cap storage fast-math tensor-core bypass-cache swizzle replicate)
   add_subdirectory(${plugin})
 endforeach()

@@ -8,6 +8,7 @@
 #include "plugins/fast-math/fast_math.h"
 #include "plugins/merge/merge.h"
 #include "plugins/perforate-loop/perforate_loop.h"
+#include "plugins/perforate-output/perforate_output.h"
 #include "plugins/precision/precision.h"
 #include "plugins/register-cap/register_cap.h"
 #include "plugins/replicate/replicate.h"
@@ -47,7 +48,7 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
         card = cardOf(*gpu);
     return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
                                       makeLaunchBounds(), makeStorage(), makeFastMath(), makeTensorCore(),
-                                      makeBypassCache(), makeSwizzle(), makeReplicate()},
+                                      makePerforateOutput(), makeBypassCache(), makeSwizzle(), makeReplicate()},
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,

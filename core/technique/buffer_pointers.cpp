@@ -8,6 +8,25 @@ namespace leeway {
 
 namespace {
 
+void addReached(PointerId id, const SourceModel& source, std::set<PointerId>& reached) {
+    if (reached.insert(id).second)
+        for (const PointerId next : source.pointers[id].flowsTo)
+            addReached(next, source, reached);
+}
+
+bool mayWrite(const LaunchStep& launch, BufferIndex buffer, const SourceModel& source) {
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        if (std::ranges::count(launch.arguments[i].addresses, buffer, &Argument::Address::buffer) == 0)
+            continue;
+        const std::set<PointerId> reached = pointersFrom(launch.kernel, i, source);
+        if (reached.empty() || std::ranges::any_of(reached, [&](PointerId id) { return source.pointers[id].mayWrite; }))
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
 std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job) {
     const std::vector<const SwapStep*> swaps = actionsOf<SwapStep>(job.steps);
     std::set<BufferIndex> group{buffer};
@@ -18,14 +37,7 @@ std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job) {
     return group;
 }
 
-void addReached(PointerId id, const SourceModel& source, std::set<PointerId>& reached) {
-    if (reached.insert(id).second)
-        for (const PointerId next : source.pointers[id].flowsTo)
-            addReached(next, source, reached);
-}
-
-/// Empty if the parameter is no pointer.
-std::set<PointerId> reachedFrom(const std::string& kernel, std::size_t parameter, const SourceModel& source) {
+std::set<PointerId> pointersFrom(const std::string& kernel, std::size_t parameter, const SourceModel& source) {
     std::set<PointerId> reached;
     for (PointerId id = 0; id < source.pointers.size(); ++id)
         if (const auto& owner = source.functions[source.pointers[id].function].kernel;
@@ -33,19 +45,6 @@ std::set<PointerId> reachedFrom(const std::string& kernel, std::size_t parameter
             addReached(id, source, reached);
     return reached;
 }
-
-bool mayWrite(const LaunchStep& launch, BufferIndex buffer, const SourceModel& source) {
-    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-        if (std::ranges::count(launch.arguments[i].addresses, buffer, &Argument::Address::buffer) == 0)
-            continue;
-        const std::set<PointerId> reached = reachedFrom(launch.kernel, i, source);
-        if (reached.empty() || std::ranges::any_of(reached, [&](PointerId id) { return source.pointers[id].mayWrite; }))
-            return true;
-    }
-    return false;
-}
-
-} // namespace
 
 std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& facts) {
     if (!facts.job)
@@ -58,7 +57,7 @@ std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& f
         for (std::size_t i = 0; i < launch->arguments.size(); ++i)
             for (const Argument::Address& address : launch->arguments[i].addresses)
                 if (group.contains(address.buffer))
-                    found.push_back({launch->kernel, reachedFrom(launch->kernel, i, facts.source),
+                    found.push_back({launch->kernel, pointersFrom(launch->kernel, i, facts.source),
                                      mayWrite(*launch, address.buffer, facts.source)});
     return found;
 }

@@ -13,6 +13,13 @@ struct BufferPointers {
     bool mayBeWritten = false; ///< By this kernel, also through another parameter.
 };
 
+/// A buffer and those that it swaps with, directly or not.
+[[nodiscard]] std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job);
+
+/// A kernel's parameter and the pointers that are made from it. Empty if it is no pointer.
+[[nodiscard]] std::set<PointerId> pointersFrom(const std::string& kernel, std::size_t parameter,
+                                               const SourceModel& source);
+
 /// One entry for each launch and parameter that a buffer, or one that it swaps with, is passed to. Pointers inside a
 /// struct are not followed.
 [[nodiscard]] std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& facts);

@@ -73,8 +73,10 @@ template <class Kernel> auto fake_launch(Kernel kernel, dim3 grid, dim3 block, s
     return [=](auto&&... arguments) {
         gridDim = grid;
         blockDim = block;
-        for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x)
-            for (threadIdx.x = 0; threadIdx.x < block.x; ++threadIdx.x)
-                kernel(arguments...);
+        for (blockIdx.y = 0; blockIdx.y < grid.y; ++blockIdx.y)
+            for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x)
+                for (threadIdx.y = 0; threadIdx.y < block.y; ++threadIdx.y)
+                    for (threadIdx.x = 0; threadIdx.x < block.x; ++threadIdx.x)
+                        kernel(arguments...);
     };
 }
