@@ -1,7 +1,6 @@
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "app/cli/text_table.h"
-#include "core/explore/figures_json.h"
 #include "core/explore/occupancy/planner.h"
 
 #include <fmt/format.h>
@@ -15,13 +14,6 @@ namespace leeway::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json variantJson(const Variant& variant) {
-    Json json{{"plan", toStrings(variant.plan)}};
-    json.update(toJson(variant.figures));
-    json["remarks"] = variant.remarks;
-    return json;
-}
 
 /// Each plan once, the baseline of the first search first.
 std::vector<const Variant*> variantsOf(std::span<const KernelSearch> searches) {
@@ -53,6 +45,7 @@ Json jsonOf(const KernelSearch& search) {
               {"pruned", Json::array()},
               {"rejected", search.rejected},
               {"merged", search.merged ? variantJson(*search.merged) : Json()},
+              {"milder", search.milder ? variantJson(*search.milder) : Json()},
               {"rivals", Json::array()}};
     for (const Pruned& pruned : search.pruned)
         json["pruned"].push_back(

@@ -13,9 +13,7 @@ namespace leeway::cli {
 
 using Json = nlohmann::ordered_json;
 
-namespace {
-
-Json toJson(const Variant& variant) {
+Json variantJson(const Variant& variant) {
     Json json{{"plan", toStrings(variant.plan)}};
     json.update(toJson(variant.figures));
     if (!variant.plan.empty())
@@ -26,8 +24,10 @@ Json toJson(const Variant& variant) {
     return json;
 }
 
+namespace {
+
 Json sideOf(const Comparison& comparison, const Variant& variant) {
-    Json json = toJson(variant);
+    Json json = variantJson(variant);
     for (const char* key : {"backend", "device"})
         json.erase(key);
     if (const LaunchPerformance* busiest = busiestLaunch(variant))
@@ -120,7 +120,7 @@ std::string asJson(const Inspection& inspection, std::span<const std::string> wa
         json["kernels"].push_back(toJson(kernel));
     for (const Variant& variant : inspection.savedVariants) {
         json["variants"].push_back({{"name", variant.name}, {"notes", variant.notes}});
-        json["variants"].back().update(toJson(variant));
+        json["variants"].back().update(variantJson(variant));
     }
     return commandJson(json, warnings);
 }

@@ -44,6 +44,9 @@ struct Calibration {
 [[nodiscard]] std::string asJson(const Plan& plan, const ExportedPatch& patch, std::span<const std::string> warnings);
 [[nodiscard]] std::string asJson(const Calibration& calibration);
 
+/// A variant's plan, figures and remarks.
+[[nodiscard]] nlohmann::ordered_json variantJson(const Variant& variant);
+
 /// The text of a JSON object, with the format and the warnings that every command gives.
 [[nodiscard]] std::string commandJson(const nlohmann::ordered_json& body, std::span<const std::string> warnings);
 

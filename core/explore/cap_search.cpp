@@ -3,13 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace leeway {
 
 namespace {
 
+constexpr int nearMissBytes = 32; ///< One step of allocation.
+
 bool hasForms(const PreparedChoice& choice) {
     return choice.forms.size() > 1;
+}
+
+/// The limit goes with the first choice that has several forms, or else the first. Given `form`, each keeps only that.
+std::vector<PreparedChoice> withLimit(std::span<const PreparedChoice> choices, const LimitRegisters& limit,
+                                      std::optional<std::size_t> form) {
+    std::vector<PreparedChoice> capped(choices.begin(), choices.end());
+    const auto found = std::ranges::find_if(capped, hasForms);
+    for (Form& one : (found == capped.end() ? capped.front() : *found).forms)
+        one.rewrites.emplace_back(limit);
+    for (PreparedChoice& choice : capped)
+        if (form)
+            choice.forms = {choice.forms[std::min(*form, choice.forms.size() - 1)]};
+    return capped;
+}
+
+const OccupancyStep& stepAt(int registers, const KernelFigures& kernel) {
+    return *std::ranges::lower_bound(kernel.occupancySteps, registers, {}, &OccupancyStep::maxRegisters);
 }
 
 bool limitsRegistersOf(const PreparedChoice& choice, FunctionId kernel) {
@@ -67,30 +87,28 @@ private:
     }
 
     /// Nothing unless ptxas keeps to the cap, with no spill and no more local memory than in `before`.
-    Result<std::optional<Build>> compileIfFits(std::span<const PreparedChoice> choices, FunctionId kernel, int cap,
-                                               const Build& before) {
-        Result<Build> build = m_builder.compile(choices, m_control);
-        if (!build && build.error().kind != ErrorKind::BadInput)
-            return Failure(build.error());
+    Result<std::optional<CappedBuild>> compileIfFits(std::span<const PreparedChoice> choices, FunctionId kernel,
+                                                     int cap, std::optional<std::size_t> form, const Build& before) {
+        std::optional<CappedBuild> capped =
+            LEEWAY_TRY(compileCapped(choices, kernel, cap, form, m_builder, m_evaluator, m_control));
         const auto fits = [&](const std::string& name) {
-            const KernelResources& now = build->program.resources.at(name);
+            const KernelResources& now = capped->build.program.resources.at(name);
             return now.registers <= cap && now.spillStoreBytes == 0 &&
                    now.stackBytes <= before.program.resources.at(name).stackBytes;
         };
-        if (!build || !std::ranges::all_of(m_builder.source().functions[kernel].kernel->names, fits))
+        if (!capped || !std::ranges::all_of(m_builder.source().functions[kernel].kernel->names, fits))
             return std::nullopt;
-        return std::move(*build);
+        return capped;
     }
 
     Result<void> capKernel(FunctionId kernel, std::vector<PreparedChoice>& choices, Build& best) {
-        std::optional<Build> capped;
+        std::optional<CappedBuild> capped;
         int kept = 0;
-        while (const std::optional<int> cap = nextCap(kernel, capped ? *capped : best)) {
-            const auto form = capped ? std::optional(capped->form) : std::nullopt;
-            auto next = LEEWAY_TRY(compileIfFits(withCap(choices, kernel, *cap, form), kernel, *cap, best));
+        while (const std::optional<int> cap = nextCap(kernel, capped ? capped->build : best)) {
+            const auto form = capped ? std::optional(capped->build.form) : std::nullopt;
+            auto next = LEEWAY_TRY(compileIfFits(choices, kernel, *cap, form, best));
             if (!next)
                 break;
-            next->form = form.value_or(next->form);
             capped = std::move(next);
             kept = *cap;
         }
@@ -102,16 +120,18 @@ private:
             if (hasForms(choice))
                 choice.forms = {{}, {}};
         const std::string& name = m_builder.source().functions[kernel].name;
-        if (LEEWAY_TRY(compileIfFits(withCap(others, kernel, kept), kernel, kept, best))) {
-            m_remarks.push_back(fmt::format(
-                "register-cap:{}:max={} is exact, spills nothing, and reaches a higher occupancy than this.", name,
-                kept));
+        if (const auto alone = LEEWAY_TRY(compileIfFits(others, kernel, kept, std::nullopt, best))) {
+            m_remarks.push_back(fmt::format("{} is exact, spills nothing, and reaches a higher occupancy than this.",
+                                            alone->hasLaunchBounds
+                                                ? fmt::format("{} on '{}'", alone->limit.attribute, name)
+                                                : fmt::format("register-cap:{}:max={}", name, kept)));
             return {};
         }
-        choices = withCap(choices, kernel, kept);
-        m_remarks.push_back(
-            fmt::format("The patch also caps '{}' at {} registers, where the cap alone would spill.", name, kept));
-        best = std::move(*capped);
+        choices = withLimit(choices, capped->limit, std::nullopt);
+        m_remarks.push_back(fmt::format("The patch also caps '{}' at {} registers, where the cap alone would spill.{}",
+                                        name, kept,
+                                        capped->hasLaunchBounds ? " Its launch bounds rule out larger blocks." : ""));
+        best = std::move(capped->build);
         return {};
     }
 
@@ -131,16 +151,43 @@ std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel) {
     return next;
 }
 
-std::vector<PreparedChoice> withCap(std::span<const PreparedChoice> choices, FunctionId kernel, int registers,
-                                    std::optional<std::size_t> form) {
-    std::vector<PreparedChoice> capped(choices.begin(), choices.end());
-    const auto found = std::ranges::find_if(capped, hasForms);
-    for (Form& one : (found == capped.end() ? capped.front() : *found).forms)
-        one.rewrites.emplace_back(LimitRegisters{kernel, fmt::format("__maxnreg__({})", registers)});
-    for (PreparedChoice& choice : capped)
-        if (form)
-            choice.forms = {choice.forms[std::min(*form, choice.forms.size() - 1)]};
-    return capped;
+int capOf(const KernelFigures& kernel) {
+    return stepAt(kernel.resources.registers, kernel).maxRegisters;
+}
+
+int blocksAt(int cap, const KernelFigures& kernel, const GpuDescription& gpu) {
+    const int warps = (kernel.blockThreads + 31) / 32;
+    return static_cast<int>(std::lround(stepAt(cap, kernel).fraction * gpu.maxThreadsPerSm / 32 / warps));
+}
+
+Result<std::optional<CappedBuild>> compileCapped(std::span<const PreparedChoice> choices, FunctionId kernel, int cap,
+                                                 std::optional<std::size_t> form, Builder& builder,
+                                                 const Evaluator& evaluator, const Control& control) {
+    const auto compile = [&](const LimitRegisters& limit) -> Result<std::optional<CappedBuild>> {
+        Result<Build> build = builder.compile(withLimit(choices, limit, form), control);
+        if (!build)
+            return build.error().kind == ErrorKind::BadInput ? Result<std::optional<CappedBuild>>(std::nullopt)
+                                                             : Failure(build.error());
+        form = build->form = form.value_or(build->form);
+        return CappedBuild{std::move(*build), limit};
+    };
+    std::optional<CappedBuild> capped = LEEWAY_TRY(compile({kernel, fmt::format("__maxnreg__({})", cap)}));
+    const std::vector<std::string>& names = builder.source().functions[kernel].kernel->names;
+    if (!capped || names.size() > 1)
+        return capped;
+    const std::vector<KernelFigures> all = evaluator.plannedFigures(capped->build.program);
+    const KernelFigures& figures = *std::ranges::find(all, names.front(), &KernelFigures::name);
+    const int spilled = figures.resources.spillStoreBytes;
+    if (spilled == 0 || spilled > nearMissBytes ||
+        builder.facts().kernels.at(figures.name).blockThreads != figures.blockThreads)
+        return capped;
+    std::optional<CappedBuild> bounded =
+        LEEWAY_TRY(compile({kernel, fmt::format("__launch_bounds__({}, {})", figures.blockThreads,
+                                                blocksAt(cap, figures, builder.facts().gpu))}));
+    if (!bounded || bounded->build.program.resources.at(figures.name).spillStoreBytes > 0)
+        return capped;
+    bounded->hasLaunchBounds = true;
+    return bounded;
 }
 
 Result<Build> compileWithCaps(std::vector<PreparedChoice> choices, Builder& builder, const Evaluator& evaluator,

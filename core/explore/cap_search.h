@@ -7,10 +7,26 @@ namespace leeway {
 /// The nearest step with more occupancy, if fewer registers reach one.
 [[nodiscard]] std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel);
 
-/// The choices with a register limit on one kernel, which goes with the first choice that has several forms, or else
-/// the first. Given `form`, each keeps only that one of its forms.
-[[nodiscard]] std::vector<PreparedChoice> withCap(std::span<const PreparedChoice> choices, FunctionId kernel,
-                                                  int registers, std::optional<std::size_t> form = {});
+/// The most registers with which a kernel keeps its occupancy.
+[[nodiscard]] int capOf(const KernelFigures& kernel);
+
+/// How many of a kernel's blocks fit on an SM under a cap that is one of its occupancy steps.
+[[nodiscard]] int blocksAt(int cap, const KernelFigures& kernel, const GpuDescription& gpu);
+
+struct CappedBuild {
+    Build build;
+    LimitRegisters limit;
+    bool hasLaunchBounds = false;
+};
+
+/// Compiles choices with one kernel held to `cap` registers: every form, or only `form`. Nothing if none compiles.
+///
+/// Launch bounds also tell the compiler how large an index can be, so they are tried where `__maxnreg__` spills a
+/// little. They come second because they forbid larger blocks.
+[[nodiscard]] Result<std::optional<CappedBuild>> compileCapped(std::span<const PreparedChoice> choices,
+                                                               FunctionId kernel, int cap,
+                                                               std::optional<std::size_t> form, Builder& builder,
+                                                               const Evaluator& evaluator, const Control& control);
 
 /// Compiles choices, one of which has several forms to save registers with.
 ///

@@ -131,6 +131,17 @@ steps = [{kernel = "k", grid = [65536], block = [1024], args = ["out", "in"]}]
                                             HasSubstr("(modelled, a40: no clear difference)")));
 }
 
+TEST_F(CommandLine, RegistersNamesThePeakAndExploreSaysWhyNoStepIsInReach) {
+    EXPECT_THAT(json({"registers", workload})["kernels"][0]["peak"]["holders"].dump(), HasSubstr(R"("name":"out")"));
+
+    const Json search = json({"explore", workload, "--goal", "occupancy", "--max-error", "1%"});
+    EXPECT_EQ(search["evaluated"], 0);
+    EXPECT_EQ(search["pruned"], 2);
+    EXPECT_EQ(search["best"]["plan"], Json::array());
+    EXPECT_EQ(search["front"].size(), 1);
+    EXPECT_THAT(search["kernels"][0]["pruned"][0]["reason"], HasSubstr("limited by blocks"));
+}
+
 TEST_F(CommandLine, ExitStatusTellsTheKindOfFailure) {
     const auto expect = [&](const Command& words, int status, const auto& message) {
         const ProcessResult result = leeway(words);

@@ -111,9 +111,23 @@ __global__ void __maxnreg__(24) spilling(const float* in, float* out, int n) {
         out[ID + 32 * j] = many[j];
     out[ID + 2000] = wide;
 }
+
+__device__ float ramp(float v, float centre) { return fmaxf(centre - v, 0.0f); }
+__global__ void twins(const float* in, float* out, int n) {
+    const float left = 53.0f * in[ID], right = 53.0f * in[ID + 32];
+    const float low = 2.0f * in[ID + 64], high = 2.0f * in[ID + 96];
+    float x = 1, y = 3;
+    LOOP {
+        const float up = ramp(x, left) * low;
+        const float down = ramp(y, right) * high;
+        x += n * 0.25f * up;
+        y += n * 0.25f * down;
+    }
+    out[ID] = x + y;
+}
 )";
 
-enum Kernel { Scalars, Arrays, Window, Hoisted, Neighbours, Spilling };
+enum Kernel { Scalars, Arrays, Window, Hoisted, Neighbours, Spilling, Twins };
 
 /// The parameter says whether the machine code is looked at, or the PTX.
 class Holders : public TestWithParam<bool> {
@@ -121,7 +135,7 @@ protected:
     static void SetUpTestSuite() {
         trial = std::make_unique<Trial>(source, "scalars");
         std::string workload = trial->read("k.toml");
-        for (const char* name : {"arrays", "window", "hoisted", "neighbours", "spilling"})
+        for (const char* name : {"arrays", "window", "hoisted", "neighbours", "spilling", "twins"})
             workload +=
                 fmt::format("\n[[steps]]\nkernel = '{}'\ngrid = [1]\nblock = [32]\nargs = ['in', 'out', 10]\n", name);
         trial->write("k.toml", workload);
@@ -182,6 +196,11 @@ TEST_P(Holders, VariablesOfOneLineAndOfAHelperAreToldApart) {
     EXPECT_THAT(carried(kernel), IsSupersetOf({Pair("a", 1), Pair("b", 1), Pair("c", 1), Pair("d", 1), Pair("copy", 1),
                                                Pair("sum", 1)}));
     EXPECT_THAT(kernel.holders, Contains(AllOf(Field(&Holder::name, "stride"), Field(&Holder::site, ""))));
+}
+
+TEST_P(Holders, TwinsThatAreScaledAndPassedToOneHelperAreToldApart) {
+    EXPECT_THAT(carried(baseline[Twins]), IsSupersetOf({Pair("left", 1), Pair("right", 1), Pair("low", 1),
+                                                        Pair("high", 1), Pair("x", 1), Pair("y", 1)}));
 }
 
 TEST_P(Holders, AnArrayHoldsARegisterForEachElement) {

@@ -9,6 +9,7 @@
 #include <QRegularExpression>
 #include <QTabWidget>
 #include <QTest>
+#include <QTreeWidget>
 
 using namespace leeway;
 using namespace leeway::testing;
@@ -95,6 +96,22 @@ private slots:
         m_ui->workbench().history().undo();
         QTRY_VERIFY_WITH_TIMEOUT(rowOf("mu") >= 0, patienceMs);
         QVERIFY(m_ui->workbench().plan().empty());
+    }
+
+    void reachesTheNextStepAndLoadsARival() {
+        WindowDriver ui;
+        ui.openSample("neurons");
+        ui.trigger("Reach the Next Occupancy Step");
+        auto& plans = ui.get<QTreeWidget>("plannerPlans");
+        QTRY_VERIFY_WITH_TIMEOUT(plans.topLevelItemCount() > 0, 3 * patienceMs);
+        QCOMPARE(ui.workbench().plan().at(0).technique, "merge");
+        LEEWAY_VERIFY_CONTAINS(reading(ui.window(), "plannerAdvice"), "from 75 % to 100 % occupancy, with no spills");
+        QVERIFY(ui.get<QTreeWidget>("plannerPruned").topLevelItemCount() > 0);
+
+        plans.setCurrentItem(plans.findItems("launch bounds", Qt::MatchStartsWith).at(0));
+        QCOMPARE(ui.workbench().plan().at(0).technique, "launch-bounds");
+        ui.workbench().history().undo();
+        LEEWAY_VERIFY_CONTAINS(plans.currentItem()->text(0), "merge ");
     }
 
     void listsWhoHoldsAPointOfTheCurve() {

@@ -24,25 +24,8 @@ Choice mergeOf(const std::string& site, const std::string& format) {
     return {"merge", {site}, {{"as", format}}};
 }
 
-/// The variable whose rounding would free a holder's registers. Where ptxas keeps a part of a variable's only
-/// assignment in its place, such as the `x` of `a = 2 * x`, that is the variable.
-std::string siteBehind(const Holder& holder, std::span<const Site* const> sites) {
-    if (holder.kind != Holder::Kind::Temporary)
-        return holder.site;
-    const Site* nearest = nullptr;
-    for (const Site* site : sites) {
-        if (site->writes.size() != 1)
-            continue;
-        const Location& write = site->writes.front();
-        if (write.file == holder.where.file && write.line == holder.where.line && write.column <= holder.where.column &&
-            (!nearest || nearest->writes.front().column < write.column))
-            nearest = site;
-    }
-    return nearest ? nearest->id : "";
-}
-
 /// The mean number of registers that each site holds over the peak.
-std::map<std::string, double> heldOverPeak(const KernelRegisters& kernel, std::span<const Site* const> sites) {
+std::map<std::string, double> heldOverPeak(const KernelRegisters& kernel) {
     const HeldCode& code = kernel.code();
     std::vector<int> points;
     for (int at = 0; at < std::ssize(code.analysis.instructions); ++at)
@@ -52,7 +35,7 @@ std::map<std::string, double> heldOverPeak(const KernelRegisters& kernel, std::s
     std::map<std::string, double> held;
     for (std::size_t sample = 0; sample < samples; ++sample)
         for (const Share& share : sharesAt(code, points[sample * points.size() / samples]))
-            held[siteBehind(kernel.holders[share.holder], sites)] += share.registers / static_cast<double>(samples);
+            held[kernel.holders[share.holder].site] += share.registers / static_cast<double>(samples);
     return held;
 }
 
@@ -132,7 +115,7 @@ Result<std::vector<Candidate>> findCandidates(Explorer& explorer, const Build& b
     const std::vector<KernelRegisters> all = LEEWAY_TRY(findHolders(explorer.parts(), build, CodeLevel::Sass, control));
     const KernelRegisters& registers = *std::ranges::find(all, kernel, &KernelRegisters::name);
     const std::vector<const Site*> sites = mergeableSitesOf(explorer, kernel);
-    const std::map<std::string, double> held = heldOverPeak(registers, sites);
+    const std::map<std::string, double> held = heldOverPeak(registers);
     const std::shared_ptr<const Ranges> ranges = LEEWAY_TRY(rangesOf(explorer.parts(), control));
     const SourceModel& source = explorer.parts().builder.source();
 

@@ -23,6 +23,7 @@ using Candidates = std::vector<Candidate>;
 constexpr int mostCompilations = 30;
 constexpr int forMerging = 8; ///< The chosen plan's forms, with and without a cap.
 constexpr int forRivals = 5;
+constexpr int otherForms = 3;
 constexpr std::size_t mostCaps = 4;
 
 /// Under a cap, ptxas has been seen to find about this share of a kernel's registers by reordering alone.
@@ -138,7 +139,7 @@ private:
 
         // Each kind of variable is added only if it takes the kernel a step further than the kinds before it.
         Candidates admitted;
-        std::optional<Candidates> chosen;
+        std::vector<Candidates> gainers; // Each reaches further than the one before.
         Reach reach{m_start};
         for (auto first = candidates.begin(); first != candidates.end();) {
             const std::span<const Candidate> kind(
@@ -153,21 +154,25 @@ private:
             if (admitted.size() == before)
                 continue;
             // More merging can cost registers, so the kinds that gained nothing are left out at first.
-            Candidates lean = chosen.value_or(Candidates());
+            Candidates lean = gainers.empty() ? Candidates() : gainers.back();
             lean.insert(lean.end(), admitted.begin() + static_cast<std::ptrdiff_t>(before), admitted.end());
             if (mayGain(lean, reach.kernel) && LEEWAY_TRY(climb(lean, reach)))
-                chosen = lean;
+                gainers.push_back(lean);
             if (lean != admitted && mayGain(admitted, reach.kernel) && LEEWAY_TRY(climb(admitted, reach)))
-                chosen = admitted;
+                gainers.push_back(admitted);
         }
-        if (!chosen)
+        if (gainers.empty())
             return !hasTime()                   ? "the time limit passed"
                    : mayGain(admitted, m_start) ? "no form reaches the next step without spilling"
                                                 : "too few of its variables can be rounded within the error budget";
-        const Candidates fewest = LEEWAY_TRY(fewestThatFit(*chosen, reach));
+        const Candidates& chosen = gainers.back();
+        const Candidates fewest = LEEWAY_TRY(fewestThatFit(chosen, reach));
+        // More occupancy is not always faster, so the user also sees what the least harmful variables give.
+        if (gainers.size() > 1 && hasTime())
+            LEEWAY_TRY(tryMerging(gainers.front()));
         LEEWAY_TRY(tryMerging(fewest));
-        if (fewest != *chosen && (!m_search.merged || gainsOn(reach.kernel, m_search.figuresIn(*m_search.merged))))
-            LEEWAY_TRY(tryMerging(*chosen));
+        if (fewest != chosen && (!m_search.merged || gainsOn(reach.kernel, m_search.figuresIn(*m_search.merged))))
+            LEEWAY_TRY(tryMerging(chosen));
         return "a cap alone does as much";
     }
 
@@ -180,31 +185,47 @@ private:
     /// One compilation for each form, or only for `form`. Nothing if none of them compiles.
     Result<std::optional<Reach>> compileAt(const Candidates& merged, std::optional<int> cap,
                                            std::optional<std::size_t> form) {
-        std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(merged));
-        const Result<Build> build =
-            m_parts.builder.compile(cap ? withCap(choices, function(), *cap, form) : choices, m_control);
-        if (!build)
-            return endsOnlyThePlan(build.error()) ? Result<std::optional<Reach>>(std::nullopt) : Failure(build.error());
-        const std::vector<KernelFigures> kernels = m_parts.evaluator.plannedFigures(build->program);
-        return Reach{*std::ranges::find(kernels, m_search.kernel, &KernelFigures::name), form.value_or(build->form)};
+        const std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(merged));
+        const auto reachOf = [&](const Build& build) {
+            const std::vector<KernelFigures> kernels = m_parts.evaluator.plannedFigures(build.program);
+            return std::optional(Reach{*std::ranges::find(kernels, m_search.kernel, &KernelFigures::name), build.form});
+        };
+        if (cap) {
+            const std::optional<CappedBuild> capped = LEEWAY_TRY(
+                compileCapped(choices, function(), *cap, form, m_parts.builder, m_parts.evaluator, m_control));
+            return capped ? reachOf(capped->build) : std::nullopt;
+        }
+        const Result<Build> build = m_parts.builder.compile(choices, m_control);
+        if (!build && !endsOnlyThePlan(build.error()))
+            return Failure(build.error());
+        return build ? reachOf(*build) : std::nullopt;
     }
 
     /// Lowers a cap step by step for as long as that gains, and says whether it did. A kernel that spills under its own
-    /// limit keeps that.
+    /// limit keeps that. The first merge goes the way that `--apply` does, so that running it compiles nothing new.
     Result<bool> climb(const Candidates& merged, Reach& reach) {
         m_outer.report("compiling the forms of a merge");
         bool gained = false;
-        while (canSpend(1 + forMerging)) {
-            const bool spills = reach.kernel.resources.spillStoreBytes > 0;
-            const std::optional<OccupancyStep> step = nextStepOf(reach.kernel);
-            if (spills ? gained : !step)
-                break;
-            const auto cap = spills ? std::nullopt : std::optional(step->maxRegisters);
-            const auto next = LEEWAY_TRY(compileAt(merged, cap, reach.form));
+        const auto take = [&](const std::optional<Reach>& next) {
             if (!next || !gainsOn(next->kernel, reach.kernel))
-                break;
+                return false;
             reach = *next;
-            gained = true;
+            return gained = true;
+        };
+        std::optional<std::size_t> form = reach.form;
+        if ((!form || reach.kernel.resources.spillStoreBytes > 0) && canSpend(1 + forMerging))
+            take(LEEWAY_TRY(compileAt(merged, std::nullopt, std::nullopt)));
+        while (canSpend(1 + forMerging) && reach.kernel.resources.spillStoreBytes == 0) {
+            const std::optional<OccupancyStep> step = nextStepOf(reach.kernel);
+            if (!step)
+                break;
+            bool fits = take(LEEWAY_TRY(compileAt(merged, step->maxRegisters, form)));
+            // Other variables may call for another form.
+            if (!fits && !gained && form && canSpend(otherForms + forMerging))
+                fits = take(LEEWAY_TRY(compileAt(merged, step->maxRegisters, std::nullopt)));
+            if (!fits)
+                break;
+            form = reach.form;
         }
         return gained;
     }
@@ -261,10 +282,13 @@ private:
         Variant variant = LEEWAY_TRY(evaluate(planOf(m_base, merged)));
         const KernelFigures& kernel = m_search.figuresIn(variant);
         const bool isWithin = variant.figures.error && *variant.figures.error <= m_goal.maxError;
-        if (isWithin && gainsOn(kernel, m_search.merged ? m_search.figuresIn(*m_search.merged) : m_start))
+        if (isWithin && gainsOn(kernel, m_search.merged ? m_search.figuresIn(*m_search.merged) : m_start)) {
+            if (!m_search.milder)
+                m_search.milder = std::move(m_search.merged);
             m_search.merged = std::move(variant);
-        else if (!isWithin)
+        } else if (!isWithin) {
             m_search.rejected.push_back(textOf(merged) + " is over the budget.");
+        }
         return {};
     }
 
@@ -293,13 +317,6 @@ private:
         return headOf(enough);
     }
 
-    /// The most registers with which a kernel keeps its occupancy.
-    [[nodiscard]] static int capOf(const KernelFigures& kernel) {
-        return std::ranges::lower_bound(kernel.occupancySteps, kernel.resources.registers, {},
-                                        &OccupancyStep::maxRegisters)
-            ->maxRegisters;
-    }
-
     /// A cap at each step up to the merge's and for as long as none spills, and the other two ways to the merge's step.
     Result<void> addRivals() {
         const std::optional<OccupancyStep> next = nextStepOf(m_start);
@@ -321,14 +338,11 @@ private:
             if (cap < target && (m_search.rivals.empty() || compilations() + 3 > mostCompilations ||
                                  m_search.figuresIn(m_search.rivals.back()).resources.spillStoreBytes > 0))
                 break;
-            if (cap <= target || m_search.rivals.size() + 1 < mostCaps)
+            const bool hasRoom = m_search.rivals.size() + 1 < mostCaps && compilations() + 3 <= mostCompilations;
+            if (cap <= target || m_search.rivals.empty() || hasRoom)
                 LEEWAY_TRY(addRival(capAt(cap, "local")));
         }
-        KernelResources capped = m_start.resources;
-        capped.registers = target;
-        const int blocks =
-            computeOccupancy(m_parts.environment.card, capped, m_start.blockThreads, m_start.dynamicSharedBytes)
-                .blocksPerSm;
+        const int blocks = blocksAt(target, m_start, m_parts.environment.card.gpu);
         LEEWAY_TRY(addRival({"launch-bounds", {site}, {{"blocks", std::to_string(blocks)}}}));
         return addRival(capAt(target, "shared"));
     }
@@ -367,7 +381,6 @@ private:
     Plan m_base;
     KernelFigures m_start;
     std::size_t m_before = 0;
-
     std::set<std::string> m_compiled;
 };
 
@@ -379,8 +392,9 @@ const KernelFigures& KernelSearch::figuresIn(const Variant& variant) const {
 
 std::vector<const Variant*> KernelSearch::variants() const {
     std::vector<const Variant*> all{&start};
-    if (merged)
-        all.push_back(&*merged);
+    for (const std::optional<Variant>* merge : {&milder, &merged})
+        if (*merge)
+            all.push_back(&**merge);
     for (const Variant& rival : rivals)
         all.push_back(&rival);
     return all;

@@ -22,6 +22,7 @@ struct KernelSearch {
     std::string kernel;
     Variant start;
     std::optional<Variant> merged; ///< The merge that gains most within the budget, if any gains.
+    std::optional<Variant> milder; ///< One of less harmful variables alone, if that gains fewer steps.
     std::vector<Variant> rivals;   ///< Exact ways to the same steps.
     std::vector<Pruned> pruned;
     std::vector<std::string> rejected; ///< What was tried and is not listed above, a sentence each.
@@ -34,7 +35,7 @@ struct KernelSearch {
     int compilations = 0; ///< Each form and cap of a plan counts.
 
     [[nodiscard]] const KernelFigures& figuresIn(const Variant& variant) const;
-    /// `start`, `merged` and the rivals.
+    /// `start`, the merges and the rivals.
     [[nodiscard]] std::vector<const Variant*> variants() const;
     [[nodiscard]] int prunedCount() const;
     /// For each thread, what a variant spills to shared memory, which ptxas does not count as a spill.

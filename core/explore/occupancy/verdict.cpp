@@ -42,10 +42,10 @@ std::string recommendationOf(const KernelSearch& search, const Variant* fastestR
         return fmt::format("Keep the kernel as it is: by {} time, none of these plans is faster.", basis);
     const auto over = [&](const Variant& other) { return chosen.figures.speedup / other.figures.speedup; };
     std::string text = fmt::format("Recommended: {}", ownChoicesOf(chosen, search));
-    const bool isMerge = search.merged && chosen.plan == search.merged->plan;
-    if (isMerge)
+    const bool isMerge = std::ranges::count(search.rivals, chosen.plan, &Variant::plan) == 0;
+    if (isMerge && !search.milder)
         text = "Recommended: the merge";
-    else
+    else if (!isMerge)
         text += search.merged ? ", which is exact and as good as the merge" : ", which is exact";
     text += fmt::format(". It is {:.2f}× as fast as the kernel was", over(search.start));
     if (isMerge && fastestRival)
@@ -80,8 +80,9 @@ void judge(KernelSearch& search, const std::string& obstacle) {
     const Variant* exact = best;
     if (search.merged && gainsOn(search.figuresIn(*search.merged), search.figuresIn(*best)))
         best = &*search.merged;
-    if (search.merged && isClearlyFaster(*search.merged, *recommended))
-        recommended = &*search.merged;
+    for (const std::optional<Variant>* merge : {&search.milder, &search.merged})
+        if (*merge && isClearlyFaster(**merge, *recommended))
+            recommended = &**merge;
     search.best = *best;
     search.recommended = *recommended;
 

@@ -130,6 +130,12 @@ bool Matcher::computes(int index, NodeId expression) const {
     if (sign == '/')
         return node.inputs.size() < 2 || (isOperand(node.inputs[0], left, index) &&
                                           (node.op != Op::Divide || isOperand(node.inputs[1], right, index)));
+    if (sign == '*' && node.op == Op::Add) {
+        const auto doubles = [&](NodeId two, NodeId other) {
+            return constantOf(m_statements.syntax()[two]) == 2.0 && isOperand(node.inputs[0], other, index);
+        };
+        return doubles(left, right) || doubles(right, left);
+    }
     return node.op == (sign == '+' ? Op::Add : Op::Multiply) && areOperands(index, left, right);
 }
 
@@ -175,9 +181,10 @@ bool Matcher::isOperand(const Flow::Input& input, NodeId expression, int user) c
         origin = m_flow.originOf(m_flow.nodes[origin].inputs[0].node);
     const bool isOwn =
         m_flow.statements[m_flow.nodes[origin].instruction] == m_flow.statements[m_flow.nodes[user].instruction];
-    // What is in memory may be known from an earlier load or store.
+    // What is in memory may be known from an earlier load or store, and what is hoisted from a loop may lose its line.
+    const bool hasNoLine = m_flow.statements[m_flow.nodes[origin].instruction].empty();
     return isPlace(source) ? !isOwn || computes(origin, expression) || m_flow.nodes[origin].op == Op::Join
-                           : isOwn && computes(origin, expression);
+                           : (isOwn || hasNoLine) && computes(origin, expression);
 }
 
 std::optional<NodeId> Matcher::partOf(int index, std::span<const NodeId> statements) const {

@@ -21,6 +21,7 @@ public:
     [[nodiscard]] const Flow& flow() const { return m_flow; }
     [[nodiscard]] const ptx::Function& function() const { return m_function; }
     [[nodiscard]] const Claim& claimOf(int value) const { return m_claims[value]; }
+    [[nodiscard]] bool isNamed(int value) const { return m_naming.names[value].has_value(); }
 
     /// A holder without a name, for a value that is made on the way to an instruction's result.
     [[nodiscard]] int partOf(std::optional<int> instruction, Holder::Kind kind);

@@ -160,6 +160,10 @@ private:
                     targets[assignment.target] = m_statements.reachOf(assignment.target, chainOf(node));
         if (mustBeWanted || targets.size() > 1)
             std::erase_if(targets, [&](const auto& entry) { return !isWanted(node, entry.second); });
+        // Two that are passed to one helper both reach its parameter, but the call reads only one of them.
+        const auto isUnread = [&](const auto& entry) { return !m_wanted[node].contains(entry.first); };
+        if (!std::ranges::all_of(targets, isUnread))
+            std::erase_if(targets, isUnread);
         if (targets.size() > 1)
             return Reach();
         return targets.empty() ? std::nullopt : std::optional(targets.begin()->second);

@@ -253,6 +253,22 @@ private:
         return best;
     }
 
+    /// ptxas may fold the product of `a = 3 * x` into each use of `a`, and keep `x` in its place. If nothing else
+    /// needs `x`, the register is `a`'s all the same. Otherwise this gives the value itself.
+    [[nodiscard]] int standIn(int value) const {
+        const Flow::Node& node = m_flow.nodes[value];
+        if (m_ptx.isNamed(value) || node.usedAt.size() != 1 || !node.passedTo.empty() ||
+            m_emitted.contains(node.usedAt.front()))
+            return value;
+        const std::vector<int>& results = m_flow.values.written[node.usedAt.front()];
+        if (results.size() != 1 || !m_ptx.isNamed(results.front()))
+            return value;
+        const Flow::Node& product = m_flow.nodes[results.front()];
+        const bool isScaled =
+            product.op == Op::Multiply && product.isFloat && (product.inputs[0].constant || product.inputs[1].constant);
+        return isScaled ? results.front() : value;
+    }
+
     void claimResult(int value) {
         const sass::Instruction& writer = writerOf(value);
         const int at = m_values.values[value].at;
@@ -261,7 +277,7 @@ private:
             m_options[value] = {{parameter->holders, {at, parameter->isFloat}}};
         } else if (const int counterpart = isMove(writer) && !isLoad(writer) ? undefined : counterpartOf(value);
                    counterpart != undefined) {
-            m_claims[value] = m_ptx.claimOf(counterpart);
+            m_claims[value] = m_ptx.claimOf(standIn(counterpart));
             addOnward(value, counterpart);
         } else if (!isMove(writer) && !writer.is({"CALL"})) {
             m_claims[value] = partAt(value, at);
