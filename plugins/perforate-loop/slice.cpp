@@ -103,7 +103,9 @@ void Slice::addInputsOf(NodeId expression) {
         const Syntax::Node& node = syntax[id];
         if (m_written.isReadBy(id))
             fail(id, fmt::format("'{}' can change while it runs", syntax[rootOf(syntax, id).node].text));
-        if (node.kind == Kind::Name)
+        const bool namesStaticMember =
+            syntax[*node.parent].kind == Kind::Other && syntax[*node.parent].integer && !syntax.holds(m_body, id);
+        if (node.kind == Kind::Name && !namesStaticMember)
             addVariable(*node.name);
     }
 }

@@ -347,7 +347,7 @@ __global__ void k(const float* in, float* out, int n) {
 
 TEST(PerforateLoop, KeepsWhatMovesALoopOnOrSaysWhyItCannot) {
     Trial trial(R"(#define NEXT(i) { out[9] = 1; i++; }
-__device__ void advance(int& i) { i++; }
+__device__ void advance(int& i) { i++; } struct Packed { static constexpr int size = 4; float at[4]; };
 __global__ void k(const float* in, float* out, int n) {
     int i = 0, j = n, side = 0, *alias = &j;
     float sum = 0, at = 0, old, chained = 0, weights[5] = {1, 2, 3, 4, 5};
@@ -355,7 +355,7 @@ __global__ void k(const float* in, float* out, int n) {
     out[0] = sum, out[1] = at, sum = 0;
     for (float w : weights) out[2] += w;
     for (float& w : weights) w *= 10;
-    out[3] = weights[0] + weights[1];
+    Packed packed{}; for (int r = 0; r < packed.size; r++) packed.at[r] = 1; out[3] = weights[0] + weights[1] + packed.at[1] + packed.at[2];
     if (n > 0) return;
     while (i < n) { out[i] = 1; advance(i); }
     while (i < j) { out[i] = 1; --*alias; i++; }
@@ -379,12 +379,13 @@ __global__ void k(const float* in, float* out, int n) {
     EXPECT_THAT(trial.refusalOf({"perforate-loop:loop@19"}), HasSubstr("carries 'chained'"));
 
     // Six steps of 38 / 56 pass 4.
-    const std::vector<std::string> plan{"perforate-loop:loop@6,loop@8,loop@9:scheme=tail", "precision:at,by,sum"};
+    const std::vector<std::string> plan{"perforate-loop:loop@6,loop@8,loop@9,loop@10:scheme=tail",
+                                        "precision:at,by,sum"};
     const std::vector<float> out = trial.outputOf(plan);
     EXPECT_NEAR(out[0], 2 * (Trial::input(0) + Trial::input(1) + Trial::input(2)), 0.03);
     EXPECT_NEAR(out[1], 6 * 38 / 56.0, 0.01);
     EXPECT_FLOAT_EQ(out[2], (1 + 2 + 3) * 5 / 3.F);
-    EXPECT_EQ(out[3], 30);
+    EXPECT_EQ(out[3], 31);
     EXPECT_FALSE(must(trial.explorer().exportPatch(must(parsePlan(plan)))).differs);
 }
 

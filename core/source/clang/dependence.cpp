@@ -69,6 +69,14 @@ private:
                });
     }
 
+    /// As in `while (left--)`.
+    [[nodiscard]] bool isSteppedByTest(const clang::VarDecl* variable) const {
+        return std::ranges::any_of(m_body.accesses(), [&](const Access& access) {
+            return access.variable == variable && access.kind == Access::Kind::Update && !access.indirect &&
+                   m_body.isInside(access.name, m_parts.condition);
+        });
+    }
+
     /// How the body moves a variable from outside it, if it only ever steps it: `p++`, `at = at + stride`.
     [[nodiscard]] Dependence ofSteps(const clang::VarDecl* variable) const {
         if (m_body.isInside(m_body.declarationOf(variable), m_parts.body))
@@ -94,8 +102,7 @@ private:
         if (!variable || !m_seen.insert(variable).second)
             return m_known[variable];
         Dependence found = Dependence::None;
-        if (isChangedIn(m_body, variable, m_parts.increment, false) ||
-            isChangedIn(m_body, variable, m_parts.condition, false)) {
+        if (isChangedIn(m_body, variable, m_parts.increment, false) || isSteppedByTest(variable)) {
             found = Dependence::Counter;
         } else if (variable->isCXXForRangeDecl()) {
             found = Dependence::Irregular;
