@@ -6,15 +6,15 @@ find_library(LEEWAY_CGRAPH cgraph REQUIRED)
 
 # Reading Qt's headers is most of the cost of a file, so each folder is compiled as one unit, and lightly optimised.
 # The files named here stand alone: they have loops over pixels, or a library's macros.
-set(alone code/graph_layout.cpp output/pictures.cpp)
+set(alone code/graph_layout.cpp gallery/thumbnail.cpp output/pictures.cpp)
 set(sources ${alone})
-foreach(folder state common sites variants code lifetimes output errors planner plots performance model_plots window)
+foreach(folder state common sites variants code lifetimes output errors gallery planner plots performance model_plots window)
   leeway_sources(group ${folder})
   list(REMOVE_ITEM group ${alone})
   set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${folder})
   list(APPEND sources ${group})
 endforeach()
-set_source_files_properties(output/pictures.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(gallery/thumbnail.cpp output/pictures.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 leeway_library(views
   SOURCES ${sources}

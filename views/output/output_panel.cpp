@@ -1,12 +1,14 @@
 #include "views/output/output_panel.h"
 
 #include "views/common/chip.h"
+#include "views/common/colour_map.h"
 #include "views/common/glossary.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/output/metrics_text.h"
 #include "views/output/picture_view.h"
 #include "views/plots/vector_view.h"
+#include "views/sites/pattern_preview.h"
 #include "views/state/results.h"
 
 #include <QAction>
@@ -44,10 +46,11 @@ void setItems(QComboBox& combo, const QStringList& items) {
 
 } // namespace
 
-OutputPanel::OutputPanel(Results& results)
-    : Panel("Output", results), m_outputs(new QComboBox), m_shape(new QLabel), m_slice(new QSpinBox),
-      m_columns(new QComboBox), m_stack(new QStackedWidget), m_pictures(new PictureView), m_vectors(new VectorView),
-      m_absent(new QLabel), m_readout(new TermLabel("readout")), m_metrics(new TermLabel("metrics")) {
+OutputPanel::OutputPanel(Results& results, const Inventory* inventory)
+    : Panel("Output", results), m_inventory(inventory), m_outputs(new QComboBox), m_shape(new QLabel),
+      m_slice(new QSpinBox), m_columns(new QComboBox), m_stack(new QStackedWidget), m_pictures(new PictureView),
+      m_vectors(new VectorView), m_absent(new QLabel), m_readout(new TermLabel("readout")),
+      m_metrics(new TermLabel("metrics")), m_maskLegend(new TermLabel("maskLegend")) {
     m_outputs->setObjectName("outputPicker");
     m_outputs->setToolTip("The output on show");
     m_outputs->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -72,6 +75,9 @@ OutputPanel::OutputPanel(Results& results)
     m_stack->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     m_stack->setMinimumHeight(130);
     column().addWidget(m_stack, 1);
+    m_maskLegend->setContentsMargins(8, 2, 8, 0);
+    m_maskLegend->hide();
+    column().addWidget(m_maskLegend);
     // The readout takes the metrics' place while there is one, so both have one height and nothing jumps.
     QBoxLayout* footer = addStrip(column());
     for (QLabel* label : {m_metrics, m_readout}) {
@@ -99,6 +105,11 @@ void OutputPanel::addActions(QBoxLayout& strip) {
     m_flip->setIconText("Flip");
     connect(m_flip, &QAction::toggled, m_pictures, &PictureView::setFlipped);
     connect(m_flip, &QAction::toggled, m_vectors, &VectorView::setFlipped);
+    m_showMask = addAction("Perforation Mas&k", Qt::Key_M);
+    m_showMask->setObjectName("Perforation Mask");
+    m_showMask->setCheckable(true);
+    m_showMask->setIconText("Mask");
+    connect(m_showMask, &QAction::toggled, this, &Panel::invalidate);
     m_worst = addAction("Jump to &Worst Element", Qt::Key_W, this, &OutputPanel::jumpToWorst);
     m_worst->setIconText("Worst");
     QAction* fit = addAction("&Fit Output", Qt::Key_0, this, [this] {
@@ -155,6 +166,7 @@ bool OutputPanel::refresh() {
     }
     m_flip->setEnabled(m_variant.has_value());
     m_worst->setEnabled(m_variant && quality());
+    findMask();
     describe(-1);
     if (!results().variant() || m_outputs->count() == 0) {
         m_pictures->setPictures(nullptr);
@@ -175,6 +187,25 @@ bool OutputPanel::refresh() {
     return true;
 }
 
+void OutputPanel::findMask() {
+    const std::string output = m_outputs->currentText().toStdString();
+    m_mask = m_inventory && m_variant ? maskOver(output, results().variant()->plan, m_inventory->bufferShapes)
+                                      : std::nullopt;
+    m_showMask->setEnabled(m_mask.has_value());
+    if (!m_showMask->isChecked())
+        m_mask.reset();
+    m_maskLegend->setVisible(m_mask.has_value());
+    if (!m_mask)
+        return;
+    const KeptShare kept = keptShareOf(m_mask->perforation, m_variant->shape);
+    const bool isFilled = m_mask->perforation.fill != Perforation::Fill::None;
+    m_maskLegend->setText(QString("<span style='color:%1'>■</span> ").arg(QColor(maskTint).name()) +
+                          (m_mask->technique == "perforate-input" ? "not loaded" : "not computed") +
+                          (isFilled ? ", but filled in: " : ": ") +
+                          strong(shareText(1 - kept.fraction, kept.isEstimate)) +
+                          dimmed(" of " + escaped(qs(m_mask->buffer)) + ". Zoom in for the pattern."));
+}
+
 void OutputPanel::showArrays() {
     const ArrayForm form = m_exact ? ArrayForm::of(m_exact->shape) : ArrayForm{};
     m_shape->setText(m_exact ? shapeText(m_variant.value_or(*m_exact)) : "");
@@ -186,10 +217,12 @@ void OutputPanel::showArrays() {
         m_stack->setCurrentWidget(m_absent);
     } else if (form.isPicture()) {
         m_thread.start([this, exact = *m_exact, variant = m_variant, sides = m_sides, slice = m_slice->value(),
-                        nonFinite = colours().nonFinite.rgb()](const TaskThread::Context& context) {
+                        mask = m_mask, nonFinite = colours().nonFinite.rgb()](const TaskThread::Context& context) {
             const auto pictures =
                 std::make_shared<Pictures>(preparePictures(exact, variant, slice, nonFinite, context.stop));
             pictures->sides = sides;
+            if (mask)
+                addMask(*pictures, mask->perforation, maskTint, context.stop);
             context.answer([this, pictures] { m_pictures->setPictures(pictures); });
         });
         m_stack->setCurrentWidget(m_pictures);
@@ -199,6 +232,11 @@ void OutputPanel::showArrays() {
             views << QString("column %1").arg(channel);
         setItems(*m_columns, views);
         const int column = form.channels == 1 ? 0 : m_columns->currentIndex() - 1;
+        std::vector<std::uint64_t> filled;
+        for (std::uint64_t row = 0; m_mask && row < form.width; ++row)
+            if (isFilledIn(m_mask->perforation, m_exact->shape, row * form.channels, form.channels))
+                filled.push_back(row);
+        m_vectors->setFilledRows(std::move(filled));
         m_vectors->setArrays(*m_exact, m_variant, column < 0 ? std::nullopt : std::optional(column), m_sides);
         m_stack->setCurrentWidget(m_vectors);
     }

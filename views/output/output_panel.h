@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/explore/variant.h"
+#include "core/explore/explorer.h"
+#include "core/explore/perforation/pattern.h"
 #include "views/common/panel.h"
 #include "views/output/array_form.h"
 #include "views/state/task_thread.h"
@@ -19,7 +20,8 @@ class VectorView;
 /// Its `actions()` are for the menu bar too.
 class OutputPanel : public Panel {
 public:
-    explicit OutputPanel(Results& results);
+    /// Without an inventory it shows no perforation mask.
+    explicit OutputPanel(Results& results, const Inventory* inventory = nullptr);
 
     [[nodiscard]] QSize pictureSize() const override;
     void drawPicture(QPaintDevice& device) override;
@@ -30,11 +32,13 @@ protected:
 private:
     void addActions(QBoxLayout& strip);
     void listOutputs();
+    void findMask();
     void showArrays();
     void jumpToWorst();
     void describe(qint64 index);
     [[nodiscard]] const Quality* quality() const;
 
+    const Inventory* m_inventory;
     QComboBox* m_outputs;
     QLabel* m_shape;
     QSpinBox* m_slice;
@@ -45,11 +49,14 @@ private:
     QLabel* m_absent;
     QLabel* m_readout;
     QLabel* m_metrics;
+    QLabel* m_maskLegend;
+    QAction* m_showMask = nullptr;
     QAction* m_flip = nullptr;
     QAction* m_worst = nullptr;
     std::optional<Array> m_exact; ///< The reference's output, which may be that of an fp64 run.
     std::optional<Array> m_variant;
     SideNames m_sides;
+    std::optional<OutputMask> m_mask; ///< If it is on show.
     TaskThread m_thread;
 };
 

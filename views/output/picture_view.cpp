@@ -251,12 +251,15 @@ void PictureView::paintPane(QPainter& painter, const Colours& c, Pane place) con
     const QTransform screen = toScreen(pane);
     const double devicePixels = scale() * devicePixelRatioF();
     const int wanted = content == ErrorPane ? qCeil(-std::log2(devicePixels) - 0.3) : qFloor(-std::log2(devicePixels));
-    const QImage& image = levels[std::clamp(wanted, 0, static_cast<int>(levels.size()) - 1)];
+    const int level = std::clamp(wanted, 0, static_cast<int>(levels.size()) - 1);
+    const QImage& image = levels[level];
     const QTransform imageToScreen =
         QTransform::fromScale(pictureSize().width() / image.width(), pictureSize().height() / image.height()) * screen;
     const QRect pixels = pixelsOf(image, imageToScreen.inverted().mapRect(QRectF(pane)));
     painter.setRenderHint(QPainter::SmoothPixmapTransform, devicePixels < 2);
     painter.drawImage(imageToScreen.mapRect(QRectF(pixels)), image.copy(pixels));
+    if (content == VariantPane && !m_pictures->mask.empty())
+        painter.drawImage(imageToScreen.mapRect(QRectF(pixels)), m_pictures->mask[level].copy(pixels));
     if (scale() >= readableScale() - 0.5)
         paintValues(painter, content, image, pixels, screen);
 

@@ -138,4 +138,27 @@ Pictures preparePictures(const Array& exact, const std::optional<Array>& variant
     return pictures;
 }
 
+bool isFilledIn(const Perforation& perforation, const Shape& shape, std::uint64_t index, std::uint64_t channels) {
+    const std::uint64_t distinct = perforation.dependsOn(shape.size() - 1) || shape.back() == 1 ? channels : 1;
+    for (std::uint64_t channel = 0; channel < distinct; ++channel)
+        if (!isKept(perforation, shape, index + channel))
+            return true;
+    return false;
+}
+
+void addMask(Pictures& pictures, const Perforation& perforation, QRgb tint, const std::stop_token& stop) {
+    const ArrayForm& form = pictures.form;
+    QImage image(static_cast<int>(form.width), static_cast<int>(form.height), QImage::Format_ARGB32_Premultiplied);
+    std::uint64_t index = form.indexOf(pictures.slice, 0, 0);
+    for (int y = 0; y < image.height(); ++y) {
+        if (stop.stop_requested())
+            return;
+        for (QRgb& pixel : std::span(reinterpret_cast<QRgb*>(image.scanLine(y)), form.width)) {
+            pixel = isFilledIn(perforation, pictures.exactValues.shape, index, form.channels) ? qPremultiply(tint) : 0;
+            index += form.channels;
+        }
+    }
+    pictures.mask = averagedLevels(std::move(image));
+}
+
 } // namespace leeway::views

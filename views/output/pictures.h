@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/technique/perforation/perforation.h"
 #include "views/output/array_form.h"
 
 #include <QImage>
@@ -30,10 +31,16 @@ struct Pictures {
     std::array<std::uint64_t, 64> histogram{}; ///< Of the pixels' errors, from 0 to the largest.
     bool hasNonFinite = false;
     SideNames sides;
+    Pyramid mask; ///< A tint on the pixels that were filled in, to lay over the variant. It may be empty.
 };
 
 /// Returns early, with unfinished pictures, when stopped.
 [[nodiscard]] Pictures preparePictures(const Array& exact, const std::optional<Array>& variant, std::uint64_t slice,
                                        QRgb nonFinite, const std::stop_token& stop = {});
+
+/// Whether any channel of an element, whose first is at a flat index, is not kept.
+[[nodiscard]] bool isFilledIn(const Perforation& perforation, const Shape& shape, std::uint64_t index,
+                              std::uint64_t channels);
+void addMask(Pictures& pictures, const Perforation& perforation, QRgb tint, const std::stop_token& stop = {});
 
 } // namespace leeway::views

@@ -122,6 +122,8 @@ void VectorView::draw() {
     drawValues(m_exact, m_sides.reference, c.exact, m_flipped || !m_variant);
     if (m_variant && !m_flipped)
         drawValues(*m_variant, m_sides.scored, c.variant, true);
+    if (m_variant && !m_filledRows.empty())
+        drawMask();
     if (m_variant)
         drawErrors();
     m_valueMark = m_plot->addPoints({}, {}, ring(c.selected, 11));
@@ -143,6 +145,20 @@ void VectorView::drawValues(const Array& values, const QString& name, const QCol
     graph->setLineStyle(m_column ? QCPGraph::lsLine : QCPGraph::lsNone);
     graph->setPen(colour);
     graph->setName(name);
+    graph->addToLegend();
+}
+
+void VectorView::drawMask() {
+    QVector<double> x;
+    QVector<double> y;
+    for (const std::uint64_t row : m_filledRows) {
+        if (const QPointF point = pointOf(*m_variant, row); !std::isnan(point.x())) {
+            x << point.x();
+            y << point.y();
+        }
+    }
+    QCPGraph* graph = m_plot->addPoints(x, y, disc(QColor(maskTint), 4.5));
+    graph->setName("filled in");
     graph->addToLegend();
 }
 

@@ -20,6 +20,8 @@ public:
     /// With no column, the first two are drawn as points in the plane, and the error is each row's largest.
     void setArrays(const Array& exact, const std::optional<Array>& variant, std::optional<int> column,
                    const SideNames& sides = {});
+    /// Marks the variant's rows that were filled in, from the next `setArrays` on.
+    void setFilledRows(std::vector<std::uint64_t> rows) { m_filledRows = std::move(rows); }
     /// Draws exact over the variant, and not under it.
     void setFlipped(bool flipped);
     void fit();
@@ -36,6 +38,7 @@ protected:
 private:
     void draw();
     void drawValues(const Array& values, const QString& name, const QColor& colour, bool onTop);
+    void drawMask();
     void drawErrors();
     [[nodiscard]] QPointF pointOf(const Array& values, std::uint64_t row) const;
     [[nodiscard]] double errorOf(std::uint64_t row) const;
@@ -49,6 +52,7 @@ private:
     Array m_exact;
     std::optional<Array> m_variant;
     SideNames m_sides;
+    std::vector<std::uint64_t> m_filledRows;
     std::optional<int> m_column;
     std::uint64_t m_rows = 0;
     std::uint64_t m_columns = 1;

@@ -59,6 +59,10 @@ void ChoiceEditor::addField(const OptionSpec& option) {
                 report();
             edit->setModified(false);
         });
+        connect(edit, &QLineEdit::textEdited, this, [this] {
+            if (m_typed)
+                m_typed(options());
+        });
         field.get = [edit] { return edit->text(); };
         field.set = [edit](const QString& value) { edit->setText(value); };
         control = edit;
@@ -133,13 +137,17 @@ void ChoiceEditor::arrange() {
     setFixedHeight(bottom);
 }
 
-void ChoiceEditor::report() {
+std::vector<Choice::Option> ChoiceEditor::options() const {
     std::vector<Choice::Option> options;
     options.reserve(m_fields.size());
     for (const Field& field : m_fields)
         if (applies(field.spec, options))
             options.push_back({field.spec.key, field.get().toStdString()});
-    m_edited(std::move(options));
+    return options;
+}
+
+void ChoiceEditor::report() {
+    m_edited(options());
 }
 
 } // namespace leeway::views

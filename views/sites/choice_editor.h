@@ -19,6 +19,8 @@ public:
     ChoiceEditor(const TechniqueInfo& technique, Edited edited);
 
     void setOptions(const std::vector<Choice::Option>& options);
+    /// `typed` hears of each change to a text field, before that is finished and reported.
+    void whileTyping(Edited typed) { m_typed = std::move(typed); }
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -33,9 +35,11 @@ private:
     void addField(const OptionSpec& option);
     void arrange();
     void report();
+    [[nodiscard]] std::vector<Choice::Option> options() const;
 
     std::vector<Field> m_fields;
     Edited m_edited;
+    Edited m_typed;
 };
 
 } // namespace leeway::views

@@ -1,10 +1,11 @@
 #include "views/sites/site_row.h"
 
+#include "core/explore/perforation/pattern.h"
 #include "core/explore/plan_editing.h"
 #include "views/common/chip.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
-#include "views/sites/choice_editor.h"
+#include "views/sites/perforation_editor.h"
 #include "views/sites/value_badges.h"
 #include "views/state/workbench.h"
 
@@ -47,9 +48,10 @@ QLabel* smallLabel(const char* name, const QString& text) {
 
 } // namespace
 
-SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction)
-    : m_workbench(workbench), m_site(site.site), m_nameSpace(new QWidget), m_badges(new ValueBadges),
-      m_details(new QVBoxLayout), m_interfaceMark(smallLabel("interfaceMark", "⇄ Changes the kernel's interface")),
+SiteRow::SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction, GalleryOpener openGallery)
+    : m_workbench(workbench), m_openGallery(std::move(openGallery)), m_site(site.site), m_nameSpace(new QWidget),
+      m_badges(new ValueBadges), m_details(new QVBoxLayout),
+      m_interfaceMark(smallLabel("interfaceMark", "⇄ Changes the kernel's interface")),
       m_pattern(smallLabel("pattern", {})), m_values(smallLabel("values", {})),
       m_reasons(smallLabel("reasons", reasonsOf(site.offers))) {
     setObjectName(qs(m_site.id));
@@ -107,6 +109,24 @@ void SiteRow::addToggle(const Offer& offer, QBoxLayout& line) {
     line.addWidget(chip);
 }
 
+void SiteRow::addEditor(Toggle& toggle) {
+    const auto edited = [this, &toggle](std::vector<Choice::Option> options) {
+        toggle.options = std::move(options);
+        apply(toggle, true);
+    };
+    const auto adopt = [&](auto* editor) {
+        toggle.editor = editor;
+        toggle.showOptions = [editor](const std::vector<Choice::Option>& options) { editor->setOptions(options); };
+        editor->setOptions(toggle.options);
+        m_details->addWidget(editor);
+    };
+    if (perforatesData(toggle.technique.name))
+        adopt(new PerforationEditor(toggle.technique, m_workbench.inventory().bufferShapes.at(m_site.id), edited,
+                                    [this, &toggle] { m_openGallery({toggle.technique.name, m_site.id}); }));
+    else
+        adopt(new ChoiceEditor(toggle.technique, edited));
+}
+
 void SiteRow::apply(const Toggle& toggle, bool on) {
     const Plan& plan = m_workbench.plan();
     const QString what = withoutMnemonics(qs(toggle.technique.name + " on " + m_site.id));
@@ -123,18 +143,12 @@ void SiteRow::showPlan(const Plan& plan) {
         toggle.chip->setChecked(choice != nullptr);
         // A declined choice that came from the command line can still be switched off.
         toggle.chip->setEnabled(choice != nullptr || !toggle.declined);
-        if (choice && !toggle.editor && !toggle.technique.options.empty()) {
-            toggle.editor = new ChoiceEditor(toggle.technique, [this, &toggle](std::vector<Choice::Option> options) {
-                toggle.options = std::move(options);
-                apply(toggle, true);
-            });
-            toggle.editor->setOptions(toggle.options);
-            m_details->addWidget(toggle.editor);
-        }
+        if (choice && !toggle.editor && !toggle.technique.options.empty())
+            addEditor(toggle);
         if (choice)
             toggle.options = choice->options;
         if (toggle.editor) {
-            toggle.editor->setOptions(toggle.options);
+            toggle.showOptions(toggle.options);
             toggle.editor->setVisible(choice != nullptr);
         }
     }

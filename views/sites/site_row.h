@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/access/pattern.h"
+#include "core/explore/perforation/gallery.h"
 #include "core/explore/ranges/ranges.h"
 
 #include <QWidget>
@@ -11,14 +12,15 @@ class QLabel;
 namespace leeway::views {
 
 class Chip;
-class ChoiceEditor;
 class ValueBadges;
 class Workbench;
+
+using GalleryOpener = std::function<void(const PerforationSite&)>;
 
 /// One site: its name, a toggle for each technique on offer, and the options of those that are on.
 class SiteRow : public QWidget {
 public:
-    SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction);
+    SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction, GalleryOpener openGallery);
 
     [[nodiscard]] const Site& site() const { return m_site; }
     void showPlan(const Plan& plan);
@@ -40,12 +42,15 @@ private:
         std::vector<Choice::Option> options; ///< The last ones used, so that off and on again changes nothing.
         bool declined = false;
         Chip* chip = nullptr;
-        ChoiceEditor* editor = nullptr; ///< Made when first needed.
+        QWidget* editor = nullptr; ///< Made when first needed.
+        std::function<void(const std::vector<Choice::Option>&)> showOptions;
     };
     void addToggle(const Offer& offer, QBoxLayout& line);
+    void addEditor(Toggle& toggle);
     void apply(const Toggle& toggle, bool on);
 
     Workbench& m_workbench;
+    GalleryOpener m_openGallery;
     Site m_site;
     QString m_detail;
     QString m_tip;

@@ -4,7 +4,6 @@
 #include "views/common/chip.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
-#include "views/sites/site_row.h"
 #include "views/state/workbench.h"
 
 #include <QApplication>
@@ -61,10 +60,10 @@ private:
 
 } // namespace
 
-SitesPanel::SitesPanel(Workbench& workbench)
-    : Panel("Sites", workbench.results()), m_workbench(workbench), m_filter(new QLineEdit), m_scroll(new QScrollArea),
-      m_flags(new QPlainTextEdit), m_ranges(workbench, [this] { askForRanges(); }),
-      m_buffers(workbench, [this] { askAboutBuffers(); }) {
+SitesPanel::SitesPanel(Workbench& workbench, GalleryOpener openGallery)
+    : Panel("Sites", workbench.results()), m_workbench(workbench), m_openGallery(std::move(openGallery)),
+      m_filter(new QLineEdit), m_scroll(new QScrollArea), m_flags(new QPlainTextEdit),
+      m_ranges(workbench, [this] { askForRanges(); }), m_buffers(workbench, [this] { askAboutBuffers(); }) {
     neverFade();
     m_filter->setObjectName("siteFilter");
     m_filter->setPlaceholderText("Filter sites");
@@ -142,7 +141,7 @@ void SitesPanel::rebuild() {
         bool quiet = true;
         for (const SiteOffers& site : sites) {
             if (site.site.kind == kind) {
-                group.rows.push_back(new SiteRow(m_workbench, site, functions.size() > 1));
+                group.rows.push_back(new SiteRow(m_workbench, site, functions.size() > 1, m_openGallery));
                 quiet = quiet && site.offers.empty();
             }
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/common/panel.h"
+#include "views/sites/site_row.h"
 #include "views/state/enquiry.h"
 
 class QAbstractButton;
@@ -10,12 +11,10 @@ class QScrollArea;
 
 namespace leeway::views {
 
-class SiteRow;
-
 /// The sites by kind, with their toggles, and the plan that these make.
 class SitesPanel : public Panel {
 public:
-    explicit SitesPanel(Workbench& workbench);
+    SitesPanel(Workbench& workbench, GalleryOpener openGallery);
     void focusFilter();
 
 protected:
@@ -35,6 +34,7 @@ private:
     void applyFilter();
 
     Workbench& m_workbench;
+    GalleryOpener m_openGallery;
     QLineEdit* m_filter;
     QScrollArea* m_scroll;
     QPlainTextEdit* m_flags;

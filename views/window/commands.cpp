@@ -4,6 +4,7 @@
 #include "views/code/source_panel.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/gallery/gallery_dialog.h"
 #include "views/output/output_panel.h"
 #include "views/planner/planner_dialog.h"
 #include "views/sites/sites_panel.h"
@@ -223,6 +224,10 @@ void Commands::addRunMenu() {
         menu, "Reach the Next &Occupancy Step…", Qt::Key_F9, [planner] { planner->plan(); },
         [&] { return workbench.isReady(); })
         ->setIconText("Next Occupancy Step…");
+    add(
+        menu, "Perforation &Gallery…", Qt::CTRL | Qt::Key_G, [this] { m_parts.workspace.gallery().browse(); },
+        [&] { return workbench.isReady() && !perforationSitesOf(workbench.inventory()).empty(); })
+        ->setIconText("Gallery…");
 }
 
 void Commands::addHelpMenu() {
@@ -255,7 +260,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     bar->addSeparator();
     addActions({"Run", "Stop"});
     bar->addSeparator();
-    addActions({"Reach the Next Occupancy Step", "Export Patch"});
+    addActions({"Reach the Next Occupancy Step", "Perforation Gallery", "Export Patch"});
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);

@@ -4,6 +4,7 @@
 #include "views/code/source_panel.h"
 #include "views/common/theme.h"
 #include "views/errors/error_tabs.h"
+#include "views/gallery/gallery_dialog.h"
 #include "views/lifetimes/lifetimes_panel.h"
 #include "views/model_plots/model_plots.h"
 #include "views/output/output_panel.h"
@@ -58,8 +59,10 @@ QTabWidget* tabsOf(const QString& name, std::initializer_list<Panel*> panels) {
 } // namespace
 
 Workspace::Workspace(Workbench& workbench)
-    : m_code(new CodeTabs(workbench)), m_sites(new SitesPanel(workbench)), m_variants(new VariantsPanel(workbench)),
-      m_output(new OutputPanel(workbench.results())) {
+    : m_code(new CodeTabs(workbench)),
+      m_sites(new SitesPanel(workbench, [this](const PerforationSite& site) { m_gallery->browse(site); })),
+      m_variants(new VariantsPanel(workbench)), m_output(new OutputPanel(workbench.results(), &workbench.inventory())),
+      m_gallery(new GalleryDialog(workbench, *this)) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);

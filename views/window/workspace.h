@@ -8,6 +8,7 @@ namespace leeway::views {
 
 class CodeTabs;
 class ErrorTabs;
+class GalleryDialog;
 class OutputPanel;
 class Panel;
 class SitesPanel;
@@ -33,6 +34,7 @@ public:
     [[nodiscard]] SitesPanel& sites() const { return *m_sites; }
     [[nodiscard]] VariantsPanel& variants() const { return *m_variants; }
     [[nodiscard]] OutputPanel& output() const { return *m_output; }
+    [[nodiscard]] GalleryDialog& gallery() const { return *m_gallery; }
     [[nodiscard]] const std::vector<QDockWidget*>& docks() const { return m_docks; }
     /// The code's tabs and the variants' plots; the model's views; and those that can be exported as pictures.
     [[nodiscard]] std::vector<Panel*> tabbedPanels() const;
@@ -55,6 +57,7 @@ private:
     SitesPanel* m_sites;
     VariantsPanel* m_variants;
     OutputPanel* m_output;
+    GalleryDialog* m_gallery;
     std::vector<QDockWidget*> m_docks;
     struct Share {
         int dock = 0;
