@@ -6,7 +6,7 @@ leeway=${LEEWAY_BUILD_DIR:-$root/build}/bin/leeway
 flags=("$@")
 
 if [[ ! -x $leeway ]] || ! command -v jq >/dev/null; then
-    echo "$(basename "$0"): this needs jq, and $leeway, which scripts/setup builds" >&2
+    echo "$(basename "$0"): this needs jq and $leeway, which scripts/setup provides" >&2
     exit 2
 fi
 
@@ -25,7 +25,7 @@ study_row() {
         def small: if . == null then "not finite" elif . == 0 then "0"
                    else (log10 | floor) as $e | "\(. / pow(10; $e) * 10 | round / 10)e\($e)" end;
         def row($what; $speedup; $error; $worst):
-            "| \($what) | \(.time.ms | figure) | \($speedup | figure)× | \(.model.bound // "") | \($error | small) | \($worst | small) |";
+            "| \($what) | \(.time.ms | figure) | \($speedup | figure)× | \(.model.bound // "" | gsub("_"; " ")) | \($error | small) | \($worst | small) |";
         (if .backend == "emulator" then "emulated" else "measured" end) as $basis
         | if $started != "" then empty else
             "| On \(.device) | Time, ms (\(.baseline.time.basis)) | Speed-up | Bound by | Error (\($basis)) | Largest error |",

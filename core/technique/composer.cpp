@@ -4,6 +4,7 @@
 #include "core/technique/launch/host_edits.h"
 #include "core/technique/launch/launcher.h"
 #include "core/technique/launch/stored_edits.h"
+#include "core/technique/quoting.h"
 #include "core/technique/retype_edits.h"
 #include "core/technique/statement_edits.h"
 
@@ -214,10 +215,7 @@ private:
 
 bool isLostIn(const Edit& edit, const ReplaceBody& replace, const SourceModel& source) {
     return edit.phase > Edit::Phase::Body && nestsIn(edit, source.functions[replace.kernel].kernel->body) &&
-           std::ranges::none_of(replace.body.parts, [&](const auto& part) {
-               const Span* quoted = std::get_if<Span>(&part);
-               return quoted && nestsIn(edit, *quoted);
-           });
+           !isKeptBy(replace.body, edit);
 }
 
 /// Refuses a choice whose work a new body would undo.

@@ -1,5 +1,7 @@
 #include "core/technique/edit.h"
 
+#include "core/technique/quoting.h"
+
 #include <algorithm>
 
 namespace leeway {
@@ -61,6 +63,9 @@ private:
                     return edit->phase >= outermost && nestsIn(*edit, *quoted);
                 });
                 renderRange(quoted->begin, quoted->end, inside);
+                for (const Edit* edit : m_edits)
+                    if (phase == Edit::Phase::Body && endsAtMark(code, *quoted, *edit))
+                        insert(edit->after, quoted->end, edit->phase);
                 continue;
             }
             for (const char c : std::get<std::string>(part)) {

@@ -52,8 +52,9 @@ Rewrites divideFast(const Syntax::Node& division, FunctionId function, const Sou
     if (!divisor || !division.span || !division.span->contains(*divisor) || divisor->begin < division.token->end ||
         source.textOf({divisor->file, division.token->end, divisor->begin}).find_first_of(",(") != std::string::npos)
         return tl::unexpected<std::string>("a macro spells part of it");
-    return std::vector<Rewrite>{WrapExpression{function, {divisor->file, division.token->begin, divisor->end}, "", ")"},
-                                WrapExpression{function, divisor->start(), "leeway::fast(", ""}};
+    const auto upTo = [&](std::uint32_t end) { return Span{divisor->file, division.token->begin, end}; };
+    return std::vector<Rewrite>{WrapExpression{function, upTo(divisor->end), "", ")"},
+                                WrapExpression{function, upTo(divisor->begin), "", "leeway::fast("}};
 }
 
 Rewrites rewritesFor(const Operation& operation, const SourceModel& source) {

@@ -1,6 +1,6 @@
 #include "plugins/tensor-core/tensor_core.h"
 
-#include "core/job/job.h"
+#include "core/technique/job_steps.h"
 #include "plugins/tensor-core/tiled_kernel.h"
 
 #include <fmt/core.h>
@@ -51,13 +51,9 @@ tl::expected<Tiling, Obstacle> tilingOf(const SourceModel& source, FunctionId ke
 }
 
 /// `blockIdx.x * 16 + threadIdx.x` numbers the threads one by one only in blocks that are 16 wide.
-std::optional<Obstacle> findOtherBlock(std::span<const Step> steps, const Function& kernel, const Tiling& tiling) {
-    for (const Step& step : steps) {
-        if (const auto* repeat = std::get_if<RepeatStep>(&step.action))
-            if (auto found = findOtherBlock(repeat->steps, kernel, tiling))
-                return found;
-        const auto* launch = std::get_if<LaunchStep>(&step.action);
-        if (!launch || std::ranges::count(kernel.kernel->names, launch->kernel) == 0)
+std::optional<Obstacle> findOtherBlock(const Job& job, const Function& kernel, const Tiling& tiling) {
+    for (const LaunchStep* launch : actionsOf<LaunchStep>(job.steps)) {
+        if (std::ranges::count(kernel.kernel->names, launch->kernel) == 0)
             continue;
         for (const int axis : {0, 1}) {
             const Expression& size = launch->block[axis];
@@ -76,7 +72,7 @@ tl::expected<Tiling, Obstacle> checkedTiling(const Facts& facts, const Site& sit
                                              std::string_view sums) {
     auto tiling = tilingOf(facts.source, site.node, operands, sums);
     if (tiling && facts.job)
-        if (const auto obstacle = findOtherBlock(facts.job->steps, facts.source.functions[site.node], *tiling))
+        if (const auto obstacle = findOtherBlock(*facts.job, facts.source.functions[site.node], *tiling))
             return tl::unexpected(*obstacle);
     return tiling;
 }

@@ -177,7 +177,7 @@ __global__ void k(const float* in, float* out, int n) {
     };
     expectNear({"fast-math:k", "fast-math:call@17"}, exact, 1e-5);
     const std::vector<std::vector<std::string>> others{
-        {"precision:k:math=narrow"}, {"precision:d:to=f32:math=narrow", "merge:x,y", "perforate-loop:loop@20"}};
+        {"precision:k:math=narrow"}, {"precision:d:to=f32:math=narrow", "merge:k.x,y", "perforate-loop:loop@20"}};
     for (std::vector<std::string> plan : others) {
         const std::vector<float> expected = trial.outputOf(plan);
         plan.emplace_back("fast-math:k");

@@ -106,6 +106,23 @@ TEST(Narrow, LeavesOnlyTheConversionsAtBuffersAndParameters) {
     }
 }
 
+TEST(Narrow, LeavesNoDoubleOnTheWayToAStoredBuffer) {
+    Trial trial(R"(__global__ void k(const double* in, double* out, int n) {
+    const double mean = (in[threadIdx.x] + in[threadIdx.x + 1]) * 0.5;
+    out[threadIdx.x] = mean;
+    out[32 + threadIdx.x] = mean * in[n];
+})");
+    trial.write("k.toml", std::regex_replace(trial.read("k.toml"), std::regex("f32"), "f64"));
+    const auto in = [](int i) { return toF16((i * 37 % 101 + 1) / 7.0); };
+    for (const std::string to : {"f32", "f16"}) {
+        const Variant variant = trial.run({"precision:k:math=narrow:to=" + to, "storage:in,out"});
+        EXPECT_THAT(opcodesOn("f64", variant), ElementsAre()) << to;
+        const float sum = to == "f32" ? in(3) + in(4) : toF16(in(3) + in(4));
+        EXPECT_EQ(variant.outputs.at("out").at(3), toF16(sum / 2));
+        EXPECT_EQ(variant.outputs.at("out").at(35), toF16(sum / 2 * in(10)));
+    }
+}
+
 TEST(Narrow, TakesAVariableALoopAHelperOrACall) {
     Trial trial(R"(__device__ float third(float v) { return v / 3; }
 __device__ float seventh(float v) { return v / 7; }

@@ -16,8 +16,7 @@ constexpr int m = 70;
 constexpr int n = 83;
 constexpr int depth = 37;
 
-constexpr std::string_view prelude = R"(#define ARGS float* c, const float* a, const float* b, int m, int n, int depth
-#define X (blockIdx.x * blockDim.x + threadIdx.x)
+constexpr std::string_view prelude = R"(#define X (blockIdx.x * blockDim.x + threadIdx.x)
 #define Y (blockIdx.y * blockDim.y + threadIdx.y)
 #define AT(p, row, column, stride) p[(row) * (stride) + (column)]
 #define SIZE 70
@@ -25,12 +24,12 @@ __device__ int at(int row, int column, int stride) { return row * stride + colum
 __device__ float relu(float x) { return x > 0 ? x : 0; }
 __device__ int lane() { return threadIdx.x % 32; }
 )";
-constexpr int preludeLines = 8;
+constexpr int preludeLines = 7;
 
 struct Kernel {
     std::string body;
     std::string shape = "grid = [6, 6]\nblock = [16, 16]";
-    std::string parameters = "ARGS";
+    std::string parameters = "float* c, const float* a, const float* b, int m, int n, int depth";
     std::string arguments = R"("a", "b", 70, 83, 37)";
 };
 
@@ -109,7 +108,7 @@ TEST(TensorCore, EqualsTheCpuWithTheSameRoundings) {
     expectProduct(resultOf({"tensor-core:k0", "storage:a,b:to=bf16"}), toBf16, 16, towardsZero);
 
     EXPECT_THAT(products.refusalOf({"tensor-core:k0:as=bf16:accumulate=f16"}),
-                HasSubstr("k.cu:9: tensor-core: tensor cores add up products of bf16 only in f32"));
+                HasSubstr("k.cu:8: tensor-core: tensor cores add up products of bf16 only in f32"));
     Explorer onTuring = must(Explorer::open(products.workload(), {}, emulatorEnvironment("t4")));
     expectProduct(must(onTuring.evaluate({must(parseChoice("tensor-core:k0"))})).outputs.at("c0"), toF16, 16,
                   towardsZero);
@@ -143,11 +142,11 @@ TEST(TensorCore, ComputesWhatEachSpellingDidAndNothingElse) {
          "for (int k = 0; k < depth; ++k) s += b[k * n + bx * 16 + tx] * -a[k]; c[i * n + (bx * 16 + tx)] = s;",
          "grid = [5, 9]\nblock = [16, 8]"},
         // An empty sum reads nothing.
-        {plain.body, plain.shape, plain.parameters, R"("$null", "$null", 70, 83, 0)"},
-        // Nested guards, sizes in locals, and one block of one thread.
+        {plain.body, "grid = [1, 1]\nblock = [16, 16]", plain.parameters, R"("$null", "$null", 70, 83, 0)"},
+        // Nested guards, sizes in locals, and blocks of one thread.
         {"const int rows = m - 1; if (Y < rows) if (n > X && X < 50) { float s = 1; _Pragma(\"unroll 4\")"
          "for (int k = 0; k < 64; ++k) s += a[k * m + Y] * b[k * n + X]; c[Y * n + X] = s; }",
-         "grid = [100, 100]\nblock = [1, 1]"},
+         "grid = [51, 70]\nblock = [1, 1]"},
     };
     Products products(kernels);
     std::vector<std::string> choices;

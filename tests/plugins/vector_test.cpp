@@ -155,7 +155,7 @@ TEST(Vector, KeepsTheMeaningOfKernelsAtEverySizeAndAlignment) {
     for (const std::vector<std::string>& plan :
          std::initializer_list<std::vector<std::string>>{{"storage:in,out:to=f16:vector=2"},
                                                          {"storage:in:to=bf16:vector=4", "storage:counts:to=i8"},
-                                                         {"storage:in:to=e4m3:vector=4", "storage:out:to=f16"}}) {
+                                                         {"storage:in:to=e4m3:vector=2", "storage:out:to=f16"}}) {
         EXPECT_THAT(kernels.run(plan).remarks, Not(Contains(HasSubstr("keeps one element"))));
         const std::vector<float> packed = kernels.outputOf(plan);
         for (std::size_t i = 0; i < expected.size(); ++i)
@@ -221,6 +221,23 @@ steps = [{kernel = "add", grid = [16], block = [256], args = ["a", "b", "c", 409
     EXPECT_EQ(packed.globalSectors(), baseline.globalSectors() / 2);
     EXPECT_LE(packed.warpInstructions, 0.65 * baseline.warpInstructions);
     EXPECT_LE(packed.warpInstructions, 0.65 * single.warpInstructions);
+}
+
+// Every quotient here is exact.
+TEST(Vector, TakesFastMathAlong) {
+    Trial trial(R"(__global__ void k(const float* in, float* out, int n) {
+    const int i = threadIdx.x;
+    float v = in[i] * in[i], w = 64 / v;
+    w /= in[i]; // a cube
+    v /= n - 9.5f;
+    out[i] = w/in[i] + 8 / (2 * in[i]) * 3 - v / (n - 2) + sqrtf(4 / (1 / (in[i] * in[i])));
+})");
+    trial.write("k.toml", std::regex_replace(trial.read("k.toml"), std::regex("expr = .*"), "expr = '2 ^ (i % 3)'"));
+    const Variant variant = trial.run({"storage:in,out:vector=2", "fast-math:k"});
+    EXPECT_EQ(variant.figures.error, 0) << variant.patch;
+    EXPECT_THAT(variant.patch, HasSubstr("); // a cube\n+"));
+    EXPECT_THAT(variant.ptx, HasSubstr("div.approx"));
+    EXPECT_THAT(variant.ptx, Not(::testing::ContainsRegex("(div|rcp|sqrt)\\.rn")));
 }
 
 constexpr const char* unsuitable = R"(__device__ int position() { return X; }

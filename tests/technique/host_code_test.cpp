@@ -91,7 +91,9 @@ args = ["weights", "a", "bias", "sum", "copy", 50]
 std::vector<Rewrite> smallerBlocks(const Facts& facts, FunctionId kernel) {
     ShapeChange shape{kernel};
     shape.grid[0] = ceilDiv(Extent::parameter(facts.source.kernels.back().parameters.size() - 1), 16);
-    shape.block[0] = min(Extent::block(0), 16);
+    // The first is the old width. Its spelling needs parentheses, and names for the parts that it repeats.
+    const Extent twice = Extent::block(0) * 2;
+    shape.block[0] = min(twice - (twice - twice / (Extent(6) / 3)), 16);
     return {LaunchChange{.shapes = {shape}}};
 }
 

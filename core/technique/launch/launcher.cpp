@@ -1,5 +1,6 @@
 #include "core/technique/launch/launcher.h"
 
+#include "core/technique/launch/size_writer.h"
 #include "core/technique/statement_edits.h"
 
 #include <fmt/format.h>
@@ -26,27 +27,6 @@ struct Settings {
 constexpr std::array<std::string_view, scalarTypeNames.size()> numberSpellings{
     "double", "float",          "",    "",         "signed char", "unsigned char",
     "short",  "unsigned short", "int", "unsigned", "long long",   "unsigned long long"};
-
-/// In `long long`, so that it is the number that the job works out.
-std::string codeOf(const Extent& extent, const Settings& settings, const HostKernel& kernel, bool isOperand = false) {
-    using Op = Extent::Op;
-    const auto leaf = [&](const std::string& name) { return isOperand ? "(long long)" + name : name; };
-    switch (extent.op) {
-    case Op::Number: return std::to_string(extent.value);
-    case Op::Grid: return leaf(settings.grid + '.' + "xyz"[extent.value]);
-    case Op::Block: return leaf(settings.block + '.' + "xyz"[extent.value]);
-    case Op::Parameter: return leaf(kernel.parameters[extent.value]);
-    case Op::Axis: return leaf(extent.spelling);
-    default: break;
-    }
-    const std::string left = codeOf(extent.operands[0], settings, kernel, true);
-    const std::string right = codeOf(extent.operands[1], settings, kernel, true);
-    const std::string code =
-        extent.op >= Op::Min
-            ? fmt::format("{0} {2} {1} ? {0} : {1}", left, right, extent.op == Op::Min ? '<' : '>')
-            : fmt::format("{} {} {}", left, "+-*/"[static_cast<int>(extent.op) - static_cast<int>(Op::Add)], right);
-    return isOperand ? '(' + code + ')' : code;
-}
 
 /// The text of a kernel's parameters, where some have their stored types.
 std::string parametersOf(const HolderFormats& holders, Span list, const SourceModel& source) {
@@ -80,14 +60,21 @@ std::string bodyOf(const Launcher& launcher, const std::string& indent, const So
     const Settings settings(source);
     const HostKernel& kernel = launcher.kernel;
     std::string body = " {\n";
+    LaunchSizeWriter writer(launcher.shape ? *launcher.shape : ShapeChange(), settings.grid, settings.block, kernel,
+                            source);
+    const auto addStatement = [&](const std::string& statement) {
+        for (const std::string& declaration : writer.takeDeclarations())
+            body += fmt::format("{}    {}\n", indent, declaration);
+        body += fmt::format("{}    {}\n", indent, statement);
+    };
     const auto declare = [&](const std::string& old, std::array<Extent, 3> ShapeChange::* extents, const char* wanted) {
         if (!launcher.shape || launcher.shape->*extents == ShapeChange().*extents)
             return old;
         std::vector<std::string> sizes;
         for (const Extent& extent : launcher.shape->*extents)
-            sizes.push_back(codeOf(extent, settings, kernel));
+            sizes.push_back(writer.sizeOf(extent));
         const std::string name = freshName(source, wanted);
-        body += fmt::format("{}    const dim3 {}({});\n", indent, name, fmt::join(sizes, ", "));
+        addStatement(fmt::format("const dim3 {}({});", name, fmt::join(sizes, ", ")));
         return name;
     };
     const std::string grid = declare(settings.grid, &ShapeChange::grid, "new_grid");
@@ -96,12 +83,12 @@ std::string bodyOf(const Launcher& launcher, const std::string& indent, const So
         kernel.templateParameters.empty() ? "" : fmt::format("<{}>", fmt::join(kernel.templateParameters, ", "));
     std::string arguments;
     for (const AddedParameter& added : launcher.shape ? launcher.shape->parameters : std::vector<AddedParameter>()) {
-        body += fmt::format("{}    const int {} = {};\n", indent, added.name, codeOf(added.value, settings, kernel));
+        addStatement(fmt::format("const int {} = {};", added.name, writer.sizeOf(added.value)));
         arguments += added.name + ", ";
     }
     arguments += argumentsOf(launcher, source);
     const auto launch = [&](const std::string& name, const std::string& shape) {
-        body += fmt::format("{}    {}{}<<<{}, {}>>>({});\n", indent, name, instance, shape, settings.stream, arguments);
+        addStatement(fmt::format("{}{}<<<{}, {}>>>({});", name, instance, shape, settings.stream, arguments));
     };
     launch(kernel.name, fmt::format("{}, {}, {}", grid, block, settings.sharedBytes));
     if (launcher.shape && launcher.shape->follower)

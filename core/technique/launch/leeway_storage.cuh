@@ -11,6 +11,12 @@
 #endif
 
 namespace leeway {
+
+// The narrow numbers of the other headers.
+template <class Format, class Wide> struct rounded;
+template <class Format> struct narrow;
+template <class Format> struct product;
+
 namespace storage {
 
 #ifdef __CUDA_ARCH__
@@ -161,6 +167,17 @@ template <class Wide> struct parts<Wide, decltype(void(sizeof(Wide::x)))> {
     enum { lanes = sizeof(Wide) / sizeof(number) };
 };
 
+// A number that a float holds goes into a buffer of doubles without becoming one. A scale is applied in double.
+template <class Number> struct fits_float {};
+template <> struct fits_float<float> { typedef void type; };
+template <class Format, class Wide> struct fits_float<rounded<Format, Wide>> : fits_float<float> {};
+template <class Format> struct fits_float<narrow<Format>> : fits_float<float> {};
+template <class Format> struct fits_float<product<Format>> : fits_float<float> {};
+template <class Format, class Wide, class Number> struct skips_double {};
+template <class Format, class Number> struct skips_double<Format, double, Number> : fits_float<Number> {};
+template <class Whole, int Units, int Power, int Zero, class Number>
+struct skips_double<scaled<Whole, Units, Power, Zero>, double, Number> {};
+
 template <class Format, class Wide, int Lanes = parts<Wide>::lanes> struct element;
 
 // Acts like a variable of the type `Wide`, which is a number or a vector such as float4.
@@ -170,6 +187,8 @@ struct stored : element<Format, Wide> {
 
     LEEWAY_INLINE operator Wide() const { const stored all = *this; return all.load(); }
     LEEWAY_INLINE stored& operator=(Wide input) { stored all; all.store(input); return *this = all; }
+    template <class Number, class = typename skips_double<Format, Wide, Number>::type>
+    LEEWAY_INLINE stored& operator=(Number input) { stored all; all.packed = Format::pack(float(input)); return *this = all; }
 #define LEEWAY_UPDATE(sign) \
     template <class Other> LEEWAY_INLINE stored& operator sign##=(Other other) { return *this = Wide(Wide(*this) sign other); }
     LEEWAY_UPDATE(+) LEEWAY_UPDATE(-) LEEWAY_UPDATE(*) LEEWAY_UPDATE(/) LEEWAY_UPDATE(%)

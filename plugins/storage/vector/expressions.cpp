@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <utility>
 
 namespace leeway::packing {
 
@@ -32,6 +34,16 @@ std::string symbolOf(const Syntax::Node& node) {
 
 bool shortCircuits(const Syntax::Node& node) {
     return node.kind == Kind::Conditional || (node.kind == Kind::Binary && (node.text == "&&" || node.text == "||"));
+}
+
+/// Another choice may put a divisor in parentheses, so the new body marks where it begins and ends.
+std::optional<Span> divisorOf(const Syntax& syntax, NodeId id) {
+    const Syntax::Node& node = syntax[id];
+    return (node.text == "/" || node.text == "/=") && node.token ? syntax[node.children.back()].outer : std::nullopt;
+}
+
+Span endOf(Span span) {
+    return {span.file, span.end, span.end};
 }
 
 } // namespace
@@ -303,15 +315,33 @@ Code Expressions::spliced(NodeId id) {
         parts.end())
         return spelledOut(id);
 
+    std::set<std::uint32_t> marks;
+    for (const NodeId part : parts)
+        for (NodeId inner = part; inner != id; inner = *m_syntax[inner].parent)
+            if (const auto divisor = divisorOf(m_syntax, *m_syntax[inner].parent);
+                divisor && whole->contains(*divisor) && divisor->contains(spanOf(part)))
+                marks.insert(divisor->end);
+
     Code code;
     Span rest = *whole;
+    const auto quoteUpTo = [&](std::uint32_t end) {
+        if (rest.begin < end)
+            code += Span{rest.file, std::exchange(rest.begin, end), end};
+    };
+    const auto markUpTo = [&](std::uint32_t end) {
+        for (; !marks.empty() && *marks.begin() <= end; marks.erase(marks.begin())) {
+            quoteUpTo(*marks.begin());
+            code += rest.start();
+        }
+        quoteUpTo(end);
+    };
     for (const NodeId part : parts) {
-        if (rest.begin < spanOf(part).begin)
-            code += Span{rest.file, rest.begin, spanOf(part).begin};
+        markUpTo(spanOf(part).begin);
         code += forLane(part);
         rest.begin = spanOf(part).end;
     }
-    return rest.empty() ? code : code + rest;
+    markUpTo(rest.end);
+    return code;
 }
 
 Code Expressions::call(NodeId id) {
@@ -358,6 +388,8 @@ Code Expressions::spelledOut(NodeId id) {
     default:
         if (node.children.size() == 1 && !m_variation.varies(id))
             return node.isPostfix ? first + node.text : node.text + first;
+        if (const auto divisor = divisorOf(m_syntax, id); divisor && m_variation.varies(id))
+            return first + " / " + divisor->start() + operand(node.children[1]) + endOf(*divisor);
         return first + " " + (m_variation.varies(id) ? symbolOf(node) : node.text) + " " +
                (node.children.size() == 2 ? operand(node.children[1]) : Code("1"));
     }

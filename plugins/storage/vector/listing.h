@@ -13,6 +13,8 @@ public:
     explicit Listing(const SourceModel& source) : m_source(source) {}
 
     void add(const Code& line);
+    /// Adds to the end of the last line.
+    void append(const Code& more) { m_code += more; }
     /// Adds `opening`, indents what `body` adds, and adds `closing`.
     void nest(const Code& opening, const std::function<void()>& body, const Code& closing = "}");
     /// A name that neither the source nor this listing has yet.

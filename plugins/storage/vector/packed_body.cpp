@@ -127,6 +127,8 @@ private:
             line.erase(line.find_last_not_of(" \t\r") + 1);
             if (line.empty() && startsLine && !lines.eof())
                 m_listing.add({});
+            else if (!line.empty() && !startsLine && line.starts_with('/'))
+                m_listing.append(" " + line);
             else if (!line.empty() && !(line.starts_with('#') && m_variation.diverges(id)))
                 m_listing.add(line);
         }

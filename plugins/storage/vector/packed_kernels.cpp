@@ -108,7 +108,8 @@ Result<void> packKernels(const Facts& facts, std::span<const std::string> buffer
     form.remarks.push_back(fmt::format(
         "each thread of {} takes {} elements{}; blocks must be launched with a width that is a multiple of {}",
         fmt::join(packed, ", "), lanes,
-        format ? fmt::format(", and adds and multiplies what it loads in {}", nameOf(*format)) : "", lanes));
+        format ? fmt::format(", and adds and multiplies in {} what it loads from any buffer", nameOf(*format)) : "",
+        lanes));
     form.rewrites.emplace_back(std::move(change));
     form.headers = {storageHeaders().front(), vectorHeader};
     return {};
