@@ -1,3 +1,4 @@
-foreach(plugin precision merge perforate-loop perforate-output register-cap storage fast-math tensor-core bypass-cache swizzle replicate)
+foreach(plugin precision merge perforate-loop perforate-output register-cap storage fast-math tensor-core bypass-cache swizzle replicate
+    perforate-input approximate-load)
   add_subdirectory(${plugin})
 endforeach()

@@ -4,9 +4,11 @@
 #include "core/support/suggest.h"
 #include "gpu-backends/cuda/cuda_backend.h"
 #include "gpu-backends/emulator/emulator_backend.h"
+#include "plugins/approximate-load/approximate_load.h"
 #include "plugins/bypass-cache/bypass_cache.h"
 #include "plugins/fast-math/fast_math.h"
 #include "plugins/merge/merge.h"
+#include "plugins/perforate-input/perforate_input.h"
 #include "plugins/perforate-loop/perforate_loop.h"
 #include "plugins/perforate-output/perforate_output.h"
 #include "plugins/precision/precision.h"
@@ -48,7 +50,8 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
         card = cardOf(*gpu);
     return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
                                       makeLaunchBounds(), makeStorage(), makeFastMath(), makeTensorCore(),
-                                      makePerforateOutput(), makeBypassCache(), makeSwizzle(), makeReplicate()},
+                                      makePerforateOutput(), makeBypassCache(), makePerforateInput(),
+                                      makeApproximateLoad(), makeSwizzle(), makeReplicate()},
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,

@@ -6,3 +6,4 @@ leeway_library(technique
 leeway_embed(leeway_technique launch/leeway_storage.cuh)
 leeway_embed(leeway_technique launch/leeway_storage_host.cuh)
 leeway_embed(leeway_technique perforation/leeway_perforation.cuh)
+leeway_embed(leeway_technique leeway_loads.cuh)

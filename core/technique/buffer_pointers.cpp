@@ -58,7 +58,7 @@ std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& f
             for (const Argument::Address& address : launch->arguments[i].addresses)
                 if (group.contains(address.buffer))
                     found.push_back({launch->kernel, pointersFrom(launch->kernel, i, facts.source),
-                                     mayWrite(*launch, address.buffer, facts.source)});
+                                     mayWrite(*launch, address.buffer, facts.source), static_cast<std::uint32_t>(i)});
     return found;
 }
 

@@ -11,6 +11,7 @@ struct BufferPointers {
     std::string kernel; ///< As the workload names it.
     std::set<PointerId> pointers;
     bool mayBeWritten = false; ///< By this kernel, also through another parameter.
+    std::uint32_t parameter = 0;
 };
 
 /// A buffer and those that it swaps with, directly or not.

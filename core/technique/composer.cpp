@@ -42,6 +42,9 @@ public:
             if (const FunctionId function = *m_source.host->holders[id].function; !m_source.functions[function].kernel)
                 signatures.insert(function);
         addKernelChanges(m_launchChange, m_source, m_edits);
+        std::erase_if(m_edits, [&](const Edit& edit) {
+            return edit.phase == Edit::Phase::Read && m_claimedLoads.contains(edit.span);
+        });
         addClones(m_source, m_changed, signatures, m_edits);
         for (const ArrangeArray& array : m_arrays)
             arrange(array, types);
@@ -148,6 +151,10 @@ private:
         return {};
     }
 
+    Result<void> add(const ClaimLoad& load) {
+        return claim(&*m_claimedLoads.insert(load.load).first, load.where, "change this load", "keep one of the two");
+    }
+
     Result<void> add(const LimitRegisters& limit) {
         const Function& function = m_source.functions[limit.kernel];
         for (const Span old : function.kernel->registerAttributes)
@@ -210,6 +217,7 @@ private:
     std::vector<Retype> m_retypes;
     std::vector<ArrangeArray> m_arrays;
     std::set<FunctionId> m_changed;
+    std::set<Span> m_claimedLoads;
     std::vector<Edit> m_edits;
 };
 

@@ -83,6 +83,12 @@ struct ReplaceName {
     std::string replacement;
 };
 
+/// Says that a choice needs the address of a load, and gives the value in its declared type. Only one choice may do so.
+struct ClaimLoad {
+    Span load;
+    Location where;
+};
+
 /// Replaces a kernel's launch bounds or register limit. Only one choice may do so.
 struct LimitRegisters {
     FunctionId kernel = 0;
@@ -111,8 +117,9 @@ struct WrapBody {
     bool operator==(const WrapBody&) const = default;
 };
 
-using Rewrite = std::variant<Retype, ArrangeArray, ChangeLoop, BeginLoopBody, BeginBlock, SurroundStatements,
-                             WrapExpression, ReplaceName, LimitRegisters, ReplaceBody, WrapBody, LaunchChange>;
+using Rewrite =
+    std::variant<Retype, ArrangeArray, ChangeLoop, BeginLoopBody, BeginBlock, SurroundStatements, WrapExpression,
+                 ReplaceName, ClaimLoad, LimitRegisters, ReplaceBody, WrapBody, LaunchChange>;
 
 /// A header that a patch carries. It includes nothing, so those that it needs come before it in a list.
 struct DeviceHeader {

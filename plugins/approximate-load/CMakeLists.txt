@@ -1,0 +1,2 @@
+leeway_library(approximate_load SOURCES approximate_load.cpp PUBLIC leeway_technique PRIVATE leeway_model fmt::fmt)
+leeway_embed(leeway_approximate_load leeway_approximate_load.cuh)
