@@ -141,6 +141,10 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     CLI::Option* save =
         run.add_option("--save", arguments.savePath, "Keeps the variant in an exploration")->type_name("X.leeway");
     run.add_option("--name", arguments.name, "Names the saved variant")->needs(save)->type_name("NAME");
+    run.add_option("--schedules", arguments.environment.schedules,
+                   "Checks every block for races under this many schedules; 6 if the plan drops a barrier")
+        ->check(CLI::Range(3, 1000).description(""))
+        ->type_name("N");
     addBudget(run, arguments, "Exits with 1 if the error is larger: 5% or 0.05");
     addReference(run, arguments);
 

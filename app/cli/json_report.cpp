@@ -137,10 +137,8 @@ std::string asJson(const Comparison& comparison, std::span<const std::string> wa
             json["baseline"].erase(key);
     if (comparison.of == Comparison::Of::Outputs)
         json["reference"] = nameOf(comparison.reference);
-    if (comparison.variant) {
+    if (comparison.variant)
         json["variant"] = sideOf(comparison, *comparison.variant);
-        json["variant"]["races"] = nullptr; // Not 0: no backend looks for races.
-    }
     return commandJson(json, warnings);
 }
 

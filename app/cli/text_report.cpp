@@ -1,12 +1,14 @@
 #include "app/cli/report.h"
 
 #include "app/cli/launch_report.h"
+#include "app/cli/race_text.h"
 #include "app/cli/text_table.h"
 #include "core/advice/advice.h"
 #include "core/advice/costs.h"
 #include "core/advice/units.h"
 #include "core/explore/bands.h"
 #include "core/explore/errors/rescore.h"
+#include "core/explore/races/race_check.h"
 
 #include <fmt/format.h>
 
@@ -55,7 +57,7 @@ std::string adviceText(const Comparison& comparison) {
 }
 
 std::string_view outputBasis(const Figures& figures) {
-    return figures.time.basis == TimeBasis::Measured ? "measured" : "emulated";
+    return isErrorMeasured(figures) ? "measured" : "emulated";
 }
 
 std::string offersText(const std::vector<Offer>& offers) {
@@ -227,7 +229,7 @@ std::string asText(const Comparison& comparison) {
         if (shown && !shown->printed.empty())
             text += fmt::format("\nthe {} printed:\n{}\n", shown == variant ? "variant" : "baseline", shown->printed);
     const bool profiles = comparison.of == Comparison::Of::Performance;
-    text += profiles ? launchesText(comparison) : adviceText(comparison);
+    text += profiles ? launchesText(comparison) : adviceText(comparison) + racesText(comparison);
     if (!variant)
         return text;
 

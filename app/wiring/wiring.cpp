@@ -6,6 +6,7 @@
 #include "gpu-backends/emulator/emulator_backend.h"
 #include "plugins/approximate-load/approximate_load.h"
 #include "plugins/bypass-cache/bypass_cache.h"
+#include "plugins/elide-sync/elide_sync.h"
 #include "plugins/fast-math/fast_math.h"
 #include "plugins/merge/merge.h"
 #include "plugins/perforate-input/perforate_input.h"
@@ -51,12 +52,13 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
     return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
                                       makeLaunchBounds(), makeStorage(), makeFastMath(), makeTensorCore(),
                                       makePerforateOutput(), makeBypassCache(), makePerforateInput(),
-                                      makeApproximateLoad(), makeSwizzle(), makeReplicate()},
+                                      makeApproximateLoad(), makeSwizzle(), makeReplicate(), makeElideSync()},
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,
                        .cacheFolder = request.useCache ? defaultCacheFolder() : std::nullopt,
-                       .emulator = backend->gpu() ? makeEmulatorBackend() : nullptr};
+                       .emulator = backend->gpu() ? makeEmulatorBackend() : nullptr,
+                       .schedules = request.schedules};
 }
 
 } // namespace leeway

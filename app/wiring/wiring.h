@@ -10,6 +10,7 @@ struct EnvironmentRequest {
     std::string device; ///< Empty for the backend's own card, or the default one.
     RunOptions runOptions;
     bool useCache = true;
+    std::optional<int> schedules;
 };
 
 /// Puts the plugins and a backend together. Asking whether there is a GPU may take a second.

@@ -4,6 +4,7 @@
 #include "core/explore/errors/rescore.h"
 #include "core/explore/errors/wide_reference.h"
 #include "core/explore/kernel_figures.h"
+#include "core/explore/races/race_checker.h"
 #include "core/explore/stray_costs.h"
 #include "core/model/bands.h"
 #include "core/technique/launch/changed_job.h"
@@ -54,7 +55,8 @@ std::optional<double> worstErrorOf(const std::map<std::string, Quality>& outputs
 }
 
 Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& environment)
-    : m_workload(std::move(workload)), m_builder(&builder), m_environment(&environment) {
+    : m_workload(std::move(workload)), m_builder(&builder), m_environment(&environment),
+      m_raceChecker(std::make_shared<RaceChecker>(builder, environment)) {
     std::ranges::transform(m_workload.kernels, std::back_inserter(m_kernels), &NameUse::name);
     if (Tracer* tracer = (environment.emulator ? environment.emulator : environment.backend)->tracer())
         m_modeller.emplace(*tracer, environment.card, environment.cacheFolder);
@@ -175,6 +177,8 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     const bool timesApart = measures && m_timingJob;
     jobs.push_back(LEEWAY_TRY(
         jobFor(build.program, Size::Quality, measures && !timesApart ? JobGoal::OutputsAndTime : JobGoal::Outputs)));
+    if (!measures)
+        jobs.front().raceSearch.extent = RaceSearch::Extent::Sample;
     if (timesApart)
         jobs.push_back(LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time)));
     const std::size_t timedJob = jobs.size() - 1;
@@ -185,6 +189,7 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     const Stopwatch executing;
     const std::vector<JobResult> results = LEEWAY_TRY(runAll(jobs, control));
     LEEWAY_TRY(addModel(variant, timed, control));
+    LEEWAY_TRY(m_raceChecker->addSample(jobs.front(), results.front(), variant, control));
     figures.executeWallMs = executing.elapsedMs();
 
     const JobResult& own = results.front();
@@ -222,6 +227,7 @@ Result<Variant> Evaluator::baseline(const Control& control) {
         variant.figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
         variant.figures.error = worstErrorOf(variant.figures.outputs);
     }
+    LEEWAY_TRY(m_raceChecker->addSchedules(*this, m_builder->baseline(), m_yardsticks, variant, control));
     return m_baseline.emplace(std::move(variant));
 }
 
@@ -281,6 +287,10 @@ Result<Variant> Evaluator::evaluate(const Build& build, const Control& control) 
     Figures& figures = variant.figures;
     figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
     figures.error = worstErrorOf(figures.outputs);
+    const Stopwatch checking;
+    LEEWAY_TRY(m_raceChecker->addSchedules(*this, build, m_yardsticks, variant, control));
+    figures.executeWallMs += checking.elapsedMs();
+    m_baseline->figures.races = m_raceChecker->ofBaseline();
     compareTimes(figures, m_baseline->figures);
     return variant;
 }

@@ -5,6 +5,7 @@
 
 namespace leeway {
 
+class RaceChecker;
 struct Ranges;
 
 /// By the name of each output.
@@ -57,6 +58,7 @@ public:
     [[nodiscard]] Result<std::map<std::string, Array>> outputsOf(const Job& job, const Control& control) const;
     /// In the types that the workload declares.
     [[nodiscard]] Result<std::map<std::string, Array>> outputsOf(const Program& program, const Control& control) const;
+    [[nodiscard]] RaceChecker& raceChecker() { return *m_raceChecker; }
     /// Where `rangesOf` keeps its answer.
     [[nodiscard]] std::shared_ptr<const Ranges>& keptRanges() { return m_ranges; }
 
@@ -91,6 +93,7 @@ private:
     std::optional<Job> m_wideJob;
     Yardsticks m_yardsticks;
     std::shared_ptr<const Ranges> m_ranges;
+    std::shared_ptr<RaceChecker> m_raceChecker;
 };
 
 } // namespace leeway

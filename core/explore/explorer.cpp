@@ -3,6 +3,7 @@
 #include "core/compile/toolkit.h"
 #include "core/explore/buffer_ranges.h"
 #include "core/explore/cross_check.h"
+#include "core/explore/races/race_check.h"
 #include "core/explore/tuner.h"
 #include "core/support/files.h"
 
@@ -154,8 +155,12 @@ struct Explorer::State {
                                             resources.registers, own)));
         const Variant* kept = findRecent(build.plan);
         const Result<Variant> ran = kept ? Result<Variant>(*kept) : run(build, control);
-        const auto difference =
-            ran.and_then([&](const Variant& variant) { return evaluator->differenceFrom(variant, *program, control); });
+        const auto difference = ran.and_then([&](Variant variant) -> Result<std::optional<double>> {
+            // nvcc's code runs under the ordinary schedule, so it is not held against the worst.
+            if (variant.figures.races && variant.figures.races->givesError)
+                variant.outputs = LEEWAY_TRY(evaluator->outputsOf(build.program, control));
+            return evaluator->differenceFrom(variant, *program, control);
+        });
         if (!difference)
             return find("nvcc compiles the patched file, but the outputs could not be compared: " +
                         toString(difference.error()));

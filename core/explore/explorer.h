@@ -19,6 +19,9 @@ struct Environment {
     RunOptions runOptions;
     std::optional<std::filesystem::path> cacheFolder; ///< Absent to use no cache.
     std::shared_ptr<Backend> emulator; ///< Beside a GPU's backend, so that the model can stand beside its measurement.
+    /// If set, every plan is checked for races in full, under this many schedules, and not only one that drops a
+    /// barrier.
+    std::optional<int> schedules;
 };
 
 struct SiteOffers {

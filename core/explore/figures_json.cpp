@@ -1,6 +1,7 @@
 #include "core/explore/figures_json.h"
 
 #include "core/explore/bands.h"
+#include "core/explore/races/race_json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -206,6 +207,9 @@ Json toJson(const Figures& figures) {
         json["noise"] = *figures.noise;
     if (const std::optional<ConversionFigure>& cost = figures.conversion)
         json["conversion"] = {{"ms", cost->ms}, {"basis", nameOf(TimeBasis::Modelled)}, {"bytes", cost->bytes}};
+    json["races"] = figures.races ? Json(figures.races->count()) : Json();
+    if (figures.races)
+        json["race_check"] = toJson(*figures.races);
     addModelAndEnergy(json, figures);
     return json;
 }
@@ -230,6 +234,8 @@ Figures figuresFromJson(const Json& json) {
         figures.outputs[name] = qualityFromJson(quality);
     if (json.contains("conversion"))
         figures.conversion = {json["conversion"].at("ms"), json["conversion"].at("bytes")};
+    if (json.contains("race_check"))
+        figures.races = std::make_shared<const RaceCheck>(raceCheckFromJson(json["race_check"]));
     readModelAndEnergy(json, figures);
     return figures;
 }

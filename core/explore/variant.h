@@ -10,6 +10,7 @@
 namespace leeway {
 
 struct Performance;
+struct RaceCheck;
 
 struct KernelFigures {
     std::string name;
@@ -58,6 +59,7 @@ struct Figures {
     std::map<std::string, Quality> outputs;     ///< Empty for the baseline.
     std::optional<double> noise;                ///< Of the baseline on a GPU: the error between two of its runs.
     std::optional<ConversionFigure> conversion; ///< At the size of `time`.
+    std::shared_ptr<const RaceCheck> races;     ///< Null if none were looked for.
 };
 
 /// A plan with its compiled code and results.

@@ -118,6 +118,28 @@ enum class JobGoal {
     Ranges,         ///< Run everything once and return the ranges of values. Only the emulator records them.
 };
 
+/// How the emulator deals out turns among the warps of a block.
+enum class WarpOrder {
+    Forward,     ///< The first warp first, and each runs until it must wait.
+    Backward,    ///< The same from the last warp.
+    Shuffled,    ///< The same in a seeded order, which changes at each barrier.
+    Bursts,      ///< In a seeded order, for up to 32 accesses to memory at a time.
+    Interleaved, ///< In a seeded order, for one or two accesses at a time.
+};
+
+/// What the emulator does to bring races to light. A GPU ignores it.
+struct RaceSearch {
+    enum class Extent {
+        None,
+        Sample, ///< A few blocks. With JobGoal::Time, the run ends once a little work is done.
+        Everything,
+    };
+    Extent extent = Extent::None;
+    WarpOrder order = WarpOrder::Forward;
+    std::uint32_t draw = 0; ///< Tells apart the schedules of one order and one seed.
+    bool poisons = false;   ///< Shared memory starts with every bit set, which is NaN or -1, and not as zeros.
+};
+
 /// All that a backend needs for one run.
 struct Job {
     JobCode code;
@@ -125,6 +147,7 @@ struct Job {
     std::vector<Step> steps;
     std::uint32_t variableCount = 0; ///< Repeat indices and values read. Params are already folded in.
     JobGoal goal = JobGoal::Outputs;
+    RaceSearch raceSearch;
 };
 
 } // namespace leeway

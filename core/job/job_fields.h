@@ -40,6 +40,16 @@ inline Names namesOf(JobGoal) {
     return names;
 }
 
+inline Names namesOf(WarpOrder) {
+    static constexpr std::array<std::string_view, 5> names{"forward", "backward", "shuffled", "bursts", "interleaved"};
+    return names;
+}
+
+inline Names namesOf(RaceSearch::Extent) {
+    static constexpr std::array<std::string_view, 3> names{"none", "sample", "everything"};
+    return names;
+}
+
 inline Names namesOf(ErrorKind) {
     static constexpr std::array<std::string_view, 5> names{"bad_input", "kernel_fault", "timeout", "backend_failure",
                                                            "cancelled"};
@@ -203,12 +213,20 @@ void eachField(Is<Step> auto& value, auto&& field) {
     field("where", value.where);
 }
 
+void eachField(Is<RaceSearch> auto& value, auto&& field) {
+    field("extent", value.extent);
+    field("order", value.order);
+    field("draw", value.draw);
+    field("poisons", value.poisons);
+}
+
 void eachField(Is<Job> auto& value, auto&& field) {
     field("code", value.code);
     field("buffers", value.buffers);
     field("steps", value.steps);
     field("variable_count", value.variableCount);
     field("goal", value.goal);
+    field("race_search", value.raceSearch, Since{1});
 }
 
 } // namespace leeway::job_fields

@@ -2,6 +2,7 @@
 
 #include "core/job/array.h"
 #include "core/job/seen_values.h"
+#include "core/support/error.h"
 
 #include <array>
 #include <map>
@@ -85,6 +86,40 @@ struct MeasuredTime {
     std::optional<double> joules; ///< Of one repeat, where the card reports its power.
 };
 
+/// Two lines at which threads of one block reach the same bytes, with nothing to say which comes first.
+struct Race {
+    enum class Action { Write, Update, Read }; ///< An update is an atomic one.
+    /// The gravest first.
+    enum class Kind {
+        Data,
+        Marked,    ///< Both accesses are atomic or volatile, which CUDA allows.
+        SameValue, ///< Either order leaves the same values.
+    };
+    struct Side {
+        Location where;
+        Action action = Action::Write;
+        Dim3 thread;
+    };
+
+    std::string kernel;
+    Kind kind = Kind::Data;
+    bool isWithinWarp = false; ///< The two threads were always of one warp.
+    bool isShared = true;      ///< If not, it is in global memory.
+    std::string array;         ///< Empty if it has no name.
+    std::array<Side, 2> sides; ///< The first writes or updates.
+    std::uint64_t times = 0;
+    // These and the sides' threads are those of the first time.
+    Dim3 block;
+    std::uint32_t offsetBytes = 0;
+};
+
+struct RaceFindings {
+    std::vector<Race> races; ///< One for each pair of lines and array, the gravest first.
+    std::uint64_t blocksChecked = 0;
+    std::uint64_t blocks = 0;
+    bool isWhole = true; ///< Every block was checked, from its start to its end.
+};
+
 struct JobResult {
     std::map<std::string, Array> outputs;
     std::vector<LaunchProfile> launches; ///< In order of first launch.
@@ -97,6 +132,7 @@ struct JobResult {
     std::vector<SeenValues> markRanges; ///< By the number of the mark, up to the last one that a kernel has.
     /// What the storage made for each of the job's buffers held at the start and after each step.
     std::vector<SeenValues> bufferRanges;
+    std::optional<RaceFindings> races;
 };
 
 } // namespace leeway

@@ -7,6 +7,16 @@
 
 namespace leeway::job_fields {
 
+inline Names namesOf(Race::Action) {
+    static constexpr std::array<std::string_view, 3> names{"write", "update", "read"};
+    return names;
+}
+
+inline Names namesOf(Race::Kind) {
+    static constexpr std::array<std::string_view, 3> names{"data", "atomic_or_volatile", "same_value"};
+    return names;
+}
+
 void eachField(Is<Dim3> auto& value, auto&& field) {
     field("x", value.x);
     field("y", value.y);
@@ -69,6 +79,31 @@ void eachField(Is<SeenValues> auto& value, auto&& field) {
     field("non_finite", value.nonFinite);
 }
 
+void eachField(Is<Race::Side> auto& value, auto&& field) {
+    field("where", value.where);
+    field("action", value.action);
+    field("thread", value.thread);
+}
+
+void eachField(Is<Race> auto& value, auto&& field) {
+    field("kernel", value.kernel);
+    field("kind", value.kind);
+    field("within_warp", value.isWithinWarp);
+    field("shared", value.isShared);
+    field("array", value.array);
+    field("sides", value.sides);
+    field("times", value.times);
+    field("block", value.block);
+    field("offset_bytes", value.offsetBytes);
+}
+
+void eachField(Is<RaceFindings> auto& value, auto&& field) {
+    field("races", value.races);
+    field("blocks_checked", value.blocksChecked);
+    field("blocks", value.blocks);
+    field("whole", value.isWhole);
+}
+
 void eachField(Is<JobResult> auto& value, auto&& field) {
     field("outputs", value.outputs);
     field("launches", value.launches);
@@ -80,6 +115,7 @@ void eachField(Is<JobResult> auto& value, auto&& field) {
     field("wall_ms", value.wallMs);
     field("mark_ranges", value.markRanges, Since{1});
     field("buffer_ranges", value.bufferRanges, Since{1});
+    field("races", value.races, Since{1});
 }
 
 void eachField(Is<GpuDescription> auto& value, auto&& field) {

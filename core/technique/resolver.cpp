@@ -105,6 +105,12 @@ Result<std::vector<PreparedChoice>> preparePlan(const Plan& plan, Techniques tec
             const Site* site = LEEWAY_TRY(SiteFinder(technique, sites, facts).find(name));
             if (std::ranges::count(resolved.sites, site) > 0)
                 return badInput(site->where, fmt::format("'{}' names '{}' twice", toString(choice), site->id));
+            for (const PreparedChoice& other : prepared)
+                if (site->kind == SiteKind::Barrier && std::ranges::count(other.resolved.sites, site) > 0)
+                    return badInput(site->where,
+                                    fmt::format("'{}' conflicts with '{}': both change this barrier",
+                                                toString(other.resolved.choice), toString(choice)),
+                                    "keep one of the two");
             resolved.sites.push_back(site);
             resolved.choice.sites.push_back(site->id);
         }

@@ -1,7 +1,7 @@
 find_package(TBB REQUIRED)
 
 # The interpreter. Only the program leeway-emulator, tests and benchmarks link it.
-leeway_sources(sources . decode instructions run trace)
+leeway_sources(sources . decode instructions races run trace)
 list(REMOVE_ITEM sources emulator_backend.cpp)
 leeway_library(emulator
   SOURCES ${sources}

@@ -1,6 +1,7 @@
 #include "gpu-backends/emulator/emulator.h"
 
 #include "gpu-backends/emulator/profiles.h"
+#include "gpu-backends/emulator/races/race_finder.h"
 #include "gpu-backends/emulator/ranging.h"
 
 namespace leeway::emulator {
@@ -10,7 +11,8 @@ class WholeRun final : public Target {
 public:
     WholeRun(const Task& task, DeviceMemory fresh)
         : Target(task, std::move(fresh)), m_counting(memory(), task.threads, task.settings.unit),
-          m_observers(task.settings.counts ? m_counting.observers() : std::vector<Observer*>(task.threads)) {}
+          m_observers(task.settings.counts ? m_counting.observers() : std::vector<Observer*>(task.threads)),
+          m_races(task) {}
 
     Result<JobResult> run() {
         const Job& job = task().job;
@@ -22,14 +24,16 @@ public:
             }
         }
         m_result.launches = m_profiles.finish();
+        m_result.races = m_races.finish();
         m_result.wallMs = task().deadline.clock.elapsedMs();
         return std::move(m_result);
     }
 
     Result<void> launch(const Launch& launch) override {
-        const LaunchContext context = LEEWAY_TRY(contextFor(launch));
+        LaunchContext context = LEEWAY_TRY(contextFor(launch));
         m_profiles.noteLaunch(launch.shape);
-        LEEWAY_TRY(runWhole(context, m_observers, m_result.printed));
+        const std::vector<Observer*> observers = m_races.startLaunch(context, m_observers);
+        LEEWAY_TRY(m_races.finishLaunch(context, runWhole(context, observers, m_result.printed)));
         if (m_observers.front())
             m_profiles.add(launch.shape, context.program, m_counting.take(context.program));
         return {};
@@ -46,9 +50,12 @@ public:
     }
 
 private:
+    void adapt(Program& program) override { addPauses(program, task().job.raceSearch.order); }
+
     Counting m_counting;
     Profiles m_profiles;
     std::vector<Observer*> m_observers;
+    RaceFinder m_races;
     JobResult m_result;
 };
 
@@ -57,6 +64,10 @@ private:
 Result<JobResult> emulate(const Job& job, const Settings& settings, const Control& control) {
     JobResult result;
     LEEWAY_TRY(withTask(job, settings, control, [&](const Task& task) -> Result<void> {
+        if (job.goal == JobGoal::Time && job.raceSearch.extent == RaceSearch::Extent::Sample) {
+            result.races = LEEWAY_TRY(findFirstRaces(task));
+            return {};
+        }
         if (task.survey)
             LEEWAY_TRY(checkCanFinish(task, task.survey->warps, task.survey->heaviest));
         if (job.goal == JobGoal::Ranges)

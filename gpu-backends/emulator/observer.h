@@ -16,6 +16,9 @@ struct Access {
     std::uint32_t sizeBytes; ///< For each lane.
     std::uint32_t instruction;
     Kind kind;
+    /// Where an `st` has its values. An access that is not a plain op's has neither.
+    const Op* op = nullptr;
+    const std::byte* registers = nullptr;
 
     /// A lane that takes no part has the offset of the first one that does.
     [[nodiscard]] std::uint32_t offset(int lane) const { return firstOffset + footprint->distances[lane]; }
@@ -31,13 +34,21 @@ class Observer {
 public:
     virtual ~Observer() = default;
 
-    /// If so, it hears of each warp's path, and of its accesses to local and constant memory too.
+    /// If so, it hears of each warp's path and waits, and of its accesses to local and constant memory too.
     bool followsWarps = false;
 
+    /// Who is to hear of this block, up to and with its `finishedBlock`. It may be null.
+    virtual Observer* startedBlock(std::uint64_t /*flatIndex*/) { return this; }
     /// The warp of the block that what follows is about.
     virtual void switchedTo(std::size_t /*warp*/) {}
     /// The machine's active lanes have run a segment's ops, and have yet to branch. It may change their registers.
     virtual void ranSegment(std::uint32_t /*segment*/, std::byte* /*registers*/, Machine& /*machine*/) {}
+    /// The machine's active lanes have waited, each for the lanes in its mask: at `__syncwarp`, a shuffle or a vote.
+    virtual void lanesMet(const std::uint32_t* /*masks*/, const Machine& /*machine*/) {}
+    virtual void fenced() {}
+    virtual void arrivedAt(std::size_t /*barrier*/) {}
+    /// `warps` has a bit for each that waited. `isEveryone` if no other warp is left in the block.
+    virtual void released(std::size_t /*barrier*/, std::uint32_t /*warps*/, bool /*isEveryone*/) {}
     /// Global and shared memory.
     virtual void accessed(const Access& access) = 0;
     virtual void finishedBlock() = 0;

@@ -61,6 +61,7 @@ struct Segment {
         Exit,       ///< The lanes end.
         Collective, ///< Waits for the lanes that `operand` names. They then run the segment `next` at one moment.
         Barrier,    ///< Waits at the barrier whose number is in `operand`. A reduction goes through Program::exchange.
+        Pause,      ///< Goes on to `next`, but a schedule may give the other warps a turn first.
     };
     std::uint32_t firstOp = 0;
     std::uint32_t endOp = 0;

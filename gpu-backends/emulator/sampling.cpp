@@ -28,6 +28,7 @@ public:
             group.byArguments[launch.arguments].push_back(m_survey.standIns.size());
         m_survey.standIns.push_back(0);
         m_survey.warps += warpsOf(launch.shape);
+        m_survey.blocks += static_cast<double>(launch.shape.grid.volume());
         if (const double warps = warpsOf(launch.shape) * static_cast<double>(group.all.size()); warps > m_mostWarps) {
             m_mostWarps = warps;
             m_survey.heaviest = launch.where;

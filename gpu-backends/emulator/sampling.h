@@ -9,7 +9,8 @@ struct Survey {
     /// For each launch in order, the one that stands for it when only a sample runs.
     std::vector<std::size_t> standIns;
     std::uint64_t chosenLaunches = 0;
-    double warps = 0;  ///< Of all the launches.
+    double warps = 0; ///< Of all the launches.
+    double blocks = 0;
     Location heaviest; ///< The step that launches the most of them in one shape.
 };
 

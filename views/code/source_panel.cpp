@@ -5,6 +5,7 @@
 #include "core/explore/plan_editing.h"
 #include "core/support/files.h"
 #include "views/code/code_editor.h"
+#include "views/code/race_strip.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
 #include "views/performance/launch_text.h"
@@ -12,6 +13,8 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+
+#include <set>
 
 namespace leeway::views {
 
@@ -42,7 +45,7 @@ QString costTip(const Cost& cost) {
 
 SourcePanel::SourcePanel(Workbench& workbench)
     : Panel("Source", workbench.results()), m_workbench(workbench), m_picker(new QComboBox),
-      m_caption(new TermLabel("SourceCaption")) {
+      m_caption(new TermLabel("SourceCaption")), m_races(new RaceStrip(workbench.selection())) {
     neverFade();
     m_editor = new CodeEditor("sourceEditor", CodeEditor::Language::Cuda, [this](int line, const QString& word) {
         m_workbench.selection().select(selectedAt(m_workbench.inventory(), {shownFile(), line}, word.toStdString()));
@@ -53,6 +56,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
     column().addWidget(m_editor, 1);
     m_caption->setContentsMargins(8, 3, 8, 3);
     column().addWidget(m_caption);
+    column().addWidget(m_races);
 
     connect(m_picker, &QComboBox::activated, this, &Panel::invalidate);
     connect(&workbench, &Workbench::opened, this, [this] {
@@ -61,7 +65,10 @@ SourcePanel::SourcePanel(Workbench& workbench)
         listFiles();
     });
     connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
-    connect(&results(), &Results::stateChanged, this, [this] { m_editor->setGaugesStale(results().isStale()); });
+    connect(&results(), &Results::stateChanged, this, [this] {
+        m_editor->setGaugesStale(results().isStale());
+        m_races->setEnabled(!results().isStale());
+    });
     connect(&workbench, &Workbench::statusChanged, this, [this] {
         const std::string text = m_workbench.error() ? toString(*m_workbench.error()) : "";
         if (std::exchange(m_errorText, text) != text)
@@ -124,6 +131,7 @@ bool SourcePanel::refresh() {
     else
         showPressure();
     showNotes();
+    showRaces();
     showSelection();
     if (m_margin == Margin::TimeShare)
         revealDearestLine();
@@ -181,6 +189,21 @@ void SourcePanel::showNotes() {
                 m_editor->addNote(site.where.line, CodeEditor::Note::Choice, noteOf(*choice, site));
     if (const auto& error = m_workbench.error(); error && indexOf(error->where.file) == m_picker->currentIndex())
         m_editor->addNote(error->where.line, CodeEditor::Note::Error, "↑ " + qs(error->message).section('\n', 0, 0));
+}
+
+void SourcePanel::showRaces() {
+    const SharedVariant& shown = results().onSide();
+    const std::shared_ptr<const RaceCheck> check = shown ? shown->figures.races : nullptr;
+    m_races->showCheck(check, results().showsVariant(), m_files.front().name);
+    if (!check)
+        return;
+    // A line that is in many races gets the note of the gravest.
+    std::set<int> noted;
+    for (const auto& [race, isInBaseline] : check->races)
+        for (std::size_t side = 0; side < race.sides.size() && race.kind != Race::Kind::SameValue; ++side)
+            if (const Location& where = race.sides[side].where;
+                where.file == shownFile() && noted.insert(where.line).second)
+                m_editor->addNote(where.line, CodeEditor::Note::Error, raceNote(race, side));
 }
 
 void SourcePanel::showSelection() {

@@ -9,10 +9,11 @@ class QLabel;
 namespace leeway::views {
 
 class CodeEditor;
+class RaceStrip;
 class Workbench;
 
-/// The unpatched source and the workload, with costs or live registers, the plan's choices and the error beside their
-/// lines.
+/// The unpatched source and the workload, with costs or live registers, the plan's choices, races and the error beside
+/// their lines.
 class SourcePanel : public Panel {
 public:
     enum class Margin { LiveRegisters, TimeShare };
@@ -34,12 +35,14 @@ private:
     void showCosts();
     void revealDearestLine();
     void showNotes();
+    void showRaces();
     void showSelection();
 
     Workbench& m_workbench;
     QComboBox* m_picker;
     CodeEditor* m_editor;
     QLabel* m_caption;
+    RaceStrip* m_races;
     Margin m_margin = Margin::LiveRegisters;
     std::vector<SourceFile> m_files;
     std::string m_errorText;

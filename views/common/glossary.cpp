@@ -33,6 +33,10 @@ constexpr std::pair<const char*, const char*> glossary[] = {
                          "that ran it."},
     {"bank conflict", "Threads of a warp that want different words of one shared-memory bank take turns. This counts "
                       "the extra turns."},
+    {"race", "Two threads reach the same memory, at least one writes, and no barrier says which goes first. The result "
+             "may then change from run to run."},
+    {"schedule", "One order in which the warps of a block take turns. A card may pick any, so a dropped barrier is run "
+                 "under several, and the worst error counts."},
     {"quality size", "Outputs and counts are for the workload's [params]. Only the time is for its [timing] size."},
     {"modelled",
      "Predicted from the emulator's counts and addresses, ptxas' figures and the card's rates. No GPU ran this."},

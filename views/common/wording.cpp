@@ -1,5 +1,6 @@
 #include "views/common/wording.h"
 
+#include "core/explore/races/race_check.h"
 #include <QLocale>
 #include <QRegularExpression>
 
@@ -113,7 +114,7 @@ QString timeBasisOf(const Figures& figures) {
 }
 
 QString errorBasisOf(const Figures& figures) {
-    return figures.time.basis == TimeBasis::Measured ? "measured" : "emulated";
+    return isErrorMeasured(figures) ? "measured" : "emulated";
 }
 
 QString applyFlags(const Plan& plan) {

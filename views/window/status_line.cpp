@@ -1,5 +1,6 @@
 #include "views/window/status_line.h"
 
+#include "core/explore/races/race_check.h"
 #include "views/common/figure_text.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
@@ -22,6 +23,9 @@ QString figuresSummary(const Results& results, const QString& name) {
     } else {
         parts << dimmed("time ") + timeAndEnergy(figures);
     }
+    if (const auto& check = figures.races; check && (check->count() > 0 || !check->schedules.empty()))
+        parts << "<b>" + QString::number(check->count()) + "</b> " +
+                     term("race", check->count() == 1 ? "race" : "races");
     const KernelFigures* before = results.figuresIn(results.exact());
     const KernelFigures* after = results.figuresIn(results.variant());
     if (before && after) {

@@ -1,6 +1,6 @@
 #include "core/explore/errors/rescore.h"
 
-#include "core/explore/evaluator.h"
+#include "core/explore/races/race_checker.h"
 #include "core/explore/tuner.h"
 
 namespace leeway {
@@ -16,6 +16,7 @@ Result<Exploration> withReference(Explorer::Parts parts, Exploration exploration
             variant.figures.outputs =
                 scoreAgainst(yardsticks, LEEWAY_TRY(parts.evaluator.outputsOf(build.program, control)));
         variant.figures.error = worstErrorOf(variant.figures.outputs);
+        LEEWAY_TRY(parts.evaluator.raceChecker().addSchedules(parts.evaluator, build, yardsticks, variant, control));
         noteReference(variant, reference);
     }
     chooseReference(exploration, reference);

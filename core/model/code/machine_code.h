@@ -35,6 +35,7 @@ struct MachineStep {
     unsigned waitMask = 0;
     bool isBarrier = false;
     std::optional<StepMemory> memory;
+    double barrierChance = 1; ///< That its guard lets a barrier through.
 };
 
 /// A kernel as the card runs it, with how often each part runs in one launch.

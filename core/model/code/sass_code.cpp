@@ -71,6 +71,8 @@ public:
             for (int i = m_cfg.blocks[block].begin; i < m_cfg.blocks[block].end; ++i)
                 if (const auto space = spaceOf(Opcode(m_code[i].opcode)))
                     m_runs[{m_code[i].ptxLine, *space}] += m_counts[block].warps;
+                else if (Opcode(m_code[i].opcode).is("BAR"))
+                    m_barrierRuns[m_code[i].ptxLine] += m_counts[block].warps;
     }
 
     MachineCode read() {
@@ -130,7 +132,13 @@ private:
                 .readScoreboard = schedule.readScoreboard,
                 .waitMask = schedule.waitMask,
                 .isBarrier = opcode.is("BAR"),
-                .memory = memoryOf(instruction)};
+                .memory = memoryOf(instruction),
+                .barrierChance = opcode.is("BAR") ? barrierChanceOf(instruction) : 1};
+    }
+
+    [[nodiscard]] double barrierChanceOf(const sass::Instruction& barrier) const {
+        const InstructionTrace* source = instructionAt(m_trace, barrier.ptxLine);
+        return source && !barrier.guard.empty() ? std::min(1.0, source->warps / m_barrierRuns.at(barrier.ptxLine)) : 1;
     }
 
     [[nodiscard]] const AccessTrace* accessAt(int ptxLine, std::optional<Space> space) const {
@@ -187,6 +195,7 @@ private:
     const ptx::Cfg& m_cfg;
     std::vector<BlockCount> m_counts;
     std::map<std::pair<int, Space>, double> m_runs; ///< Of the accesses that a PTX line has become.
+    std::map<int, double> m_barrierRuns;
 };
 
 } // namespace

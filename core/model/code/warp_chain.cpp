@@ -117,7 +117,7 @@ private:
         occupy(step.writeScoreboard, result);
         occupy(step.readScoreboard, {m_now + operandReadCycles});
 
-        const double stall = step.stallCycles + (step.isBarrier ? barrierCycles : 0);
+        const double stall = step.stallCycles + (step.isBarrier ? barrierCycles * step.barrierChance : 0);
         m_state.isTogether |= step.isBarrier;
         phase.all += stall * weight;
         m_chain.byPtxLine[step.ptxLine] += stall * weight;

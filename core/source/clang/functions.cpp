@@ -24,6 +24,18 @@ namespace {
 using llvm::dyn_cast;
 using llvm::isa;
 
+/// `__syncthreads`, or for a cooperative group its class and `::sync`, whichever way the call is written.
+std::string barrierName(const clang::CallExpr& call) {
+    const clang::FunctionDecl& callee = *call.getDirectCallee();
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
+    const clang::CXXRecordDecl* group = method                  ? method->getParent()
+                                        : call.getNumArgs() > 0 ? call.getArg(0)->getType()->getAsCXXRecordDecl()
+                                                                : nullptr;
+    if (!group || callee.getName() != "sync")
+        return callee.getNameAsString();
+    return (group->getName().contains("_tile") ? "thread_block_tile" : group->getNameAsString()) + "::sync";
+}
+
 /// The declaration that the user wrote: the template, for one of its instances.
 const clang::FunctionDecl* writtenForm(const clang::FunctionDecl* function) {
     const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
@@ -246,14 +258,18 @@ private:
         Operation operation{.function = function, .name = libraryCallee(node).str()};
         const auto* binary = dyn_cast<clang::BinaryOperator>(node);
         if (isBarrier(node))
-            operation.kind = Operation::Kind::Barrier;
+            operation = {Operation::Kind::Barrier, function, {}, barrierName(*llvm::cast<clang::CallExpr>(node))};
         else if (binary && binary->getOpcodeStr().starts_with("/") && binary->getType()->isRealFloatingType())
             operation.name = "division";
         else if (!maths.contains(libraryCallee(node).rtrim('f')))
             return;
         operation.where = m_text.locate(llvm::cast<clang::Expr>(node)->getExprLoc());
-        if (std::ranges::count(m_model.operations, operation.where, &Operation::where) == 0)
+        const auto known = std::ranges::find(m_model.operations, operation.where, &Operation::where);
+        if (known == m_model.operations.end())
             m_model.operations.push_back(std::move(operation));
+        else if (known->kind == Operation::Kind::Barrier && operation.kind == known->kind &&
+                 known->name != operation.name)
+            known->name = "thread_group::sync";
     }
 
     const SourceText& m_text;

@@ -54,8 +54,7 @@ void forEachAccess(const Op& op, std::byte* registers, Machine& machine, Access:
     Footprint& footprint = machine.footprints[op.footprint];
     if (!op.isMeasured)
         footprint.measure(lanesAt<Pointer>(registers, op.slots[0]), left);
-    Access access{
-        .footprint = &footprint, .lanes = left, .sizeBytes = sizeBytes, .instruction = op.instruction, .kind = kind};
+    Access access{nullptr, &footprint, 0, left, sizeBytes, op.instruction, kind, &op, registers};
     const bool isTogether = locateTogether<Pointer>(op, machine, access);
     do {
         if (!isTogether) [[unlikely]] {

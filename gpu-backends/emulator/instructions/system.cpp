@@ -73,6 +73,15 @@ void nothing(Decoding& d) {
     d.takeAll();
 }
 
+/// Every access takes effect at once and in order, so only an observer has any use for a fence.
+void fence(Decoding& d) {
+    d.takeAll();
+    d.ops.emit([](const Op&, std::byte*, Machine& machine) {
+        if (machine.observer)
+            machine.observer->fenced();
+    });
+}
+
 void sleep(Decoding& d) {
     d.takeAll();
     d.ops.openSegment().polls = true;
@@ -83,14 +92,13 @@ void makeCachePolicy(Decoding& d) {
     d.write(d.ops.constant(0, true));
 }
 
-// Every access takes effect at once and in order, so fences have nothing to do.
 constexpr auto rules = std::to_array<Rule>({
     {"trap", trap},
     {"brkpt", trap},
     {"nanosleep", sleep},
     {"createpolicy", makeCachePolicy},
-    {"membar", nothing},
-    {"fence", nothing},
+    {"membar", fence},
+    {"fence", fence},
     {"prefetch", nothing},
     {"prefetchu", nothing},
     {"applypriority", nothing},

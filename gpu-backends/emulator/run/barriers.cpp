@@ -5,7 +5,8 @@
 
 namespace leeway::emulator {
 
-void Barriers::reset() {
+void Barriers::reset(Observer* observer) {
+    m_follower = observer && observer->followsWarps ? observer : nullptr;
     m_liveWarps = static_cast<std::uint32_t>(m_warps.size());
     m_arrivals = m_waiting = {};
 }
@@ -26,6 +27,8 @@ void Barriers::offer(std::size_t index) {
         throw Fault{segment.instruction, std::countr_zero(first.lanes),
                     "there is no barrier " + std::to_string(barrier) + ": they are numbered from 0 to 15"};
     ++m_arrivals[barrier];
+    if (m_follower)
+        m_follower->arrivedAt(barrier);
     m_expected[barrier] = valueAt(first, &Segment::threadCount) / warpSize;
     if (segment.barrier == BarrierKind::Arrive)
         warp.passBarrier();
@@ -46,6 +49,8 @@ void Barriers::releaseIfComplete(std::size_t barrier) {
         return;
     m_arrivals[barrier] = 0;
     const std::uint32_t waiting = std::exchange(m_waiting[barrier], 0);
+    if (m_follower)
+        m_follower->released(barrier, waiting, std::cmp_equal(std::popcount(waiting), m_liveWarps));
     const auto kindAt = [&](const Warp& warp) { return m_program.segments[warp.paths().front().segment].barrier; };
     std::uint32_t yes = 0;
     std::uint32_t all = 0;

@@ -9,7 +9,8 @@ class Barriers {
 public:
     Barriers(const Program& program, std::span<Warp> warps) : m_program(program), m_warps(warps) {}
 
-    void reset();
+    /// For a new block. The observer may be null.
+    void reset(Observer* observer);
     /// Call it whenever a warp stops running with threads left. Throws a Fault for a barrier that does not exist.
     void offer(std::size_t warp);
     /// Call it when a warp's last thread exits.
@@ -22,6 +23,7 @@ private:
 
     const Program& m_program;
     std::span<Warp> m_warps;
+    Observer* m_follower = nullptr;
     std::uint32_t m_liveWarps = 0;
     std::array<std::uint32_t, count> m_arrivals{};
     std::array<std::uint32_t, count> m_expected{}; ///< In warps; 0 is all.

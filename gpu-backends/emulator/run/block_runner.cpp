@@ -25,9 +25,10 @@ std::string_view bytesOf(std::span<T> values) {
 } // namespace
 
 BlockRunner::BlockRunner(const LaunchContext& context, Observer* observer)
-    : m_context(context), m_program(context.program), m_counts(observer ? m_program.segments.size() : 0),
-      m_storage(m_program, context.launch.shape),
-      m_warps((context.launch.shape.block.volume() + warpSize - 1) / warpSize), m_barriers(m_program, m_warps) {
+    : m_context(context), m_program(context.program), m_observer(observer),
+      m_counts(observer ? m_program.segments.size() : 0), m_storage(m_program, context.launch.shape),
+      m_warps((context.launch.shape.block.volume() + warpSize - 1) / warpSize), m_barriers(m_program, m_warps),
+      m_scheduler(context.schedule, m_warps.size()) {
     for (std::size_t i = 0; i < m_program.parameters.size(); ++i) {
         m_parameterBytes.resize(m_program.parameters[i].offsetBytes);
         std::ranges::copy(std::as_bytes(std::span(context.launch.arguments[i])), std::back_inserter(m_parameterBytes));
@@ -61,7 +62,6 @@ BlockRunner::BlockRunner(const LaunchContext& context, Observer* observer)
                           {&m_parameters, 1}}};
     m_machine.program = &m_program;
     m_machine.memory = &context.memory;
-    m_machine.observer = observer;
     m_machine.forgiving = context.forgiving;
 }
 
@@ -73,14 +73,16 @@ Result<void> BlockRunner::run(std::uint64_t flatIndex, Turn& turn) {
                                          m_context.deadline.limit.count(), shape.kernel),
                              "make the workload smaller, or raise --timeout"});
     m_block = unflatten(flatIndex, shape.grid);
+    m_machine.observer = m_observer ? m_observer->startedBlock(flatIndex) : nullptr;
     m_machine.turn = &turn;
     m_machine.clock = 0;
-    m_started = m_finished = 0;
+    m_finished = m_started = 0;
     m_looping = {};
     if (!m_statesSeen.empty())
         m_statesSeen.clear();
-    m_barriers.reset();
-    std::ranges::fill(m_sharedBytes, std::byte{});
+    m_barriers.reset(m_machine.observer);
+    m_scheduler.startBlock(flatIndex);
+    std::ranges::fill(m_sharedBytes, m_context.schedule.poisons ? ~std::byte{} : std::byte{});
     try {
         runWarps();
     } catch (const Fault& fault) {
@@ -92,16 +94,18 @@ Result<void> BlockRunner::run(std::uint64_t flatIndex, Turn& turn) {
 }
 
 void BlockRunner::finish() {
-    if (m_machine.observer)
-        m_machine.observer->finishedLaunch(m_counts);
+    if (m_observer)
+        m_observer->finishedLaunch(m_counts);
 }
 
 void BlockRunner::runWarps() {
     while (m_finished < m_warps.size()) {
         bool hasRun = false;
-        for (m_current = 0; m_current < m_warps.size(); ++m_current) {
-            if (m_current == m_started) {
-                const std::uint64_t threads = m_context.launch.shape.block.volume() - m_started++ * warpSize;
+        for (const std::uint8_t warp : m_scheduler.nextRound()) {
+            m_current = warp;
+            if (!(m_started & 1U << warp)) {
+                m_started |= 1U << warp;
+                const std::uint64_t threads = m_context.launch.shape.block.volume() - m_current * warpSize;
                 const LaneMask lanes = threads >= warpSize ? allLanes : laneBits[threads] - 1;
                 m_warps[m_current].start(m_program, m_storage.acquire(m_block, m_current), lanes);
             }
@@ -122,7 +126,8 @@ void BlockRunner::runWarp(std::size_t index) {
     m_local.data = warp.registers() + m_program.registerBytes;
     if (m_machine.observer && m_machine.observer->followsWarps)
         m_machine.observer->switchedTo(index);
-    const Warp::Looping looping = warp.run(m_machine, m_counts.empty() ? nullptr : m_counts.data());
+    const Warp::Looping looping =
+        warp.run(m_machine, m_counts.empty() ? nullptr : m_counts.data(), m_scheduler.nextPauses());
     const std::uint32_t jumps = m_looping.jumps + looping.jumps;
     if (warp.alive() == 0) {
         ++m_finished;
@@ -192,7 +197,7 @@ void BlockRunner::reportDeadlock() {
     const auto other =
         std::ranges::find_if(waiters, [&](const Waiter& waiter) { return waiter.path.segment != first.path.segment; });
     if (other != waiters.end()) {
-        const Location where = sourceOf(instructionOf(*other));
+        const Location where = sourceOf(m_context, instructionOf(*other));
         const std::uint64_t thread = other->warp * warpSize + std::countr_zero(other->path.lanes);
         fault.hint = fmt::format("thread {} waits at {}:{}", format(unflatten(thread, m_context.launch.shape.block)),
                                  where.file, where.line);
@@ -201,19 +206,9 @@ void BlockRunner::reportDeadlock() {
     throw fault;
 }
 
-/// Code that the compiler has merged has no line, so it takes that of the nearest instruction before it.
-Location BlockRunner::sourceOf(std::uint32_t instruction) const {
-    for (std::uint32_t i = instruction + 1; i-- > 0;) {
-        const auto chain = m_context.module.sourceOf(*m_program.instructions[i].source, m_context.code.sourceFiles);
-        if (!chain.empty())
-            return {chain.front().file, chain.front().line};
-    }
-    return {m_context.module.fileName, m_program.instructions[instruction].source->line};
-}
-
 Error BlockRunner::describe(const Fault& fault) const {
     const LaunchShape& shape = m_context.launch.shape;
-    return {fault.kind, sourceOf(fault.instruction),
+    return {fault.kind, sourceOf(m_context, fault.instruction),
             fmt::format("{} (kernel '{}', block {}, thread {})", fault.message, shape.kernel, format(m_block),
                         format(unflatten(m_current * warpSize + fault.lane, shape.block))),
             fault.hint};

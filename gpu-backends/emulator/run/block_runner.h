@@ -9,7 +9,7 @@
 
 namespace leeway::emulator {
 
-/// Runs blocks of one launch on one host thread, one block after another and warp by warp in turn.
+/// Runs blocks of one launch on one host thread, one block after another and warp by warp as the schedule says.
 class BlockRunner {
 public:
     BlockRunner(const LaunchContext& context, Observer* observer);
@@ -26,11 +26,11 @@ private:
     void checkProgress();
     [[nodiscard]] std::string stateHash() const;
     [[noreturn]] void reportDeadlock();
-    [[nodiscard]] Location sourceOf(std::uint32_t instruction) const;
     [[nodiscard]] Error describe(const Fault& fault) const;
 
     const LaunchContext& m_context;
     const Program& m_program;
+    Observer* m_observer;
     Machine m_machine;
     std::vector<SegmentCount> m_counts;
     std::vector<std::byte> m_parameterBytes;
@@ -41,10 +41,11 @@ private:
     WarpStorage m_storage;
     std::vector<Warp> m_warps;
     Barriers m_barriers;
+    Scheduler m_scheduler;
 
     Dim3 m_block;
-    std::size_t m_current = 0; ///< The warp that is running, or that a fault is about.
-    std::size_t m_started = 0;
+    std::size_t m_current = 0;   ///< The warp that is running, or that a fault is about.
+    std::uint32_t m_started = 0; ///< A bit for each warp.
     std::size_t m_finished = 0;
     Warp::Looping m_looping; ///< Its jumps are those since progress was last checked.
     std::size_t m_loopingWarp = 0;

@@ -13,6 +13,16 @@ constexpr std::uint64_t maxSharedBytes = 227 << 10;
 
 } // namespace
 
+Location sourceOf(const LaunchContext& context, std::uint32_t instruction) {
+    const auto& instructions = context.program.instructions;
+    for (std::uint32_t i = instruction + 1; i-- > 0;) {
+        const auto chain = context.module.sourceOf(*instructions[i].source, context.code.sourceFiles);
+        if (!chain.empty())
+            return {chain.front().file, chain.front().line};
+    }
+    return {context.module.fileName, instructions[instruction].source->line};
+}
+
 bool takesTurns(const Program& program) {
     return std::ranges::any_of(program.ops, [](const Op& op) { return op.ordered && op.space <= ptx::Space::Global; });
 }

@@ -3,6 +3,7 @@
 #include "core/job/step_walker.h"
 #include "core/support/control.h"
 #include "gpu-backends/emulator/observer.h"
+#include "gpu-backends/emulator/run/schedule.h"
 
 namespace leeway::emulator {
 
@@ -25,7 +26,12 @@ struct LaunchContext {
     /// The flat indices of the blocks to run, in rising order; all of them if it is empty.
     std::span<const std::uint64_t> sample;
     bool forgiving = false; ///< As in Machine.
+    Schedule schedule;
 };
+
+/// The line of the user's that an instruction comes from. Code that the compiler has merged has none, so it takes that
+/// of the nearest instruction before it.
+[[nodiscard]] Location sourceOf(const LaunchContext& context, std::uint32_t instruction);
 
 /// Whether a kernel's blocks may talk to each other through global memory.
 [[nodiscard]] bool takesTurns(const Program& program);

@@ -17,6 +17,7 @@ void Warp::start(const Program& program, std::byte* registers, LaneMask lanes) {
     m_program = &program;
     m_registers = registers;
     m_alive = lanes;
+    m_polls = 0;
     m_paths.assign(1, {program.entry, lanes});
 }
 
@@ -24,12 +25,15 @@ bool Warp::canRun() const {
     return std::ranges::any_of(m_paths, [](const Path& path) { return path.state == State::Ready; });
 }
 
-Warp::Looping Warp::run(Machine& machine, SegmentCount* counts) {
+Warp::Looping Warp::run(Machine& machine, SegmentCount* counts, std::uint32_t pauses) {
     Looping looping;
     machine.alive = m_alive;
-    m_polls = 0;
+    m_pausesLeft = pauses;
     while (canRun() && follow(takeEarliest(), machine, counts, looping)) {
     }
+    if (m_pausesLeft == 0)
+        return looping;
+    m_polls = 0;
     for (Path& path : m_paths)
         if (path.state == State::GaveWay)
             path.state = State::Ready;
@@ -82,12 +86,20 @@ bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& lo
             completeCollectives(machine);
             return true;
         case Segment::End::Collective:
-            if (path.lanes == m_alive)
+            if (path.lanes == m_alive) {
+                if (follower) [[unlikely]]
+                    follower->lanesMet(lanes(segment.operand), machine);
                 break;
+            }
             park({at, path.lanes, State::AtCollective});
             completeCollectives(machine);
             return true;
         case Segment::End::Barrier: park({at, path.lanes, State::AtBarrier}); return true;
+        case Segment::End::Pause:
+            if (--m_pausesLeft > 0)
+                break;
+            park({next, path.lanes});
+            return false;
         }
 
         if (next <= at) {
@@ -156,6 +168,8 @@ void Warp::completeCollectives(Machine& machine) {
         forEachLane(m_paths[i].lanes,
                     [&](int lane) { machine.active |= lanes(wait.operand)[lane] & absent ? 0 : laneBits[lane]; });
         if (machine.active) {
+            if (machine.observer && machine.observer->followsWarps)
+                machine.observer->lanesMet(lanes(wait.operand), machine);
             const Segment& together = m_program->segments[wait.next];
             runOps(together, machine);
             m_paths[i].lanes &= ~machine.active;

@@ -27,7 +27,8 @@ public:
 
     void start(const Program& program, std::byte* registers, LaneMask lanes);
     /// Runs until no lane can, or until the other warps should have a go. `counts` may be null.
-    Looping run(Machine& machine, SegmentCount* counts);
+    /// It also stops at the last of `pauses` segments that end in one, and the next call goes on from there.
+    Looping run(Machine& machine, SegmentCount* counts, std::uint32_t pauses);
     /// Lets the lanes at a barrier go on.
     void passBarrier();
 
@@ -50,6 +51,7 @@ private:
     std::byte* m_registers = nullptr;
     LaneMask m_alive = 0;
     std::uint32_t m_polls = 0;
+    std::uint32_t m_pausesLeft = 0;
     std::vector<Path> m_paths;
 };
 
