@@ -14,6 +14,7 @@
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QComboBox>
+#include <QHideEvent>
 #include <QPainter>
 
 namespace leeway::views {
