@@ -255,8 +255,28 @@ private:
         return value(node.children[0]) + (node.text == "++" ? step : -step);
     }
 
-    /// That of a struct that the kernel was passed, or that is constant.
+    /// The expression that a member of a local vector was made from: `b` for `p.y`, after `int2 p = make_int2(a, b)`.
+    [[nodiscard]] std::optional<NodeId> sourceOfLane(NodeId id) const {
+        const Syntax::Node& vector = m_syntax[id + 1];
+        if (vector.kind != Kind::Name || !vector.type.isPlain(Syntax::Type::Kind::Vector))
+            return std::nullopt;
+        const std::optional<NodeId> definition = definitionOf(m_syntax, id + 1);
+        if (!definition || m_syntax[*definition].children.empty() || m_syntax.holds(*definition, id) ||
+            (m_syntax[*definition].kind != Kind::Declare && m_syntax[*definition].text != "="))
+            return std::nullopt;
+        const Syntax::Node& made = m_syntax[m_syntax[*definition].children.back()];
+        const bool listsLanes =
+            made.kind == Kind::List || (made.kind == Kind::Call && made.isLibrary && made.text.starts_with("make_"));
+        const std::size_t lane = std::string_view("xyzw").find(m_syntax[id].text);
+        if (!listsLanes || made.children.size() != vector.type.lanes || lane >= made.children.size())
+            return std::nullopt;
+        return made.children[lane];
+    }
+
+    /// That of a local vector, of a struct that the kernel was passed, or of one that is constant.
     Polynomial member(NodeId id) {
+        if (const std::optional<NodeId> source = sourceOfLane(id))
+            return value(*source);
         std::string path;
         NodeId whole = id;
         for (; m_syntax[whole].kind == Kind::Member; ++whole)

@@ -54,13 +54,17 @@ LEEWAY_INLINE View& published() {
     return view;
 }
 
-// All the threads of a block must call it.
+// All the threads of a block that have not returned must call it. Where the first has, the others stand in for it.
 template <int Buffer, class View>
 LEEWAY_INLINE void publish(const View& view) {
-    if (loads::thread_in_block() == 0)
+    const bool first = loads::thread_in_block() == 0;
+    if (first)
         published<Buffer, View>() = view;
 #ifdef __CUDA_ARCH__
-    __syncthreads();
+    if (!__syncthreads_or(first)) {
+        published<Buffer, View>() = view;
+        __syncthreads();
+    }
 #endif
 }
 

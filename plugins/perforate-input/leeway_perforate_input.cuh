@@ -4,10 +4,10 @@
 #define LEEWAY_PERFORATE_INPUT_CUH
 
 namespace leeway {
-namespace perforation {
+namespace perforated {
 
-// The pattern lies in the plane of the axes Y and X. Along a line, X is -1.
-template <int Rank, int Y, int X> struct axes { enum { rank = Rank, y = Y, x = X }; };
+// The pattern lies in the plane of the axes Down and Across. Along a line, Across is -1.
+template <int Rank, int Down, int Across> struct axes { enum { rank = Rank, y = Down, x = Across }; };
 
 enum flags {
     plain = 0,
@@ -197,7 +197,7 @@ __device__ __forceinline__ tile<Input, Place, Cell, Cells> tiled(Input buffer, c
     return made;
 }
 
-} // namespace perforation
+} // namespace perforated
 } // namespace leeway
 
 #endif

@@ -94,11 +94,11 @@ private:
         const bool isCustom = m_perforation.scheme == Perforation::Scheme::Custom;
         std::vector<std::string> flags;
         if (splitsVectors())
-            flags.emplace_back("leeway::perforation::by_lane");
+            flags.emplace_back("leeway::perforated::by_lane");
         if (std::ranges::any_of(m_input.loads.loads, &BufferLoads::Load::mayBeOther))
-            flags.emplace_back("leeway::perforation::shared_code");
+            flags.emplace_back("leeway::perforated::shared_code");
         return fmt::format(
-            "leeway::perforation::input<leeway::perforation::{}, {}, leeway::perforation::axes<{}, {}, {}>{}{}>",
+            "leeway::perforated::input<leeway::perforated::{}, {}, leeway::perforated::axes<{}, {}, {}>{}{}>",
             isCustom ? "condition_to_come" : fmt::format("{}<{}>", nameOf(m_perforation.scheme), m_perforation.k),
             fillCode(m_perforation.fill), m_buffer.shape.size(), m_perforation.yAxis,
             m_perforation.xAxis ? static_cast<int>(*m_perforation.xAxis) : -1, flags.empty() ? "" : ", ",
@@ -128,7 +128,7 @@ private:
             kernel,
             staging.statements,
             {fmt::format("__shared__ unsigned {}[sizeof({}) / sizeof({})];", origins, tile.text, first),
-             fmt::format("const auto {} = leeway::perforation::tiled({}{}, {}, &{}, {}, {});", name, m_viewed.name(),
+             fmt::format("const auto {} = leeway::perforated::tiled({}{}, {}, &{}, {}, {});", name, m_viewed.name(),
                          condition(), pointerOf(*staging.reader, m_syntax), first, origins, staging.pitch)},
             {name + ".rebuild();"}});
         for (const Span cell : staging.cells)

@@ -109,7 +109,7 @@ private:
     void check(NodeId unit) const {
         const Effects& effects = m_slicer.units().at(unit);
         const bool readsOutput = m_writer.reads.lower_bound(unit) != m_writer.reads.lower_bound(m_syntax[unit].end);
-        if (effects.acts() || effects.readsShared || effects.knowsRealThread || readsOutput || isInRun(unit) ||
+        if (effects.acts() || effects.readsShared || readsOutput || isInRun(unit) ||
             (readsPointer(unit) && m_slicer.effects().reachesOut))
             decline(m_syntax, unit,
                     "whether an element is stored depends on the kernel's own work, so the elements to fill in cannot "

@@ -39,6 +39,8 @@ std::string whyGridStays(const PerforatedKernel& kernel) {
         return "it also writes other memory. To skip that work too, name all of its outputs in one choice";
     if (effects.cooperates)
         return "its threads work together, so all of them are needed";
+    if (effects.knowsRealThread)
+        return "a helper reads the thread's index itself, and would see that of the smaller grid";
     if (kernel.perforation.scheme == Perforation::Scheme::Custom)
         return "the kept elements of a custom scheme cannot be counted off";
     return "its threads do not simply count along the axis that has the gaps";
@@ -87,7 +89,7 @@ std::optional<KernelForm> packed(const PerforatedKernel& kernel, const Facts& fa
     const std::string self = kernel.name("self");
     form.rewrites.emplace_back(wrapped(
         kernel, {"// The threads with kept elements change places with others, so that they fill whole warps.",
-                 fmt::format("const uint3 {} = leeway::perforation::packed({});", self, kernel.common()->isKept()),
+                 fmt::format("const uint3 {} = leeway::perforated::packed({});", self, kernel.common()->isKept()),
                  fmt::format("const uint3 threadIdx = {};", self)}));
     return form;
 }
@@ -97,7 +99,7 @@ FollowingKernel fillKernel(const PerforatedKernel& kernel) {
     const Perforation& perforation = kernel.perforation;
     const Lines lines = visitStores(writer, kernel.slicer, [&](const Place& place) -> Lines {
         const Coordinates at = kernel.coordinatesOf(place);
-        return {fmt::format("leeway::perforation::fill<{}>({},", fillCode(perforation.fill), at.pattern()),
+        return {fmt::format("leeway::perforated::fill<{}>({},", fillCode(perforation.fill), at.pattern()),
                 fmt::format("    {}, {}, {},", at.point(false), kernel.sizes.stride(perforation.yAxis).code,
                             perforation.xAxis ? kernel.sizes.stride(*perforation.xAxis).code : "0"),
                 fmt::format("    [&](int {0}) {{ return &{1}[{2} + {0}]{3}; }});", kernel.name("offset"),

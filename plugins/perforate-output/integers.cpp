@@ -16,10 +16,10 @@ int axisOf(const Atom& builtIn) {
     return builtIn.text.back() - 'x';
 }
 
-std::optional<std::int64_t> constantOf(const Expression& expression) {
-    if (std::ranges::count(expression.terms, Expression::Op::Variable, &Expression::Term::op) > 0)
+std::optional<std::int64_t> constantOf(const Expression& expression, std::span<const double> variables = {}) {
+    if (variables.empty() && std::ranges::count(expression.terms, Expression::Op::Variable, &Expression::Term::op) > 0)
         return std::nullopt;
-    return std::llround(evaluate(expression));
+    return std::llround(evaluate(expression, variables));
 }
 
 std::optional<std::uint32_t> positionOf(const Atom& atom, const Writer& writer) {
@@ -31,19 +31,19 @@ std::optional<std::uint32_t> positionOf(const Atom& atom, const Writer& writer) 
 
 /// `members` is empty, or as `.size.x`.
 std::optional<std::int64_t> valuePassed(const Argument& argument, const Parameter& parameter, std::string_view members,
-                                        std::uint32_t offset = 0) {
+                                        std::span<const double> variables, std::uint32_t offset = 0) {
     if (!members.empty()) {
         const std::string_view name = members.substr(1, members.find('.', 1) - 1);
         const auto member = std::ranges::find(parameter.members, name, &Parameter::name);
         if (member == parameter.members.end())
             return std::nullopt;
-        return valuePassed(argument, *member, members.substr(name.size() + 1), offset + member->offsetBytes);
+        return valuePassed(argument, *member, members.substr(name.size() + 1), variables, offset + member->offsetBytes);
     }
     if (parameter.kind != Parameter::Kind::Scalar || !parameter.type || isFloat(*parameter.type))
         return std::nullopt;
     const auto number = std::ranges::find(argument.numbers, offset, &Argument::Number::offsetBytes);
     if (number != argument.numbers.end())
-        return constantOf(number->value);
+        return constantOf(number->value, variables);
     return std::llround(loadScalar(*parameter.type, std::as_bytes(std::span(argument.bytes)).data() + offset));
 }
 
@@ -58,7 +58,8 @@ std::optional<std::int64_t> builtInValue(const Atom& atom, const LaunchStep& lau
 
 std::optional<std::int64_t> atomValue(const Atom& atom, const Sample& sample, const Writer& writer) {
     if (const auto position = positionOf(atom, writer))
-        return valuePassed(sample.launch->arguments[*position], sample.signature->parameters[*position], atom.text);
+        return valuePassed(sample.launch->arguments[*position], sample.signature->parameters[*position], atom.text,
+                           sample.variables);
     if (atom.kind == Atom::Kind::BuiltIn)
         return builtInValue(atom, *sample.launch);
     if (atom.kind != Atom::Kind::Operation || atom.operands.size() != 2 || varies(atom))

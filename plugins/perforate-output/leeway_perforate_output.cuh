@@ -6,7 +6,7 @@
 #define LEEWAY_DEVICE __device__ __forceinline__
 
 namespace leeway {
-namespace perforation {
+namespace perforated {
 
 // Fills in the element at (y, x) unless it is kept. `address` takes an offset from that element.
 template <method Method, class Pattern, class Address>
@@ -15,22 +15,22 @@ LEEWAY_DEVICE void fill(const Pattern& pattern, int y, int x, int y_stride, int 
         *address(0) = rebuilt<Method>(pattern, y, x, [&](int row, int column) { return *address((row - y) * y_stride + (column - x) * x_stride); });
 }
 
-// Kept elements come in runs of `inner`, one run in K. This is the index of the one with the number `slot`, counting
+// Kept elements come in runs of `inner`, one run in Period. This is the index of the one with the number `slot`, counting
 // from the run `first`.
-template <int K> LEEWAY_DEVICE int nth_kept(unsigned slot, unsigned inner, int first) {
-    return (slot / inner * K + first) * inner + slot % inner;
+template <int Period> LEEWAY_DEVICE int nth_kept(unsigned slot, unsigned inner, int first) {
+    return (slot / inner * Period + first) * inner + slot % inner;
 }
 
 // The same over `lines` lines of `length` runs each. `first` takes the index at which a line starts. All lines have as
 // many slots, so some slots have no element: they give a large negative number.
-template <int K, class First> LEEWAY_DEVICE int nth_kept(unsigned slot, int inner, int length, int lines, First first) {
-    const unsigned slots = (length + K - 1) / K * inner, line = slot / slots;
-    const int start = line * (length * inner), at = nth_kept<K>(slot - line * slots, inner, first(start));
+template <int Period, class First> LEEWAY_DEVICE int nth_kept(unsigned slot, int inner, int length, int lines, First first) {
+    const unsigned slots = (length + Period - 1) / Period * inner, line = slot / slots;
+    const int start = line * (length * inner), at = nth_kept<Period>(slot - line * slots, inner, first(start));
     return at < length * inner || line >= lines ? start + at : -(1 << 30);
 }
 
 // How many steps it is from an element that lies `past` beyond a kept one to the next that is kept.
-template <int K> LEEWAY_DEVICE int gap(int past) { return past == 0 ? 0 : K - past; }
+template <int Period> LEEWAY_DEVICE int gap(int past) { return past == 0 ? 0 : Period - past; }
 
 // For a loop that threads share: moves on from `slot`, `step` at a time, to one that has an element.
 template <class Place> LEEWAY_DEVICE int settle(int& slot, int step, Place place) {
@@ -60,20 +60,20 @@ template <int Axis> LEEWAY_DEVICE old_thread as_old_thread(int index, int blocks
 }
 
 // Calls `copy` with the steps to each place on a line whose nearest kept one is `at`.
-template <int K, class Copy> LEEWAY_DEVICE void for_each_nearest(int at, int length, Copy copy) {
+template <int Period, class Copy> LEEWAY_DEVICE void for_each_nearest(int at, int length, Copy copy) {
     if (at >= length)
         return;
 #pragma unroll 4
-    for (int steps = -(K - 1) / 2; steps < 0; ++steps)
+    for (int steps = -(Period - 1) / 2; steps < 0; ++steps)
         if (at > 0)
             copy(steps);
 #pragma unroll 4
-    for (int steps = 1; steps <= K / 2; ++steps)
+    for (int steps = 1; steps <= Period / 2; ++steps)
         if (at + steps < length)
             copy(steps);
-    if (K > 2 && at + K >= length)
+    if (Period > 2 && at + Period >= length)
 #pragma unroll 1
-        for (int steps = K / 2 + 1; at + steps < length; ++steps)
+        for (int steps = Period / 2 + 1; at + steps < length; ++steps)
             copy(steps);
 }
 
@@ -97,7 +97,7 @@ LEEWAY_DEVICE uint3 packed(bool kept) {
     return make_uint3(order[self] & 1023, order[self] >> 10 & 1023, order[self] >> 20);
 }
 
-} // namespace perforation
+} // namespace perforated
 } // namespace leeway
 
 #undef LEEWAY_DEVICE

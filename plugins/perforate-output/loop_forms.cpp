@@ -169,7 +169,7 @@ std::optional<KernelForm> dealt(const PerforatedKernel& kernel) {
     const std::string place = kernel.name("place");
     const Polynomial shift = slots->group.value - walk->atom() + origin;
     const std::string count = codeOf(turns->second, syntax);
-    const std::string next = fmt::format("{}leeway::perforation::settle({}, {}, {})",
+    const std::string next = fmt::format("{}leeway::perforated::settle({}, {}, {})",
                                          origin == 0 ? "" : codeOf(origin, syntax) + " + ", slot, count, place);
     const std::string& counter = syntax.names[walk->counter].text;
     ChangeLoop change{*syntax[walk->loop].loop};
@@ -213,7 +213,7 @@ std::optional<KernelForm> strided(const PerforatedKernel& kernel) {
     const std::string test = textOf(kernel, walk->test);
     std::vector<Code> lines{"/* On to the next element that is kept. */"};
     if (stepsByOne)
-        lines.emplace_back(fmt::format("{} += leeway::perforation::gap<{}>({}.past({}));",
+        lines.emplace_back(fmt::format("{} += leeway::perforated::gap<{}>({}.past({}));",
                                        syntax.names[walk->counter].text, perforation.k, at.pattern(), at.point(true)));
     else
         lines.emplace_back(fmt::format("while (({}) && !{}) {};", test, at.isKept(), textOf(kernel, walk->step)));

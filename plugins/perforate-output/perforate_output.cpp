@@ -2,6 +2,7 @@
 
 #include "core/technique/buffer_facts.h"
 #include "core/technique/perforation/pattern_code.h"
+#include "plugins/perforate-output/bands.h"
 #include "plugins/perforate-output/forms.h"
 
 #include <fmt/format.h>
@@ -77,7 +78,9 @@ private:
         LEEWAY_TRY(checkElements(perforation, writer));
 
         const Function& function = m_facts.source.functions[writer.function()];
-        std::vector<KernelForm> forms = formsOf(PerforatedKernel(writer, perforation), m_facts);
+        const PerforatedKernel kernel(writer, perforation);
+        LEEWAY_TRY(checkBands(kernel, m_facts));
+        std::vector<KernelForm> forms = formsOf(kernel, m_facts);
         const auto [known, isFirst] = m_kernels.emplace(writer.function(), forms);
         if (!isFirst && !std::ranges::equal(known->second, forms, [](const KernelForm& a, const KernelForm& b) {
                 return a.name == b.name && a.shape == b.shape;

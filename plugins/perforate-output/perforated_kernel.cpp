@@ -52,15 +52,15 @@ std::optional<KeptSlots> KeptSlots::of(const PerforatedKernel& kernel) {
         return slots;
     if (group.has(y) && y > axis)
         return std::nullopt;
-    slots.phase = fmt::format("leeway::perforation::gap<{}>({}.past({}, 0))", perforation.k, at.pattern(),
+    slots.phase = fmt::format("leeway::perforated::gap<{}>({}.past({}, 0))", perforation.k, at.pattern(),
                               group.has(y) ? at.along(y, "leeway_start") : at.along(y));
     return slots;
 }
 
 std::string KeptSlots::valueAt(const std::string& slot) const {
     if (lines.isOne())
-        return fmt::format("leeway::perforation::nth_kept<{}>({}, {}, {})", k, slot, inner.code, phase.value_or("0"));
-    return fmt::format("leeway::perforation::nth_kept<{}>({}, {}, {}, {}, [&](int leeway_start) {{ return {}; }})", k,
+        return fmt::format("leeway::perforated::nth_kept<{}>({}, {}, {})", k, slot, inner.code, phase.value_or("0"));
+    return fmt::format("leeway::perforated::nth_kept<{}>({}, {}, {}, {}, [&](int leeway_start) {{ return {}; }})", k,
                        slot, inner.code, length.code, lines.code, phase.value_or("0"));
 }
 

@@ -35,7 +35,7 @@ public:
     [[nodiscard]] KernelForm plain() const {
         Lines before = start();
         before += {fmt::format("if (!{}.exists) return;", m_old)};
-        before += standIns();
+        before += standIns(true);
         return {"separate", {wrapped(m_kernel, before)}, shape(0)};
     }
 
@@ -62,19 +62,19 @@ public:
             before += {fmt::format("if ({} < 0) return;", m_at)};
         const bool holds = canHoldValue();
         if (holds) {
-            before += {fmt::format("auto {} = leeway::perforation::blank({});", value, nameOf(writer.stores[0].place)),
+            before += {fmt::format("auto {} = leeway::perforated::blank({});", value, nameOf(writer.stores[0].place)),
                        fmt::format("bool {} = false;", has)};
             for (const Store& store : writer.stores)
                 form.rewrites.emplace_back(WrapExpression{writer.function(), *writer.syntax()[store.statement].span,
                                                           fmt::format("({} = true, {} = ", has, value), ")"});
         }
         before += {fmt::format("if ({}.exists) [&] {{", m_old)};
-        before += standIns();
+        before += standIns(true);
 
         Lines copy{fmt::format("const auto {} = {};", m_old,
                                oldThread(fmt::format("{} + {} * {}", m_at, steps, m_slots.inner.code))),
                    fmt::format("if (!{}.exists) return;", m_old)};
-        copy += standIns();
+        copy += standIns(false);
         copy += visitStores(writer, m_kernel.slicer, [&](const Place& place) -> Lines {
             const std::string index = m_kernel.coordinatesOf(place).flatIndex();
             return {fmt::format("{0}[{1}]{2} = {3}{0}[{1} - {4} * {5}]{2};", nameOf(place), index, place.member,
@@ -86,7 +86,7 @@ public:
         if (!m_slots.lines.isOne())
             position = fmt::format("unsigned({}) % {}", position, m_slots.length.code);
         Lines after{"}();", "// The skipped elements that this one is nearest to, where their own threads would store.",
-                    fmt::format("leeway::perforation::for_each_nearest<{}>({}, {}, [&](int {}) {{", m_slots.k, position,
+                    fmt::format("leeway::perforated::for_each_nearest<{}>({}, {}, [&](int {}) {{", m_slots.k, position,
                                 m_slots.length.code, steps)};
         (after += indented(copy)) += {"});"};
         form.rewrites.emplace_back(wrapped(m_kernel, before, after));
@@ -128,7 +128,7 @@ private:
     }
 
     [[nodiscard]] std::string oldThread(const std::string& value) const {
-        return fmt::format("leeway::perforation::{}<{}>({}{}, {})", m_byThread ? "as_old_thread" : "in_old_block",
+        return fmt::format("leeway::perforated::{}<{}>({}{}, {})", m_byThread ? "as_old_thread" : "in_old_block",
                            m_axis, value, m_shift == 0 ? "" : " - " + codeOf(m_shift, m_kernel.syntax()), m_blocks);
     }
 
@@ -140,7 +140,8 @@ private:
                 fmt::format("const auto {} = {};", m_old, oldThread(m_at))};
     }
 
-    [[nodiscard]] Lines standIns() const {
+    /// Another choice may add a use of `gridDim` to the body, to work out a buffer's shape.
+    [[nodiscard]] Lines standIns(bool forBody) const {
         const Syntax& syntax = m_kernel.syntax();
         Lines lines;
         for (const auto& [type, name, member] :
@@ -149,6 +150,8 @@ private:
                     return syntax[id].kind == Syntax::Kind::BuiltIn && syntax[id].text.starts_with(name);
                 }))
                 lines.push_back(fmt::format("const {} {} = {}.{};", type, name, m_old, member));
+            else if (forBody && name == std::string_view("gridDim"))
+                lines.push_back(fmt::format("[[maybe_unused]] const dim3 gridDim = {}.grid;", m_old));
         return lines;
     }
 

@@ -69,7 +69,7 @@ private:
         if (user.kind == Kind::Asm || user.kind == Kind::List || user.kind == Kind::Other ||
             (user.kind == Kind::Assign && m_syntax[up + 1].kind != Kind::Name))
             decline(m_syntax, up, "its address goes where it cannot be followed");
-        if (user.type.isPointer() && user.kind != Kind::Declare && user.kind != Kind::Assign)
+        if (user.type.isPointer() && user.kind != Kind::Declare)
             followAddress(up);
     }
 
@@ -239,7 +239,7 @@ private:
         }
         if (!m_writer.samples.empty() && first->shape.size() != m_writer.samples[0].buffer->shape.size())
             refuse("the buffers that its launches write differ in their number of axes");
-        m_writer.samples.push_back({&launch, &m_signature, first});
+        m_writer.samples.push_back({&launch, &m_signature, first, &job});
     }
 
     void addAlias(std::uint32_t position, const Argument::Address& address) {

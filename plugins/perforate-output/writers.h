@@ -15,6 +15,8 @@ struct Sample {
     const LaunchStep* launch = nullptr;
     const KernelSignature* signature = nullptr;
     const JobBuffer* buffer = nullptr; ///< What it perforates.
+    const Job* job = nullptr;
+    std::vector<double> variables; ///< Of the job's steps. Without them, what depends on one is not known.
 };
 
 /// An element of a perforated buffer, or a member of one.

@@ -69,7 +69,9 @@ std::vector<Case> cases() {
             {"tiled", "f32", {13, 21}, "grid = [3, 3]\nblock = [8, 5]", "13, 21"},
             {"reduced", "f32", {23}, "grid = [23]\nblock = [32]", ""},
             {"pairs", "f32", {9, 15}, threads, "135"},
-            {"two", "f32", {101}, threads, "101, 'exact'"}};
+            {"two", "f32", {101}, threads, "101, 'exact'"},
+            {"point", "f32", {14, 21}, tiles, "14, 21"},
+            {"asked", "f32", {14, 21}, tiles, "14, 21"}};
 }
 
 std::string settingsOf(const Perforated& pattern) {
@@ -142,6 +144,7 @@ TEST(PerforateOutput, DeclinesWhatItCannotSkipOrFill) {
         {"votes", "atomicAdd(out + threadIdx.x % 4, in[0]);", "many threads add to each element"},
         {"scatter", "out[int(in[threadIdx.x])] = 1;", "depends on data"},
         {"relax", "out[threadIdx.x + 1] = out[threadIdx.x];", "also reads other elements"},
+        {"walked", "float* p = out; float sum = *p++; out[threadIdx.x] = sum;", "the pointer moves"},
         {"helper", "put(out);", "handed to 'put'"},
         {"cast", "((float2*)out)[threadIdx.x] = {1, 2};", "through a cast"},
         {"chained", "float v = out[threadIdx.x] = 1;", "part of a larger expression"},
@@ -160,6 +163,66 @@ TEST(PerforateOutput, DeclinesWhatItCannotSkipOrFill) {
     trial.write("k.toml", workload);
     for (const auto& [name, body, reason] : kernels)
         EXPECT_THAT(trial.answerOf("perforate-output", "b_" + name), HasSubstr(reason));
+}
+
+TEST(PerforateOutput, FillsNoPlaneFromOneThatIsStillToBeLaunched) {
+    Trial trial(R"(__global__ void k(float* out, const float* in, int plane) {
+    const int i = (plane * 5 + blockIdx.x) * 7 + threadIdx.x;
+    out[i] = in[i];
+})");
+    const auto planes = [](const std::string& name, const std::string& plane) {
+        return fmt::format(
+            "[buffers.{0}]\ntype = 'f32'\nshape = [6, 5, 7]\noutput = true\n[[steps]]\nrepeat = 6\n"
+            "index = 't'\nsteps = [{{kernel = 'k', grid = [5], block = [7], args = ['{0}', 'in', '{1}']}}]\n",
+            name, plane);
+    };
+    trial.write("k.toml", head + planes("out", "t"));
+    const Values exact = valuesOf(trial.run({}).outputs.at("out"));
+    for (const Perforated& pattern : {Perforated{{6, 5, 7}}, {{6, 5, 7}, "checkerboard", 3, "linear", 1, 2}})
+        EXPECT_THAT(valuesOf(trial.run({"perforate-output:out:" + settingsOf(pattern)}).outputs.at("out")),
+                    ::testing::Pointwise(::testing::DoubleNear(1e-4), pattern.of(exact)));
+    for (const std::string settings : {"fill=linear", "k=3"})
+        EXPECT_THAT(trial.refusalOf({"perforate-output:out:" + settings}), HasSubstr("another part of axis 0"));
+
+    Trial backwards(trial.read("k.cu"));
+    backwards.write("k.toml", head + planes("out", "5 - t"));
+    EXPECT_THAT(backwards.answerOf("perforate-output", "out"), HasSubstr("not written yet"));
+}
+
+/// The input's shape follows only from the grid, which shrinks, and the first thread of a block has no element.
+TEST(PerforateOutput, CombinesWithPerforatedInputsAndLoops) {
+    Trial trial(R"(__device__ float fetch(const float* from, int at) { return from[at]; }
+__global__ void k(float* out, const float* in) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x + 1;
+    float sum = 0;
+    for (int tap = 0; tap < K; ++tap)
+        sum += fetch(in, i - 1);
+    out[i] = sum;
+})");
+    trial.write("k.toml", R"(format = 1
+source = "k.cu"
+params = {n = 128}
+timing = {n = 256}
+defines = {K = 4}
+steps = [{kernel = "k", grid = ["n / 32"], block = [32], args = ["out", "in"]}]
+buffers.in = {type = "f32", shape = ["n"], expr = "i * i % 251"}
+buffers.out = {type = "f32", shape = [257], output = true}
+)");
+    Values in(128);
+    for (std::size_t i = 0; i < in.size(); ++i)
+        in[i] = static_cast<double>(i * i % 251);
+    Values expected{0};
+    for (const double value : Perforated{{128}, "rows", 3, "linear"}.of(in))
+        expected.push_back(4 * value);
+    expected = Perforated{{129}, "rows", 4}.of(expected);
+    expected.resize(257);
+    for (const std::size_t form : {0, 1})
+        EXPECT_THAT(valuesOf(outputsOf(trial.explorer(),
+                                       {"perforate-output:out:k=4", "perforate-input:in:k=3:fill=linear",
+                                        "perforate-loop:loop@5"},
+                                       form)
+                                 .at("out")),
+                    ::testing::Pointwise(::testing::DoubleNear(1e-3), expected));
 }
 
 constexpr const char* program = R"(#include <stdio.h>

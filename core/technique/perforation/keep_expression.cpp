@@ -74,8 +74,8 @@ Value unary(Op op, const Value& a) {
     switch (op) {
     case Op::Negate: return {fmt::format("(- {})", a.code), a.bound};
     case Op::Not: return {fmt::format("({} == 0)", a.code), 1};
-    case Op::Sign: return {fmt::format("leeway::perforation::sign_of({})", a.code), 1};
-    case Op::Abs: return {fmt::format("leeway::perforation::size_of({})", a.code), a.bound};
+    case Op::Sign: return {fmt::format("leeway::perforated::sign_of({})", a.code), 1};
+    case Op::Abs: return {fmt::format("leeway::perforated::size_of({})", a.code), a.bound};
     case Op::Sqrt: return {fmt::format("sqrt({})", a.real())};
     default: break;
     }
@@ -100,21 +100,21 @@ Value binary(Op op, const Value& a, const Value& b) {
     case Op::Divide: {
         Value quotient{fmt::format("({} / {})", a.real(), b.real())};
         if (a.bound && b.isDivisor())
-            quotient.floored = {fmt::format("leeway::perforation::floor_div({}, {})", a.code, b.code), *a.bound};
+            quotient.floored = {fmt::format("leeway::perforated::floor_div({}, {})", a.code, b.code), *a.bound};
         return quotient;
     }
     case Op::Remainder:
         return a.bound && b.isDivisor() ? Value{fmt::format("({} % {})", a.code, b.code), b.bound} : call("fmod", a, b);
     case Op::Power:
         if (a.bound && std::pow(*a.bound, *b.constant) < 0x1p62)
-            return {fmt::format("leeway::perforation::power_of<{}>((long long){})", b.code, a.code),
+            return {fmt::format("leeway::perforated::power_of<{}>((long long){})", b.code, a.code),
                     std::pow(*a.bound, *b.constant)};
-        return {fmt::format("leeway::perforation::power_of<{}>({})", b.code, a.real())};
+        return {fmt::format("leeway::perforated::power_of<{}>({})", b.code, a.real())};
     case Op::Min:
     case Op::Max:
         if (!a.bound || !b.bound)
             return call(op == Op::Min ? "fmin" : "fmax", a, b);
-        return {fmt::format("leeway::perforation::{}({}, {})", op == Op::Min ? "lesser" : "greater", a.code, b.code),
+        return {fmt::format("leeway::perforated::{}({}, {})", op == Op::Min ? "lesser" : "greater", a.code, b.code),
                 std::max(a.bound, b.bound)};
     default: return {fmt::format("({} {} {})", a.code, tests.at(op), b.code), 1};
     }

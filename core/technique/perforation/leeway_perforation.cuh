@@ -1,7 +1,7 @@
 // Patterns of kept elements in a plane of height × width, and ways to fill in the others. A line is a plane of width 1.
 // Written by Leeway; needs no other header.
 //
-//     const auto pattern = leeway::perforation::rows<2>(height, width);
+//     const auto pattern = leeway::perforated::rows<2>(height, width);
 //     const auto load = [&](int y, int x) { return picture[y * width + x]; };
 //     float value = pattern.keeps(y, x) ? load(y, x) : rebuilt<linear>(pattern, y, x, load);
 //
@@ -12,7 +12,7 @@
 #define LEEWAY_DEVICE __device__ __forceinline__
 
 namespace leeway {
-namespace perforation {
+namespace perforated {
 
 enum method { nearest, linear, stencil, none };
 
@@ -28,48 +28,48 @@ struct plane {
 };
 
 // The kept place on a line that is closest to `at`, which lies `past` beyond one. The lower wins a tie.
-template <int K> LEEWAY_DEVICE int step_to_closest(int at, int past, int length) {
-    return 2 * past > K && at - past + K < length ? K - past : -past;
+template <int Period> LEEWAY_DEVICE int step_to_closest(int at, int past, int length) {
+    return 2 * past > Period && at - past + Period < length ? Period - past : -past;
 }
 
 // Each pattern has `keeps`; `closest`; and `between`, which says whether there is a kept element on both sides.
 
-template <int K> struct rows : plane {
+template <int Period> struct rows : plane {
     using plane::plane;
-    LEEWAY_DEVICE int past(int y, int) const { return unsigned(y) % K; }
+    LEEWAY_DEVICE int past(int y, int) const { return unsigned(y) % Period; }
     LEEWAY_DEVICE bool keeps(int y, int x) const { return past(y, x) == 0; }
-    LEEWAY_DEVICE point closest(int y, int x) const { return {y + step_to_closest<K>(y, past(y, x), height), x}; }
+    LEEWAY_DEVICE point closest(int y, int x) const { return {y + step_to_closest<Period>(y, past(y, x), height), x}; }
     LEEWAY_DEVICE bool between(int y, int x, sides& found) const {
-        found = {{y - past(y, x), x}, {y - past(y, x) + K, x}, past(y, x), K};
+        found = {{y - past(y, x), x}, {y - past(y, x) + Period, x}, past(y, x), Period};
         return found.second.y < height;
     }
 };
 
-template <int K> struct columns : plane {
+template <int Period> struct columns : plane {
     using plane::plane;
-    LEEWAY_DEVICE int past(int, int x) const { return unsigned(x) % K; }
+    LEEWAY_DEVICE int past(int, int x) const { return unsigned(x) % Period; }
     LEEWAY_DEVICE bool keeps(int y, int x) const { return past(y, x) == 0; }
-    LEEWAY_DEVICE point closest(int y, int x) const { return {y, x + step_to_closest<K>(x, past(y, x), width)}; }
+    LEEWAY_DEVICE point closest(int y, int x) const { return {y, x + step_to_closest<Period>(x, past(y, x), width)}; }
     LEEWAY_DEVICE bool between(int y, int x, sides& found) const {
-        found = {{y, x - past(y, x)}, {y, x - past(y, x) + K}, past(y, x), K};
+        found = {{y, x - past(y, x)}, {y, x - past(y, x) + Period}, past(y, x), Period};
         return found.second.x < width;
     }
 };
 
-template <int K> struct checkerboard : plane {
+template <int Period> struct checkerboard : plane {
     using plane::plane;
-    LEEWAY_DEVICE int past(int y, int x) const { return unsigned(y + x) % K; }
+    LEEWAY_DEVICE int past(int y, int x) const { return unsigned(y + x) % Period; }
     LEEWAY_DEVICE bool keeps(int y, int x) const { return past(y, x) == 0; }
     LEEWAY_DEVICE point closest(int y, int x) const {
         const point before = on_diagonal(y, x, -past(y, x));
-        if (K == 2 || y + x - past(y, x) + K > height + width - 2)
+        if (Period == 2 || y + x - past(y, x) + Period > height + width - 2)
             return before;
-        const point after = on_diagonal(y, x, K - past(y, x));
+        const point after = on_diagonal(y, x, Period - past(y, x));
         const int gain = square(before, y, x) - square(after, y, x);
         return gain > 0 || (gain == 0 && after.y < before.y) ? after : before;
     }
     LEEWAY_DEVICE bool between(int y, int x, sides& found) const {
-        found = {{y, x - past(y, x)}, {y, x - past(y, x) + K}, past(y, x), K};
+        found = {{y, x - past(y, x)}, {y, x - past(y, x) + Period}, past(y, x), Period};
         return found.first.x >= 0 && found.second.x < width;
     }
 
@@ -83,15 +83,15 @@ private:
 };
 
 // The plane as one line, row after row.
-template <int K> struct skip : plane {
+template <int Period> struct skip : plane {
     using plane::plane;
-    LEEWAY_DEVICE int past(int y, int x) const { return unsigned(y * width + x) % K; }
+    LEEWAY_DEVICE int past(int y, int x) const { return unsigned(y * width + x) % Period; }
     LEEWAY_DEVICE bool keeps(int y, int x) const { return past(y, x) == 0; }
     LEEWAY_DEVICE point closest(int y, int x) const {
-        return wrapped(y, x + step_to_closest<K>(y * width + x, past(y, x), height * width));
+        return wrapped(y, x + step_to_closest<Period>(y * width + x, past(y, x), height * width));
     }
     LEEWAY_DEVICE bool between(int y, int x, sides& found) const {
-        found = {wrapped(y, x - past(y, x)), wrapped(y, x - past(y, x) + K), past(y, x), K};
+        found = {wrapped(y, x - past(y, x)), wrapped(y, x - past(y, x) + Period), past(y, x), Period};
         return found.second.y < height;
     }
 
@@ -154,8 +154,8 @@ template <class Keep> LEEWAY_DEVICE custom_pattern<Keep> custom(int height, int 
 // What a custom pattern's condition may call.
 template <class Number> LEEWAY_DEVICE int sign_of(Number a) { return (a > 0) - (a < 0); }
 template <class Number> LEEWAY_DEVICE auto size_of(Number a) -> decltype(+a) { return a < 0 ? -a : a; }
-template <class A, class B> LEEWAY_DEVICE auto lesser(A a, B b) -> decltype(a + b) { return a < b ? a : b; }
-template <class A, class B> LEEWAY_DEVICE auto greater(A a, B b) -> decltype(a + b) { return a > b ? a : b; }
+template <class Left, class Right> LEEWAY_DEVICE auto lesser(Left a, Right b) -> decltype(a + b) { return a < b ? a : b; }
+template <class Left, class Right> LEEWAY_DEVICE auto greater(Left a, Right b) -> decltype(a + b) { return a > b ? a : b; }
 template <class Whole> LEEWAY_DEVICE auto floor_div(Whole a, int b) -> decltype(+a) { return a / b - (a % b < 0); }
 LEEWAY_DEVICE double product(double a, double b) { return __dmul_rn(a, b); }
 LEEWAY_DEVICE long long product(long long a, long long b) { return a * b; }
@@ -265,7 +265,7 @@ LEEWAY_DEVICE auto element(const Pattern& pattern, int y, int x, Load load) -> d
     return pattern.keeps(y, x) ? value_of(load(y, x)) : rebuilt<Method>(pattern, y, x, load);
 }
 
-} // namespace perforation
+} // namespace perforated
 } // namespace leeway
 
 #undef LEEWAY_DEVICE

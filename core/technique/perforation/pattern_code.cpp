@@ -18,18 +18,18 @@ std::string patternCode(const Perforation& perforation, std::span<const std::str
     const std::string plane =
         fmt::format("{}, {}", extents[perforation.yAxis], perforation.xAxis ? extents[*perforation.xAxis] : "1");
     if (perforation.scheme != Perforation::Scheme::Custom)
-        return fmt::format("leeway::perforation::{}<{}>({})", nameOf(perforation.scheme), perforation.k, plane);
+        return fmt::format("leeway::perforated::{}<{}>({})", nameOf(perforation.scheme), perforation.k, plane);
     std::vector<std::string> operands(indices.begin(), indices.end());
     operands.resize(extents.size());
     operands[perforation.yAxis] = "leeway_y";
     if (perforation.xAxis)
         operands[*perforation.xAxis] = "leeway_x";
-    return fmt::format("leeway::perforation::custom({}, [=](int leeway_y, int leeway_x) {{ return {}; }})", plane,
+    return fmt::format("leeway::perforated::custom({}, [=](int leeway_y, int leeway_x) {{ return {}; }})", plane,
                        keepCondition(perforation.keep, operands));
 }
 
 std::string fillCode(Perforation::Fill fill) {
-    return fmt::format("leeway::perforation::{}", nameOf(fill));
+    return fmt::format("leeway::perforated::{}", nameOf(fill));
 }
 
 } // namespace leeway

@@ -13,7 +13,7 @@ namespace leeway {
 [[nodiscard]] std::string patternCode(const Perforation& perforation, std::span<const std::string> extents,
                                       std::span<const std::string> indices);
 
-/// The template argument for a fill: `leeway::perforation::linear`.
+/// The template argument for a fill: `leeway::perforated::linear`.
 [[nodiscard]] std::string fillCode(Perforation::Fill fill);
 
 } // namespace leeway

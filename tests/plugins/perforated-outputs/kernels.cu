@@ -125,3 +125,14 @@ __global__ void two(float* out, const float* in, int n, float* exact) {
     out[GX] = value * value;
     exact[GX] = value;
 }
+
+__global__ void point(float* out, const float* in, int height, int width) {
+    const int2 p = make_int2(GX, GY);
+    if (p.x < width && p.y < height) out[p.y * width + p.x] = at(in, p.y, p.x);
+}
+
+__device__ int threadRow() { return GY; }
+__global__ void asked(float* out, const float* in, int height, int width) {
+    const int x = GX, y = threadRow();
+    if (x < width && y < height) out[y * width + x] = at(in, y, x);
+}
