@@ -7,8 +7,8 @@ namespace leeway {
 
 LEEWAY_FIELDS(HostHolder::MemoryCall, name, casts)
 LEEWAY_FIELDS(HostHolder::Declarator, declaration, position)
-LEEWAY_FIELDS(HostHolder, name, where, function, parameter, number, tiedTo, obstacle, types, declarator, typeSensitiveReads,
-              memoryCalls)
+LEEWAY_FIELDS(HostHolder, name, where, function, parameter, number, tiedTo, givenBy, obstacle, types, declarator,
+              typeSensitiveReads, memoryCalls)
 LEEWAY_FIELDS(HostLaunch::Argument, holders, hasOtherOrigin, span)
 LEEWAY_FIELDS(HostLaunch::Spelling, name, open, close, parenthesis, settings)
 LEEWAY_FIELDS(HostLaunch, kernel, kernelName, where, arguments, spelling)

@@ -28,6 +28,7 @@ struct HostHolder {
     ScalarType number = ScalarType::F32;
     /// Those that must have the same element type, as pointers pass between them. A launch ties nothing.
     std::vector<HolderId> tiedTo;
+    std::vector<HolderId> givenBy; ///< Those of them whose values it takes.
 
     /// Why its elements cannot be of a class that converts to their type. The fields below hold only if this is absent.
     std::optional<Obstacle> obstacle;

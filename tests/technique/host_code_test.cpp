@@ -180,5 +180,26 @@ void run(float* out) {
     EXPECT_FALSE(patched.isComplete);
 }
 
+TEST(HostCode, MemoryThatIsNotStoredIsNotRoundedWithMemoryThatIs) {
+    const std::string helpers = R"(static float* make() { float* made; cudaMalloc(&made, 64); return made; }
+static void clear(float* any) { cudaMemset(any, 0, 64); }
+int main() { )";
+    for (const auto& [host, reason] : std::initializer_list<std::pair<std::string, std::string>>{
+             {"float *in, *out, *own; in = make(); own = make(); k<<<1, 1>>>(in, out, 1); }",
+              "it shares code with 'own'"},
+             {"float *in, *out, *own; clear(in); clear(own); k<<<1, 1>>>(in, out, 1); }", "it shares code with 'own'"},
+             {"float* both[2]; k<<<1, 1>>>(both[0], both[1], 1); }",
+              "'k' also takes it as a buffer that is not stored"}}) {
+        const PatchedSource patched = patchedWith(helpers + host, {"storage:in"});
+        EXPECT_THAT(patched.findings, Contains(HasSubstr("keeps its old type, because " + reason))) << host;
+        EXPECT_THAT(patched.texts.front(), HasSubstr(helpers)) << host;
+    }
+    EXPECT_THAT(patchedWith(helpers + "float *in = make(), *out = make(), *tail; tail = out + 8; clear(tail);"
+                                      "k<<<1, 1>>>(in, out, 1); }",
+                            {"storage:in,out"})
+                    .findings,
+                Contains(HasSubstr("allocates 'any', 'in', 'made', 'out', 'tail' as f16")));
+}
+
 } // namespace
 } // namespace leeway::testing

@@ -192,11 +192,14 @@ private:
         const auto* binary = dyn_cast<clang::BinaryOperator>(user);
         if (binary && !binary->isCommaOp() && binary->getLHS()->getType()->isPointerType() &&
             binary->getRHS()->getType()->isPointerType()) {
-            m_holders.join(m_id, binary->getLHS() == value ? binary->getRHS() : binary->getLHS());
+            if (binary->isAssignmentOp() && binary->getLHS() == value)
+                m_holders.join(m_id, binary->getRHS());
+            else
+                m_holders.tie(m_id, binary->getLHS() == value ? binary->getRHS() : binary->getLHS());
             if (!binary->isAssignmentOp())
                 return true;
         } else if (isa<clang::ConditionalOperator>(user)) {
-            m_holders.join(m_id, result);
+            m_holders.tie(m_id, result);
         } else if (!binary && !isa<clang::ArraySubscriptExpr, clang::UnaryOperator>(user) && !isLane(user) &&
                    !isCast(user, clang::CK_LValueToRValue) && !isCast(user, clang::CK_ArrayToPointerDecay) &&
                    !(isa<clang::InitListExpr>(user) &&
@@ -219,7 +222,7 @@ private:
             if (isCast(next, clang::CK_LValueToRValue) || isa_and_nonnull<clang::CXXConstructExpr>(next)) {
                 read(own, false);
             } else {
-                m_holders.join(m_id, choice);
+                m_holders.tie(m_id, choice);
                 follow(choice);
             }
         } else if (call && call->getOperator() == clang::OO_Equal && call->getArg(0) == value) {

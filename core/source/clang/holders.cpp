@@ -260,6 +260,12 @@ void Holders::refuse(HolderId id, clang::SourceLocation where, std::string reaso
 }
 
 void Holders::join(HolderId id, const clang::Expr* value) {
+    tie(id, value);
+    for (const HolderId giver : originsOf(value).holders)
+        addOnce((*this)[id].givenBy, giver);
+}
+
+void Holders::tie(HolderId id, const clang::Expr* value) {
     const Origins origins = originsOf(value);
     if (origins.hasOther)
         refuse(id, value->getExprLoc(), "a pointer to it is mixed with one that cannot be followed to a buffer");

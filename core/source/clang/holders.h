@@ -41,6 +41,8 @@ public:
     /// The first reason is kept.
     void refuse(HolderId id, clang::SourceLocation where, std::string reason);
     /// Ties a holder to all that a value comes from, or refuses it if some of that is no holder.
+    void tie(HolderId id, const clang::Expr* value);
+    /// The same, for a value that the holder takes.
     void join(HolderId id, const clang::Expr* value);
     /// Notes that a holder is declared among these, which are all that its statement declares.
     void share(HolderId id, const clang::VarDecl& variable, llvm::ArrayRef<const clang::Decl*> declared);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace leeway {
 
@@ -13,6 +14,7 @@ public:
     Component(HolderId parameter, const HolderFormats& changed, const HostCode& host)
         : m_changed(changed), m_host(host), m_format(changed.at(parameter)) {
         addParameter(parameter);
+        refuseOtherMemory();
     }
 
     std::set<HolderId> parameters;
@@ -44,8 +46,33 @@ private:
             if (launch.kernel != parameter.function)
                 continue;
             isLaunched = true;
-            addArgument(launch, launch.arguments[*parameter.parameter]);
+            const HostLaunch::Argument& argument = launch.arguments[*parameter.parameter];
+            addArgument(launch, argument);
+            for (const HolderId pointer : argument.holders)
+                addGiver(pointer);
         }
+    }
+
+    void addGiver(HolderId id) {
+        if (m_givers.insert(id).second)
+            for (const HolderId giver : m_host.holders[id].givenBy)
+                addGiver(giver);
+    }
+
+    /// A helper that allocates or copies for several buffers ties them all, and those that no changed parameter takes
+    /// must not be rounded. What a function returned to the launch says nothing about its other calls.
+    void refuseOtherMemory() {
+        std::set<HolderId> aliases = m_givers;
+        const auto passesOn = [&](HolderId id) {
+            return aliases.contains(id) && !(m_givers.contains(id) && m_host.holders[id].name.empty());
+        };
+        for (std::size_t known = 0; std::exchange(known, aliases.size()) != aliases.size();)
+            for (const HolderId id : pointers)
+                if (std::ranges::any_of(m_host.holders[id].givenBy, passesOn))
+                    aliases.insert(id);
+        for (const HolderId id : pointers)
+            if (const HostHolder& pointer = m_host.holders[id]; !aliases.contains(id) && !pointer.name.empty())
+                refuse({pointer.where, "it shares code with '" + pointer.name + "', which would be rounded too"});
     }
 
     void addPointer(HolderId id) {
@@ -68,7 +95,9 @@ private:
             return addParameter(*parameter);
         const HostLaunch::Argument& argument = launch.arguments[position];
         addArgument(launch, argument);
-        if (!argument.span)
+        if (launch.kernel)
+            refuse({launch.where, "'" + launch.kernelName + "' also takes it as a buffer that is not stored"});
+        else if (!argument.span)
             refuse({launch.where, "it is also given to '" + launch.kernelName + "', in a way that cannot be changed"});
         else if (std::ranges::count(lent, *argument.span, &HostPlan::Lent::argument) == 0)
             lent.push_back({&launch, *argument.span});
@@ -77,6 +106,7 @@ private:
     const HolderFormats& m_changed;
     const HostCode& m_host;
     const StoredFormat& m_format;
+    std::set<HolderId> m_givers; ///< The pointers whose values may reach one of the parameters.
 };
 
 } // namespace
