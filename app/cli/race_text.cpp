@@ -17,8 +17,8 @@ std::string sideText(const Race::Side& side) {
 
 std::string checkText(std::string_view side, const RaceCheck& check) {
     std::string text = fmt::format(
-        "{} (emulated): {} in {}{}\n", side, countText(check), coverageText(check),
-        check.schedules.empty() && !check.isWhole && !check.races.empty() ? "; --schedules 6 checks them all" : "");
+        "{} (emulated, {}): {}{}\n", side, coverageText(check), countText(check),
+        check.schedules.empty() && !check.isWhole && !check.races.empty() ? "; --schedules 6 checks every block" : "");
     for (const RaceCheck::Found& found : std::span(check.races).first(std::min(check.races.size(), mostListed)))
         text += fmt::format("  {} and {} {}\n    {}\n", sideText(found.race.sides[0]), sideText(found.race.sides[1]),
                             detailText(found), exampleText(found.race));

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 namespace leeway {
 
@@ -103,6 +105,22 @@ tl::expected<std::vector<Rewrite>, Obstacle> rewritesFor(const Operation& barrie
     });
 }
 
+/// A fence that reaches other blocks, in any kernel that comes to the barrier.
+std::optional<Location> fenceBeside(const Operation& barrier, const SourceModel& source) {
+    std::set<FunctionId> beside;
+    for (FunctionId id = 0; id < source.functions.size(); ++id)
+        if (const std::vector<FunctionId> reached = functionsReachedFrom(id, source);
+            source.functions[id].kernel && std::ranges::count(reached, barrier.function) > 0)
+            beside.insert(reached.begin(), reached.end());
+    constexpr auto fences =
+        std::to_array<std::string_view>({"__threadfence", "__threadfence_system", "atomic_thread_fence"});
+    for (const Syntax::Node& node : source.syntax->nodes)
+        if (node.isLibrary && std::ranges::count(fences, node.text) > 0 &&
+            beside.contains(source.syntax->instances[node.instance].function))
+            return node.where;
+    return std::nullopt;
+}
+
 class ElideSync : public Technique {
 public:
     [[nodiscard]] TechniqueInfo info() const override {
@@ -138,6 +156,11 @@ public:
                                             *declined(*site, rewrites.error()).declined),
                                 "mode=remove is on offer");
             form.rewrites.insert(form.rewrites.end(), rewrites->begin(), rewrites->end());
+            if (const std::optional<Location> fence = fenceBeside(facts.source.operations[site->node], facts.source))
+                form.remarks.push_back(
+                    fmt::format("{}:{}: this fence hands data to other blocks, and races between blocks "
+                                "are not checked. {} may be needed for that, whatever its verdict.",
+                                fence->file, fence->line, site->id));
         }
         return std::vector{form};
     }

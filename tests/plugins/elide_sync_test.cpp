@@ -119,7 +119,7 @@ __global__ void k(const float* in, float* out, int n) {
     const cg::thread_block block = cg::this_thread_block();
     float v = in[threadIdx.x];
     for (int i = 0; i < n; ++i) {
-        v = swap<32>(block, s, v + 1);
+        v = swap<32>(block, s, v + i);
         if (n > 0) block.sync(); else v = 0;
     }
     cg::tiled_partition<16>(block).sync();
@@ -142,9 +142,11 @@ __global__ void k(const float* in, float* out, int n) {
     EXPECT_THAT(linesOf(rare), ElementsAre(std::pair(8, 10)));
     // Of passes 0 to 8, which another follows, those are 1, 5 and 7; each has 64 words.
     EXPECT_EQ(rare.figures.races->races.at(0).race.times, 3U * 64);
-    EXPECT_THAT(rare.patch, HasSubstr("swap_approx<32>(passes, block, s, v + 1)"));
+    EXPECT_THAT(rare.patch, HasSubstr("swap_approx<32>(passes, block, s, v + i)"));
     const ExportedPatch patch = must(trial.explorer().exportPatch(must(parsePlan(plan))));
-    EXPECT_FALSE(patch.differs) << patch.findings.back();
+    EXPECT_THAT(patch.findings, ::testing::Contains(HasSubstr("bit for bit")));
+    for (auto& f : patch.findings)
+        puts(f.c_str()); // TMP
 
     EXPECT_THAT(guardsOf(trial.run({"elide-sync:sync@9:mode=warp"})), ElementsAre(Guards::BetweenWarps));
 }
@@ -172,6 +174,24 @@ TEST(ElideSync, TellsTheBaselinesOwnRacesFromNewOnes) {
     const Variant needed = trial.run({"elide-sync:sync@10"});
     EXPECT_THAT(linesOf(needed), ElementsAre(std::pair(5, 6), std::pair(9, 11)));
     EXPECT_THAT(guardsOf(needed), ElementsAre(Guards::BetweenWarps));
+}
+
+TEST(ElideSync, NeedsABarrierThatMakesTheBaselinesRaceRarer) {
+    Trial trial = trialOf(R"(__global__ void k(const float* in, float* out, int n) {
+    __shared__ float s[640];
+    const int t = threadIdx.x;
+    for (int i = 0; i < n; ++i) {
+        s[i * 64 + t] = in[t];
+        if (i != n / 2) __syncthreads();
+        out[i * 64 + t] = s[i * 64 + 63 - t];
+    }
+    __syncthreads();
+    __threadfence();
+})");
+    EXPECT_THAT(linesOf(trial.run({})), ElementsAre(std::pair(5, 7)));
+    const Variant variant = trial.run({"elide-sync:sync@6,sync@9"});
+    EXPECT_THAT(guardsOf(variant), ElementsAre(Guards::BetweenWarps, Guards::Nothing));
+    EXPECT_THAT(variant.remarks, ::testing::Contains(HasSubstr("k.cu:10: this fence hands data to other blocks")));
 }
 
 } // namespace

@@ -88,6 +88,13 @@ bool RaceChecker::isInBaseline(const Race& race) const {
                                [&](const Race& known) { return isSamePair(race, known) && !isGraver(race, known); });
 }
 
+bool RaceChecker::isNewOrCommoner(const Race& race) const {
+    return std::ranges::none_of(m_baselineRaces, [&](const Race& known) {
+        return isSamePair(race, known) &&
+               (isGraver(known, race) || (!isGraver(race, known) && race.times <= known.times));
+    });
+}
+
 RaceCheck RaceChecker::checkOf(const RaceFindings& findings, bool isBaseline) const {
     RaceCheck check{.blocksChecked = findings.blocksChecked,
                     .blocks = findings.blocks,
@@ -117,7 +124,7 @@ Result<void> RaceChecker::addSample(Job job, const JobResult& result, Variant& v
     if (!findings)
         return {};
     variant.figures.races = std::make_shared<const RaceCheck>(checkOf(*findings, variant.plan.empty()));
-    if (variant.plan.empty()) {
+    if (variant.plan.empty() && !m_exact) {
         m_baselineRaces = findings->races;
         m_baselineCheck = variant.figures.races;
     }
@@ -154,7 +161,7 @@ Plan RaceChecker::barriersIn(const Plan& plan) const {
 RaceChecker::Guards RaceChecker::guardsOf(const RaceFindings& findings) const {
     Guards guards = findings.isWhole ? Guards::Nothing : Guards::Unknown;
     for (const Race& race : findings.races) {
-        if (isInBaseline(race))
+        if (!isNewOrCommoner(race))
             continue;
         if (race.kind != Race::Kind::SameValue)
             guards = std::min(guards, race.isWithinWarp ? Guards::WithinWarp : Guards::BetweenWarps);

@@ -36,6 +36,8 @@ private:
     [[nodiscard]] Result<void> checkBaseline(const Evaluator& evaluator, const Control& control);
     [[nodiscard]] RaceCheck checkOf(const RaceFindings& findings, bool isBaseline) const;
     [[nodiscard]] bool isInBaseline(const Race& race) const;
+    /// Two lines that race in the baseline may do so more often once a barrier is gone.
+    [[nodiscard]] bool isNewOrCommoner(const Race& race) const;
     [[nodiscard]] Guards guardsOf(const RaceFindings& findings) const;
     [[nodiscard]] Result<Guards> guardsAlone(const Evaluator& evaluator, const Choice& choice, const Control& control);
     /// One choice for each barrier that the plan drops.
