@@ -135,6 +135,20 @@ TEST(GridFootprint, TilesWithAHaloCoverTheirImageAndItsBorder) {
     EXPECT_EQ(footprint.sectors(0, 5000), 4 * 102 * 402);
 }
 
+TEST(GridFootprint, BlocksWithGapsInStretchesOfTheirOwnShareNothing) {
+    // Each reads 30 of its 40 lines, and begins at another of them.
+    const auto stretch = [](std::uint32_t x, std::uint32_t first) {
+        BlockTrace block(1);
+        for (std::uint32_t i = 0; i < 30; ++i)
+            block[0].push_back(load(40 * x + first + i, 15));
+        return block;
+    };
+    const std::array blocks{stretch(0, 0), stretch(1, 7), stretch(4, 2)};
+    const GridFootprint footprint({.block = &blocks[0], .next = {&blocks[1]}, .farther = &blocks[2], .fartherBy = 4},
+                                  {100}, {4 * 40 * 100, 0});
+    EXPECT_EQ(footprint.sectors(0, 100), 4 * 30 * 100);
+}
+
 TEST(BufferHistory, TwoBuffersThatAreSwappedAreEachAWholeStepApart) {
     BufferHistory history;
     const std::vector<BufferHistory::Use> uses{{0, 100}, {1, 100}};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 namespace leeway {
 
@@ -77,6 +78,31 @@ std::map<SiteInBuffer, std::int64_t> startsOf(const BlockTrace* block) {
     return starts;
 }
 
+/// In a grid of one row, the step of a buffer in which each block keeps to a stretch of its own. Such blocks share
+/// nothing, however unevenly they use their stretches.
+std::optional<double> stepOfStretches(const Neighbours& neighbours, std::uint32_t buffer) {
+    if (!neighbours.next[0] || !neighbours.farther || neighbours.next[1] || neighbours.next[2])
+        return std::nullopt;
+    struct Stretch {
+        double begin = HUGE_VAL;
+        double end = 0;
+    };
+    const auto stretchOf = [&](const BlockTrace& block) {
+        Stretch stretch;
+        forEachSector(block, [&](const WarpEvent& event, std::int64_t sector) {
+            if (event.buffer == buffer)
+                stretch = {std::min<double>(stretch.begin, sector), std::max<double>(stretch.end, sector + 1)};
+        });
+        return stretch;
+    };
+    const Stretch own = stretchOf(*neighbours.block);
+    const Stretch next = stretchOf(*neighbours.next[0]);
+    const Stretch farther = stretchOf(*neighbours.farther);
+    if (next.end == 0 || farther.end == 0 || own.end > next.begin || next.end > farther.begin)
+        return std::nullopt;
+    return next.begin - own.begin;
+}
+
 /// In sectors, for the instructions that have fixed steps. One that a neighbour does not run moves as the others of
 /// its buffer do.
 std::map<SiteInBuffer, Steps> stepsOf(const Neighbours& neighbours) {
@@ -85,6 +111,7 @@ std::map<SiteInBuffer, Steps> stepsOf(const Neighbours& neighbours) {
     const std::array next{startsOf(neighbours.next[0]), startsOf(neighbours.next[1]), startsOf(neighbours.next[2])};
     std::map<SiteInBuffer, Steps> steps;
     std::map<std::uint32_t, Steps> usual;
+    std::set<std::uint32_t> uneven;
     for (const auto& [site, start] : own) {
         Steps step = usual[site.second];
         for (std::size_t axis = 0; axis < step.size(); ++axis)
@@ -92,12 +119,19 @@ std::map<SiteInBuffer, Steps> stepsOf(const Neighbours& neighbours) {
                 step[axis] = static_cast<double>(found->second - start);
         if (const auto found = farther.find(site); found != farther.end()) {
             const double exact = static_cast<double>(found->second - start) / neighbours.fartherBy;
-            if (std::abs(exact - step[0]) > 1)
+            if (std::abs(exact - step[0]) > 1) {
+                uneven.insert(site.second);
                 continue;
+            }
             step[0] = exact;
         }
         steps[site] = usual[site.second] = step;
     }
+    for (const std::uint32_t buffer : uneven)
+        if (const std::optional<double> step = stepOfStretches(neighbours, buffer))
+            for (const auto& [site, start] : own)
+                if (site.second == buffer)
+                    steps[site] = {*step, 0, 0};
     return steps;
 }
 
