@@ -49,10 +49,11 @@ std::optional<std::string> otherLimit(const BufferLoads& loads, const Facts& fac
             continue;
         const Bound limit = limitOf(launch);
         if (limit == Bound::DramBandwidth || limit == Bound::L2Bandwidth || limit == Bound::L1Bandwidth ||
-            limit == Bound::Latency)
+            (limit == Bound::Latency && launch.transit.latencyCycles > launch.transit.workCycles))
             return std::nullopt;
         reason = reason.value_or(
-            fmt::format("the model finds '{}' limited by {}, not by memory", launch.shape.kernel, nameOf(limit)));
+            fmt::format("the model finds '{}' limited by {}, not by memory", launch.shape.kernel,
+                        limit == Bound::Latency ? "the latency of its own instructions" : nameOf(limit)));
     }
     return reason;
 }
@@ -93,7 +94,8 @@ void addBuffer(const BufferLoads& loads, const Facts& facts, const ResolvedChoic
     std::ranges::transform(loads.readers, std::back_inserter(starts),
                            [&](const BufferLoads::Reader& reader) { return pointerOf(reader, syntax); });
     viewed.declare(starts, form);
-    for (int histories = 0; const BufferLoads::Load& load : loads.loads) {
+    int histories = 0;
+    for (const BufferLoads::Load& load : loads.loads) {
         std::string view = viewed.viewAt(load);
         if ((predictor == "last" || predictor == "stride") && !load.isInLambda &&
             enclosing(load.node, Syntax::Kind::Loop, syntax)) {
@@ -103,22 +105,26 @@ void addBuffer(const BufferLoads& loads, const Facts& facts, const ResolvedChoic
         }
         viewed.redirect(load, view, form);
     }
+    if (predictor == "stride" && histories == 0)
+        form.remarks.push_back(fmt::format(
+            "'{}' has no load inside a loop, so predict=stride has no step to go by, and acts as neighbour.", buffer.name));
 }
 
 class ApproximateLoad : public Technique {
 public:
     [[nodiscard]] TechniqueInfo info() const override {
-        return {"approximate-load",
-                "Skips a share of a buffer's loads, whole sectors at a time, and predicts their values.",
-                {{.key = "rate",
-                  .help = "the share of the sectors to skip, from 0 to 1",
-                  .words = {"0.1", "0.25", "0.5"},
-                  .byDefault = "0.25",
-                  .checkText = checkRate},
-                 {.key = "predict",
-                  .help = "what stands in for a value: the last one, the last plus its step, the nearest lane's, or 0",
-                  .words = {"last", "stride", "neighbour", "zero"},
-                  .byDefault = "last"}}};
+        return {
+            "approximate-load",
+            "Skips a share of a buffer's loads, whole sectors at a time, and predicts their values.",
+            {{.key = "rate",
+              .help = "the share of the sectors to skip, from 0 to 1",
+              .words = {"0.1", "0.25", "0.5"},
+              .byDefault = "0.25",
+              .checkText = checkRate},
+             {.key = "predict",
+              .help = "what stands in for a value: the last one, the last plus its step, the nearest kept one, or 0",
+              .words = {"last", "stride", "neighbour", "zero"},
+              .byDefault = "last"}}};
     }
 
     [[nodiscard]] bool readsTrace() const override { return true; }

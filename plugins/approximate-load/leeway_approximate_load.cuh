@@ -1,6 +1,6 @@
-// Loads that skip a share of a buffer's 32-byte sectors, and predict their values. The address decides, so every warp
-// that comes to the same place skips it, and it never leaves memory. No branch here divides a warp.
-// Written by Leeway; needs leeway_loads.cuh before it.
+// Loads that skip a share of a buffer's 32-byte sectors, and predict their values. The address alone decides, so every
+// warp that comes to a place skips it, and it never leaves memory. There is no vote or shuffle, which would make each
+// load wait for the one before. Written by Leeway; needs leeway_loads.cuh before it.
 #ifndef LEEWAY_APPROXIMATE_LOAD_CUH
 #define LEEWAY_APPROXIMATE_LOAD_CUH
 
@@ -17,23 +17,25 @@ struct approximated {
     struct history {
         const void* start;
         Number last[4], step[4];
-        bool exists, was_loaded;
+        unsigned exists;
+        bool was_loaded;
 
         template <class Place>
         LEEWAY_INLINE typename loads::seen<Place>::type operator()(const Place& place) { return approximated{start}.load(place, this); }
         template <class Place>
         LEEWAY_INLINE typename loads::seen<Place>::type at(const Place* from) { return approximated{start}.load(*from, this); }
     };
-    LEEWAY_INLINE history remembering() const { return history{start, {}, {}, false, false}; }
+    LEEWAY_INLINE history remembering() const { return history{start, {}, {}, 0, false}; }
 
     template <class Place>
     LEEWAY_INLINE typename loads::seen<Place>::type operator()(const Place& place) const { return load(place, nullptr); }
     template <class Place>
     LEEWAY_INLINE typename loads::seen<Place>::type at(const Place* from) const { return load(*from, nullptr); }
 
-    // Multiples of the golden ratio spread evenly, whatever the stride at which they are met.
-    static LEEWAY_INLINE bool is_dropped(unsigned index) {
-        return (long long)((index + 1) * 0x9e3779b9u) < ((long long)PerMillion << 32) / 1000000;
+    // How many of the `parts` of a 128-byte line to skip. Multiples of the golden ratio spread the odd ones evenly.
+    static LEEWAY_INLINE int skipped_parts(unsigned line, unsigned parts) {
+        const unsigned long long share = ((unsigned long long)PerMillion * parts << 32) / 1000000;
+        return int(share >> 32) + (unsigned(share) != 0 && (line + 1) * 0x9e3779b9u <= unsigned(share) - 1);
     }
 
     template <class Place>
@@ -41,47 +43,37 @@ struct approximated {
 #ifdef __CUDA_ARCH__
         typedef typename loads::seen<Place>::type Value;
         typedef loads::numbers<Value> numbers;
-        const unsigned bytes = unsigned((unsigned long long)&place) - (unsigned((unsigned long long)start) & ~31u);
-        const unsigned active = __activemask(), lane = loads::thread_in_block() % 32;
+        const unsigned bytes = unsigned((unsigned long long)&place) - (unsigned((unsigned long long)start) & ~127u);
+        // With something else to predict from, whole lines are left out.
+        const bool by_lines = How == predict::zero || (past && past->exists);
+        const bool is_skipped = by_lines && skipped_parts(bytes / 128, 1) != 0;
 
-        // With something to predict from, the whole warp skips or loads, by the line nearest to its first lane.
-        // Otherwise it leaves out single sectors, whose lanes take their values from the lanes that load.
-        const bool as_one = How == predict::zero || (past && __all_sync(active, past->exists));
-        const unsigned kept = __ballot_sync(active, !is_dropped(as_one ? (bytes + 64) / 128 : bytes / 32));
-        const unsigned apart = numbers::count == 1 ? Channels : 1;
-        const unsigned donors = kept & (apart == 1 ? ~0u : apart == 2 ? 0x55555555u : apart == 3 ? 0x49249249u : 0x11111111u) << lane % apart;
-        const bool is_loaded = as_one ? (kept & active & -active) != 0 : (kept >> lane & 1) || !donors;
+        // Otherwise it is the last sectors of each line, but never the first, and the last pixel before them stands in.
+        // The first line may begin with other data, so it is left alone.
+        const int size = sizeof(Place), pixel = size * (numbers::count == 1 ? Channels : 1), in_line = bytes % 128;
+        const int sectors = min(skipped_parts(bytes / 128, 4), 3);
+        const int over = by_lines || sectors == 0 || bytes < 128 ? 0 : max(in_line + size - (128 - 32 * sectors), 0);
+        const int back = pixel == alignof(Place) ? over : (over + pixel - 1) / pixel * pixel;
 
         Value value = Value();
-        if (is_loaded)
-            value = place;
-        if (How == predict::zero)
+        if (!is_skipped)
+            value = *(const Place*)((const char*)&place - back);
+        if (!past)
             return value;
 
-        const int below = 31 - __clz(donors & ~(~1u << lane)), above = __ffs(donors & ~0u << lane) - 1;
-        const bool takes_above = below < 0 || (How == predict::neighbour && above >= 0 && above - int(lane) < int(lane) - below);
-        const int donor = is_loaded ? lane : takes_above ? above : below;
-        const bool has_slope = How == predict::stride && below >= int(apart) && (donors >> (below - apart) % 32 & 1);
+        const bool is_loaded = !is_skipped && back == 0;
 #pragma unroll
         for (int at = 0; at < numbers::count; ++at) {
-            Number number = Number(numbers::at(value, at));
-            if (!as_one) {
-                const Number near = __shfl_sync(active, number, donor);
-                const Number before = How == predict::stride ? __shfl_sync(active, number, has_slope ? below - apart : lane) : near;
-                number = has_slope && !is_loaded ? fma(near - before, Number((lane - donor) / apart), near) : near;
-            } else if (!is_loaded) {
-                number = How == predict::stride ? past->last[at] + past->step[at] : past->last[at];
-            }
-            if (past) {
-                past->step[at] = is_loaded && past->was_loaded ? number - past->last[at] : past->step[at];
-                past->last[at] = number;
-            }
+            const Number guess = How == predict::stride ? past->last[at] + past->step[at] : past->last[at];
+            // As a plain choice, this would become a load into the register of the last, which must wait for that.
+            const Number number = Number(numbers::at(value, at)) + (is_skipped ? guess : -Number(0));
+            past->step[at] = is_loaded && past->was_loaded ? number - past->last[at] : past->step[at];
+            past->last[at] = number;
             numbers::at(value, at) = typename numbers::number(number);
         }
-        if (past) {
-            past->exists = true;
-            past->was_loaded = is_loaded;
-        }
+        // If the compiler saw through this, it would peel the first trip off, and then not unroll the loop.
+        asm("or.b32 %0, %0, 1;" : "+r"(past->exists));
+        past->was_loaded = is_loaded;
         return value;
 #else
         return (void)past, place;

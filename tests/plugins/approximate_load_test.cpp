@@ -13,76 +13,53 @@ double valueAt(long index) {
     return static_cast<double>(index * index % 251);
 }
 
-/// One load of one warp, by the rules in docs/approximate-loads.md.
+/// One load of one thread, by the rules in docs/approximate-loads.md.
 struct PredictedLoad {
     std::string predictor;
     double rate = 0;
     long numberBytes = 4;
-    long channels = 1;
+    long channels = 1; ///< Of a pixel or a vector.
     bool isInLoop = false;
-    std::vector<double> last, step;
-    std::vector<bool> wasLoaded;
+    std::optional<double> last;
+    double step = 0;
+    bool wasLoaded = false;
 
-    [[nodiscard]] bool isDropped(long index) const {
+    [[nodiscard]] long lineOf(long index) const { return index * numberBytes / 128; }
+    [[nodiscard]] double skippedOf(double parts, long line) const {
         const double goldenRatio = 2654435769.0 / 4294967296.0;
-        return std::fmod(static_cast<double>(index + 1) * goldenRatio, 1) < rate;
+        return std::ceil(rate * parts - std::fmod(static_cast<double>(line + 1) * goldenRatio, 1));
+    }
+    [[nodiscard]] bool isInKeptSector(long index) const {
+        const long sector = index * numberBytes / 32 % 4;
+        return lineOf(index) == 0 || sector == 0 || static_cast<double>(sector) < 4 - skippedOf(4, lineOf(index));
     }
 
-    /// Each lane asks for the number with some index.
-    std::vector<double> operator()(const std::vector<long>& indices) {
-        const long lanes = std::ssize(indices);
-        const bool asOne = predictor == "zero" || (isInLoop && predictor != "neighbour" && !last.empty());
-        const auto isKept = [&](long lane) {
-            return lane >= 0 && lane < lanes &&
-                   !isDropped(asOne ? (indices[0] * numberBytes + 64) / 128 : indices[lane] * numberBytes / 32);
-        };
-        const auto distanceToKept = [&](long lane, long way) {
-            for (long distance = channels; distance < lanes; distance += channels)
-                if (isKept(lane + way * distance))
-                    return distance;
-            return lanes;
-        };
-        last.resize(lanes), step.resize(lanes), wasLoaded.resize(lanes);
-        for (long lane = 0; lane < lanes; ++lane) {
-            const long down = distanceToKept(lane, -1);
-            const long up = distanceToKept(lane, 1);
-            const bool isLoaded = isKept(lane) || (!asOne && down == lanes && up == lanes);
-            double value = 0;
-            if (isLoaded)
-                value = valueAt(indices[lane]);
-            else if (asOne)
-                value = predictor == "zero" ? 0 : last[lane] + (predictor == "stride" ? step[lane] : 0);
-            else if (down == lanes || (predictor == "neighbour" && up < down))
-                value = valueAt(indices[lane + up]);
-            else
-                value = valueAt(indices[lane - down]);
-            if (!isLoaded && !asOne && predictor == "stride" && down < lanes && isKept(lane - down - channels))
-                value += (value - valueAt(indices[lane - down - channels])) * static_cast<double>(down) /
-                         static_cast<double>(channels);
-            if (isLoaded && wasLoaded[lane])
-                step[lane] = value - last[lane];
-            last[lane] = value;
-            wasLoaded[lane] = isLoaded;
+    double operator()(long index) {
+        const bool byLines = predictor == "zero" || (isInLoop && predictor != "neighbour" && last);
+        const bool isLoaded = byLines ? skippedOf(1, lineOf(index)) < 1 : isInKeptSector(index);
+        double value = valueAt(index);
+        if (!isLoaded && byLines) {
+            value = predictor == "zero" ? 0 : *last + (predictor == "stride" ? step : 0);
+        } else if (!isLoaded) {
+            long kept = index;
+            while (!isInKeptSector(kept))
+                kept -= channels;
+            value = valueAt(kept);
         }
-        return last;
+        if (isLoaded && wasLoaded)
+            step = value - *last;
+        last = value;
+        wasLoaded = isLoaded;
+        return value;
     }
 };
 
-/// What a copy gives, where `warps` warps stride over it and each lane takes `width` numbers in a row.
-std::vector<double> copied(const PredictedLoad& fresh, long count, long warps, long width = 1) {
+/// What a copy gives, where each thread's numbers lie `stride` apart.
+std::vector<double> copied(const PredictedLoad& fresh, long count, long stride) {
+    std::vector<PredictedLoad> loads(stride, fresh);
     std::vector<double> out(count);
-    for (long warp = 0; warp < warps; ++warp) {
-        for (long part = 0; part < width; ++part) {
-            PredictedLoad load = fresh;
-            for (long first = 32 * warp; first * width < count; first += 32 * warps) {
-                std::vector<long> indices;
-                for (long lane = 0; lane < 32 && (first + lane) * width < count; ++lane)
-                    indices.push_back((first + lane) * width + part);
-                for (std::size_t lane = 0; const double value : load(indices))
-                    out[indices[lane++]] = value;
-            }
-        }
-    }
+    for (long index = 0; index < count; ++index)
+        out[index] = loads[index % stride](index);
     return out;
 }
 
@@ -117,21 +94,20 @@ pixels = {type = "f64", shape = [3072], output = true}
     };
     const Variant baseline = trial.run({});
     for (const auto& [predictor, rate] :
-         {std::pair("last", 0.25), {"stride", 0.3}, {"neighbour", 0.5}, {"zero", 0.1}}) {
+         {std::pair("last", 0.25), {"stride", 0.3}, {"neighbour", 0.5}, {"neighbour", 1}, {"zero", 0.1}}) {
         const Variant variant =
             trial.run({"approximate-load:in,rgb:predict=" + std::string(predictor) + ":rate=" + std::to_string(rate)});
         const PredictedLoad plain{predictor, rate};
-        const PredictedLoad inLoop{predictor, rate, 4, 1, true};
         const std::map<std::string, std::vector<double>> expected{
-            {"once", copied(plain, 4075, 128)},
-            {"looped", copied(inLoop, 4096, 2)},
-            {"helped", copied(plain, 4096, 128)},
-            {"vectors", copied(inLoop, 4096, 2, 4)},
-            {"pixels", copied({predictor, rate, 8, 3}, 3072, 96)}};
+            {"once", copied(plain, 4075, 4075)},
+            {"looped", copied({predictor, rate, 4, 1, true}, 4096, 64)},
+            {"helped", copied(plain, 4096, 4096)},
+            {"vectors", copied({predictor, rate, 4, 4, true}, 4096, 256)},
+            {"pixels", copied({predictor, rate, 8, 3}, 3072, 3072)}};
         for (const auto& [name, values] : expected)
             for (std::size_t at = 0; at < values.size(); ++at)
                 ASSERT_EQ(variant.outputs.at(name).at(at), values[at]) << predictor << ' ' << name << ' ' << at;
-        EXPECT_NEAR(1 - sectorsOf(variant) / sectorsOf(baseline), rate, 0.02) << predictor;
+        EXPECT_NEAR(1 - sectorsOf(variant) / sectorsOf(baseline), std::min(rate, 0.75), 0.02) << predictor;
     }
     // The inputs are exact in 16 bits.
     EXPECT_EQ(trial.run({"approximate-load:in:rate=0", "storage:in"}).figures.error, 0);
@@ -156,11 +132,18 @@ __global__ void busy(float* out, const float* angle) {
         x = __sinf(x);
     out[i] = x;
 }
+__global__ void chain(float* out, const float* seed) {
+    float x = seed[threadIdx.x];
+    for (int step = 0; step < 4000; step++)
+        x = x * x + 0.1f;
+    out[threadIdx.x] = x;
+}
 )");
     trial.write("k.toml", R"(format = 1
 source = "k.cu"
 steps = [{kernel = "k", grid = [1], block = [64], args = ["out", "index", "place", "weights", "first", "second", "partly"]},
-         {kernel = "busy", grid = ["n / 256"], block = [256], args = ["out", "angle"]}]
+         {kernel = "busy", grid = ["n / 256"], block = [256], args = ["out", "angle"]},
+         {kernel = "chain", grid = [1], block = [32], args = ["out", "seed"]}]
 params = {n = 256}
 timing = {n = 1048576}
 [buffers]
@@ -172,6 +155,7 @@ weights = {type = "f32", shape = [3]}
 first = {type = "f32", shape = [64]}
 second = {type = "f32", shape = [64]}
 partly = {type = "f32", shape = [64]}
+seed = {type = "f32", shape = [32]}
 )");
     for (const auto& [buffer, reason] : {std::pair("out", "'k' may also write it"),
                                          {"index", "does not hold floating-point numbers"},
@@ -179,9 +163,11 @@ partly = {type = "f32", shape = [64]}
                                          {"weights", "its pattern is full"},
                                          {"first", "also reads other memory"}})
         EXPECT_THAT(trial.answerOf("approximate-load", buffer), HasSubstr(reason));
-    EXPECT_THAT(trial.run({"approximate-load:partly"}).remarks,
-                Contains(HasSubstr("k.cu:5: 'partly' is read exactly")));
+    EXPECT_THAT(
+        trial.run({"approximate-load:partly:predict=stride"}).remarks,
+        ::testing::IsSupersetOf({HasSubstr("k.cu:5: 'partly' is read exactly"), HasSubstr("acts as neighbour")}));
 
+    EXPECT_THAT(trial.refusalOf({"approximate-load:seed"}), HasSubstr("by the latency of its own instructions"));
     const auto limited = HasSubstr("the model finds 'busy' limited by special");
     EXPECT_THAT(trial.refusalOf({"approximate-load:angle"}), limited);
     const std::vector<Offer> offers = must(studyBuffers(trial.explorer(), {}, Seconds{300})).offers.at("angle");

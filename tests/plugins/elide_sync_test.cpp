@@ -176,6 +176,11 @@ TEST(ElideSync, TellsTheBaselinesOwnRacesFromNewOnes) {
     EXPECT_THAT(guardsOf(needed), ElementsAre(Guards::BetweenWarps));
 }
 
+TEST(ElideSync, SpellsOutLargeErrors) {
+    const RaceCheck check{.schedules = {{.error = 0.00123}, {.error = 12.1}}};
+    EXPECT_THAT(scheduleSentences(check).front(), HasSubstr("the worst error is 1210 % and the least 0.123 %"));
+}
+
 TEST(ElideSync, NeedsABarrierThatMakesTheBaselinesRaceRarer) {
     Trial trial = trialOf(R"(__global__ void k(const float* in, float* out, int n) {
     __shared__ float s[640];

@@ -13,7 +13,8 @@ namespace {
 using Guards = RaceCheck::Barrier::Guards;
 
 std::string percent(double fraction) {
-    return fmt::format("{:.3g} %", fraction * 100);
+    const double value = fraction * 100;
+    return value >= 100 && value < 1e7 ? fmt::format("{:.0f} %", value) : fmt::format("{:.3g} %", value);
 }
 
 std::string indexText(const Dim3& index) {
