@@ -176,7 +176,9 @@ private:
         if (const auto obstacle = obstacleToChanging(pointer.function, m_source))
             return leaveExact(*obstacle);
         if (found == plain.end() || !body || !body->contains(*found))
-            return leaveExact({node.where, "the read is volatile, has a cache hint, or lies in a macro's body"});
+            return leaveExact(
+                {node.where,
+                 "the read is volatile, has a cache hint, goes through a reference, or lies in a macro's body"});
         if (!isNumber || node.type.scalar != m_job.buffers[m_found.buffer].type)
             return leaveExact({node.where, "it is read as another type"});
         if (std::ranges::count(m_found.loads, *found, &BufferLoads::Load::span) == 0)

@@ -107,7 +107,8 @@ void addBuffer(const BufferLoads& loads, const Facts& facts, const ResolvedChoic
     }
     if (predictor == "stride" && histories == 0)
         form.remarks.push_back(fmt::format(
-            "'{}' has no load inside a loop, so predict=stride has no step to go by, and acts as neighbour.", buffer.name));
+            "'{}' has no load inside a loop, so predict=stride has no step to go by, and acts as neighbour.",
+            buffer.name));
 }
 
 class ApproximateLoad : public Technique {
