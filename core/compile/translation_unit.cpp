@@ -39,6 +39,7 @@ void append(const Inclusion& inclusion, Route route, const SourceModel& source, 
     const EditedText& edited = patched.deviceTexts[inclusion.file];
     std::istringstream lines(edited.text);
     int expected = 0;
+    bool isContinued = false;
     std::string text;
     for (std::size_t i = 0; std::getline(lines, text); ++i) {
         const int line = edited.originalLines[i];
@@ -50,10 +51,12 @@ void append(const Inclusion& inclusion, Route route, const SourceModel& source, 
                 append(source.device.inclusions[*directive->inclusion], route, source, patched, unit);
             expected = 0;
         }
-        if (line != expected)
-            startAt(line, source.files[inclusion.file].name, unit);
+        // A directive cannot follow a line that ends with a backslash.
+        if (line != expected && !isContinued)
+            startAt(expected = line, source.files[inclusion.file].name, unit);
         unit << text << '\n';
-        expected = line + 1;
+        ++expected;
+        isContinued = text.ends_with('\\') || text.ends_with("\\\r");
     }
 }
 

@@ -7,7 +7,8 @@ __device__ float at(const float* in, int y, int x) { return in[(y * 41 + x * 7) 
 __global__ void plain(float* out, const float* in, int height, int width);
 __global__ void plain(float* out, const float* in, int height, int width) {
     const int x = GX, y = GY;
-    if (x < width && y < height) out[y * width + x] = at(in, y, x);
+    if (x < width && \
+        y < height) out[y * width + x] = at(in, y, x);
 }
 
 // It starts one element in, and leaves a border alone.
