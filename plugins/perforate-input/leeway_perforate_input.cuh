@@ -66,12 +66,14 @@ struct input {
         typedef loads::numbers<Place> places;
         if ((Flags & shared_code) && (unsigned long long)&place - (unsigned long long)start >= stride(-1) * (sizeof(Place) / places::count))
             return place;
-        if (!(Flags & by_lane))
-            return whole(place);
         Value value;
+        if (Flags & by_lane) {
 #pragma unroll
-        for (int lane = 0; lane < places::count; ++lane)
-            loads::numbers<Value>::at(value, lane) = whole(places::at(const_cast<Place&>(place), lane));
+            for (int lane = 0; lane < places::count; ++lane)
+                loads::numbers<Value>::at(value, lane) = whole(places::at(const_cast<Place&>(place), lane));
+        } else {
+            value = whole(place);
+        }
         return value;
 #else
         return place;
@@ -114,9 +116,16 @@ struct input {
         typename loads::seen<Place>::type value;
         locate(number_of(place), [&](const auto& pattern, int y, int x) {
             const auto load = [&](int row, int column) { return this->moved(place, row - y, column - x); };
-            if (Fill == nearest) { // One load for all the lanes.
-                const point from = pattern.keeps(y, x) ? point{y, x} : pattern.closest(y, x);
-                value = load(from.y, from.x);
+            if (Fill == nearest || Fill == linear) { // With no branch around them, a thread's loads are in flight together.
+                sides both = {};
+                const bool kept = pattern.keeps(y, x), blends = Fill == linear && pattern.between(y, x, both) && !kept;
+                const point first = kept ? point{y, x} : blends ? both.first : pattern.closest(y, x);
+                const point second = blends ? both.second : first;
+                value = load(first.y, first.x);
+                if (Fill == linear) {
+                    const auto mixed = blend<decltype(value)>::two(value, load(second.y, second.x), both.part, ::max(both.whole, 1));
+                    value = blends ? mixed : value;
+                }
             } else {
                 value = element<Fill>(pattern, y, x, load);
             }
