@@ -50,8 +50,9 @@ MainWindow::MainWindow(const WindowSetup& setup)
     connect(&m_workbench.document(), &Document::changed, this, &MainWindow::showTitle);
     showStartPage(true);
     showTitle();
+    constexpr QSize frameRoom(16, 48); // Without it, the title bar pushes the status line off a small screen.
     if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
-        resize(screen()->availableSize().boundedTo({1680, 1000}));
+        resize((screen()->availableSize() - frameRoom).boundedTo({1680, 1000}));
 }
 
 MainWindow::~MainWindow() {
