@@ -254,7 +254,8 @@ KERNEL(hidden) {
     return;
 #endif
     out[X] = in[X];
-})";
+}
+KERNEL(switches) { switch (w % 2) { case 0: out[X] = in[X]; } })";
 
 TEST(Vector, SaysWhyAKernelDoesNotSuit) {
     Kernels kernels(unsuitable, "i % 8");
@@ -267,6 +268,7 @@ TEST(Vector, SaysWhyAKernelDoesNotSuit) {
              {"breaks", "neighbouring threads may part ways at this break (line 9)"},
              {"nested", "it has an assignment or a comma inside an expression (line 10)"},
              {"refers", "'cell' is declared in a way that cannot be repeated for each element (line 11)"},
+             {"switches", "it has a switch around work that differs between neighbouring threads (line 18)"},
              {"hidden", "its body has a preprocessor line (line 13)"}})
         EXPECT_THAT(remarks, Contains(HasSubstr("'" + kernel + "' keeps one element for each thread: " + reason)));
 

@@ -165,7 +165,7 @@ private:
         case Kind::Return:
         case Kind::Jump: return addJump(id, position);
         case Kind::Switch:
-        case Kind::Label: return decline(id, "it has a switch whose cases differ between neighbouring threads");
+        case Kind::Label: return decline(id, "it has a switch around work that differs between neighbouring threads");
         default: return addExpression(id, position);
         }
     }
