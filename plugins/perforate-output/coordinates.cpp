@@ -94,20 +94,23 @@ std::optional<std::pair<Polynomial, Polynomial>> Coordinates::split(const Polyno
         const Polynomial rest = index - whole * stride;
         // A constant may be a macro with another value at the `[timing]` size, but not where it is a block's share.
         const bool mayBeMacro = stride.constant() && !isUniform(rest) && !rest.mentions(builtIn("threadIdx", 0));
-        if ((mayBeMacro || std::ranges::all_of(samples, fits)) && staysInside(rest, stride))
+        const auto stays = [&, &stride = stride](const Sample& sample) {
+            return !fits(sample) || staysInside(rest, stride, sample);
+        };
+        if ((mayBeMacro || std::ranges::all_of(samples, fits)) && std::ranges::all_of(samples, stays))
             return std::pair(whole, rest);
     }
     return std::nullopt;
 }
 
-/// A kernel's own tests keep the rest within one stride. This rules out what plainly runs backwards or on across rows.
-bool Coordinates::staysInside(const Polynomial& rest, const Polynomial& stride) const {
-    const Sample& sample = m_writer->samples.front();
+/// A kernel's own tests keep the rest within one stride. This rules out what plainly runs backwards or on across rows,
+/// and an offset that is not known beforehand.
+bool Coordinates::staysInside(const Polynomial& rest, const Polynomial& stride, const Sample& sample) const {
     const std::int64_t length = valueIn(stride, sample, *m_writer).value();
     std::int64_t overhang = 0;
     for (const auto& [variable, coefficient] : coefficientsOf(rest)) {
         const auto step = valueIn(coefficient, sample, *m_writer);
-        if (variable == 1 ? step && (*step <= -length / 2 || *step >= length) : !step || *step <= 0 || *step >= length)
+        if (!step || *step >= length || (*step != 0 && *step <= -length / 2) || (variable != 1 && *step <= 0))
             return false;
         for (int axis = 0; axis < 3; ++axis)
             if (variable == gridThread(axis))

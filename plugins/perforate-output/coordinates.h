@@ -42,7 +42,7 @@ private:
     /// The part of an index that counts whole strides of an axis, and the rest.
     [[nodiscard]] std::optional<std::pair<Polynomial, Polynomial>> split(const Polynomial& index,
                                                                          std::size_t axis) const;
-    [[nodiscard]] bool staysInside(const Polynomial& rest, const Polynomial& stride) const;
+    [[nodiscard]] bool staysInside(const Polynomial& rest, const Polynomial& stride, const Sample& sample) const;
 
     const Writer* m_writer;
     const Sizes* m_sizes;

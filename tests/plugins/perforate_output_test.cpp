@@ -166,8 +166,8 @@ TEST(PerforateOutput, DeclinesWhatItCannotSkipOrFill) {
 }
 
 TEST(PerforateOutput, FillsNoPlaneFromOneThatIsStillToBeLaunched) {
-    Trial trial(R"(__global__ void k(float* out, const float* in, int plane) {
-    const int i = (plane * 5 + blockIdx.x) * 7 + threadIdx.x;
+    Trial trial(R"(__global__ void k(float* out, const float* in, int start) {
+    const int i = start + blockIdx.x * 7 + threadIdx.x;
     out[i] = in[i];
 })");
     const auto planes = [](const std::string& name, const std::string& plane) {
@@ -176,7 +176,7 @@ TEST(PerforateOutput, FillsNoPlaneFromOneThatIsStillToBeLaunched) {
             "index = 't'\nsteps = [{{kernel = 'k', grid = [5], block = [7], args = ['{0}', 'in', '{1}']}}]\n",
             name, plane);
     };
-    trial.write("k.toml", head + planes("out", "t"));
+    trial.write("k.toml", head + planes("out", "35 * t"));
     const Values exact = valuesOf(trial.run({}).outputs.at("out"));
     for (const Perforated& pattern : {Perforated{{6, 5, 7}}, {{6, 5, 7}, "checkerboard", 3, "linear", 1, 2}})
         EXPECT_THAT(valuesOf(trial.run({"perforate-output:out:" + settingsOf(pattern)}).outputs.at("out")),
@@ -185,7 +185,7 @@ TEST(PerforateOutput, FillsNoPlaneFromOneThatIsStillToBeLaunched) {
         EXPECT_THAT(trial.refusalOf({"perforate-output:out:" + settings}), HasSubstr("another part of axis 0"));
 
     Trial backwards(trial.read("k.cu"));
-    backwards.write("k.toml", head + planes("out", "5 - t"));
+    backwards.write("k.toml", head + planes("out", "35 * (5 - t)"));
     EXPECT_THAT(backwards.answerOf("perforate-output", "out"), HasSubstr("not written yet"));
 }
 
