@@ -13,7 +13,7 @@ namespace leeway {
 
 namespace {
 
-enum class When { Always, OnTensorCores, RegistersLimitWarps, L1Thrashes, WaitsForMemory };
+enum class When { Always, OnTensorCores, RegistersLimitWarps, L1Thrashes };
 
 struct Remedy {
     std::string_view technique;
@@ -40,7 +40,6 @@ const std::vector<Remedy>& remedies() {
         {"fast-math", {SpecialFunctions, Fp64, Fp32, Issue}},
         {"perforate-input", {DramBandwidth, L2Bandwidth, L1Bandwidth}},
         {"approximate-load", {DramBandwidth, L2Bandwidth}},
-        {"approximate-load", {Latency}, When::WaitsForMemory},
         {"perforate-loop",
          {Latency, Issue, Fp64, Fp32, Fp16, Integer, Conversions, SpecialFunctions, Tensor, L1Bandwidth, BankConflicts,
           Atomics, L2Bandwidth, DramBandwidth}},
@@ -83,8 +82,6 @@ private:
     [[nodiscard]] bool holds(When when) const {
         if (when == When::OnTensorCores)
             return std::ranges::count(m_variant.plan, "tensor-core", &Choice::technique) > 0;
-        if (when == When::WaitsForMemory)
-            return m_launch.transit.latencyCycles > m_launch.transit.workCycles;
         const CacheTraffic::Misses& misses = m_launch.memory.l1.misses;
         if (when != When::RegistersLimitWarps)
             return when == When::Always || misses.capacity + misses.associativity > thrashingShare;

@@ -98,7 +98,10 @@ private:
         if (known != m_found.readers.end() && known->parameter == reach.parameter)
             return {};
         if (reach.mayBeWritten || function.kernel->obstacle || known != m_found.readers.end()) {
-            const char* why = reach.mayBeWritten ? "may also write it" : "takes it in two parameters";
+            const std::string why = reach.mayBeWritten
+                                        ? fmt::format("may also write it where it is the parameter '{}'",
+                                                      pointerOf({kernel, instance, reach.parameter}, m_syntax))
+                                        : "takes it in two parameters";
             leaveExact(function.kernel->obstacle.value_or(
                 Obstacle{function.where, fmt::format("'{}' {}", function.name, why)}));
             return {};

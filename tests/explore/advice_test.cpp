@@ -46,6 +46,17 @@ TEST(Advice, SuggestsBypassingOnlyWhereL1Thrashes) {
     EXPECT_THAT(sentenceFor(launch, {"bypass-cache"}), EndsWith("; bypass-cache on in could help."));
 }
 
+TEST(Advice, SuggestsApproximateLoadsOnlyWhereBandwidthIsTheLimit) {
+    Inventory inventory = madeUpInventory({});
+    for (auto& [site, offers] : inventory.sites)
+        if (site.kind == SiteKind::Buffer)
+            offers.push_back({.technique = "approximate-load"});
+    for (const Bound bound : {Bound::DramBandwidth, Bound::Latency}) {
+        const LaunchPerformance launch = madeUpLaunch(bound);
+        EXPECT_EQ(adviseOn(madeUpVariant({launch}), launch, inventory).suggestions.empty(), bound == Bound::Latency);
+    }
+}
+
 TEST(Advice, SuggestsMoreOccupancyOnlyWhereTransitAndTheGridAllowIt) {
     LaunchPerformance launch = madeUpLaunch(Bound::Latency);
     EXPECT_EQ(sentenceFor(launch, {"register-cap"}),

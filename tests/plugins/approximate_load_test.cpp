@@ -157,7 +157,7 @@ second = {type = "f32", shape = [64]}
 partly = {type = "f32", shape = [64]}
 seed = {type = "f32", shape = [32]}
 )");
-    for (const auto& [buffer, reason] : {std::pair("out", "'k' may also write it"),
+    for (const auto& [buffer, reason] : {std::pair("out", "'k' may also write it where it is the parameter 'out'"),
                                          {"index", "does not hold floating-point numbers"},
                                          {"place", "decide an index, a loop or a barrier (k.cu:5)"},
                                          {"weights", "its pattern is full"},
