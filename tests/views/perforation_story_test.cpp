@@ -203,6 +203,7 @@ private slots:
     void aLineHasOneRegularSchemeAndOtherChoicesStay() {
         m_ui->toggle("ramp.level", "precision");
         m_ui->toggle("vector", "perforate-output");
+        m_ui->settle(); // The new editor is laid out.
         m_ui->backend().hold = true;
         m_ui->click("openGallery");
         auto& gallery = m_ui->get<QWidget>("gallery");

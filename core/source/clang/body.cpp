@@ -190,6 +190,10 @@ Access::Kind Body::kindOf(const Access& access) const {
     const clang::Stmt* user = access.operation;
     if (!user || isa<clang::UnaryExprOrTypeTraitExpr>(user) || !isValueUsed(access.place))
         return Access::Kind::Other;
+    // A static member, as in `k < packed.size`, is named through a variable but does nothing to it.
+    if (const auto* member = dyn_cast<clang::MemberExpr>(user);
+        member && isa<clang::VarDecl, clang::EnumConstantDecl>(member->getMemberDecl()))
+        return Access::Kind::Other;
     if (const auto* assignment = dyn_cast<clang::BinaryOperator>(user);
         assignment && assignment->isAssignmentOp() && isInside(access.place, assignment->getLHS()))
         return assignment->isCompoundAssignmentOp() ? Access::Kind::Update : Access::Kind::Write;

@@ -159,13 +159,8 @@ private:
         if (isa<clang::CXXForRangeStmt>(m_loop))
             return false;
         std::set<const clang::VarDecl*> stepped;
-        // A static member, as in `k < packed.size`, is named through a variable but does nothing to it.
-        const auto isStatic = [](const Access& access) {
-            const auto* member = dyn_cast_or_null<clang::MemberExpr>(access.operation);
-            return member && isa<clang::VarDecl>(member->getMemberDecl());
-        };
         for (const Access& access : m_body.accesses())
-            if (access.changes() && !isStatic(access) &&
+            if (access.changes() &&
                 (m_body.isInside(access.name, m_parts.increment) || m_body.isInside(access.name, m_parts.condition)))
                 stepped.insert(access.variable);
         bool tested = false;
