@@ -76,7 +76,7 @@ TEST(Perforation, TheHeaderAndTheMaskAgreeWithTheDefinitions) {
     }
     Trial trial(std::string(perforationHeader().text) + R"(
 template <class Pattern> __device__ __noinline__ void all(Pattern pattern, const float* in, float* out) {
-    using namespace leeway::perforation;
+    using namespace leeway::perforated;
     const auto load = [&](int y, int x) { return pattern.holds(y, x) && pattern.keeps(y, x) ? in[y * pattern.width + x] : 1e9f; };
 #pragma unroll 1
     for (int i = threadIdx.x; i < pattern.height * pattern.width; i += 32) {
