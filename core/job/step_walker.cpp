@@ -233,12 +233,12 @@ std::uint64_t elementBytes(const JobBuffer& buffer) {
     return buffer.structs ? buffer.shape.back() : sizeOf(buffer.type);
 }
 
-std::map<std::string, Array> outputsOf(const JobBuffer& buffer, std::string bytes) {
+std::map<std::string, Array> outputsOf(const JobBuffer& buffer, const Blob& bytes) {
     if (!buffer.structs)
-        return {{buffer.name, {buffer.type, buffer.shape, Blob(std::move(bytes))}}};
+        return {{buffer.name, {buffer.type, buffer.shape, bytes}}};
     std::map<std::string, Array> outputs;
     for (const StructLayout::Field& field : buffer.structs->fields)
-        outputs[buffer.name + '.' + field.name] = gatherField(field, buffer.shape, std::as_bytes(std::span(bytes)));
+        outputs[buffer.name + '.' + field.name] = gatherField(field, buffer.shape, bytes.bytes());
     return outputs;
 }
 

@@ -44,7 +44,7 @@ inline constexpr std::uint64_t maxExecutedSteps = 1'000'000;
 [[nodiscard]] std::uint64_t elementBytes(const JobBuffer& buffer);
 
 /// What a buffer that ends up with these bytes adds to a result: itself, or each of its fields as `buffer.field`.
-[[nodiscard]] std::map<std::string, Array> outputsOf(const JobBuffer& buffer, std::string bytes);
+[[nodiscard]] std::map<std::string, Array> outputsOf(const JobBuffer& buffer, const Blob& bytes);
 
 /// Writes a buffer's initial data, tiled, over `sizeInBytes(buffer)` bytes. The buffer must have some.
 void writeInitialData(const JobBuffer& buffer, std::span<std::byte> into);

@@ -14,17 +14,24 @@ std::string contentHash(std::string_view bytes) {
 }
 
 struct Blob::Content {
-    std::string bytes;
+    std::shared_ptr<const void> owner;
+    std::string_view bytes;
     std::once_flag hashed;
     std::string hash;
 };
 
-Blob::Blob(std::string bytes) : m_content(std::make_shared<Content>()) {
-    m_content->bytes = std::move(bytes);
+Blob::Blob(std::string bytes) {
+    const auto kept = std::make_shared<const std::string>(std::move(bytes));
+    *this = {*kept, kept};
+}
+
+Blob::Blob(std::string_view bytes, std::shared_ptr<const void> owner) : m_content(std::make_shared<Content>()) {
+    m_content->owner = std::move(owner);
+    m_content->bytes = bytes;
 }
 
 std::string_view Blob::text() const {
-    return m_content ? std::string_view(m_content->bytes) : std::string_view();
+    return m_content ? m_content->bytes : std::string_view();
 }
 
 std::string Blob::hash() const {

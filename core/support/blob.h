@@ -16,6 +16,8 @@ class Blob {
 public:
     Blob() = default;
     explicit Blob(std::string bytes);
+    /// Bytes that `owner` keeps in place, and that nothing changes any more.
+    Blob(std::string_view bytes, std::shared_ptr<const void> owner);
 
     [[nodiscard]] std::string_view text() const;
     [[nodiscard]] std::span<const std::byte> bytes() const { return std::as_bytes(std::span(text())); }

@@ -20,7 +20,8 @@ public:
         for (std::size_t i = 0; job.goal != JobGoal::Time && i < job.buffers.size(); ++i) {
             if (const JobBuffer& buffer = job.buffers[i]; buffer.output) {
                 const auto bytes = memory().bytesOf(storages[i]);
-                m_result.outputs.merge(outputsOf(buffer, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+                m_result.outputs.merge(
+                    outputsOf(buffer, Blob({reinterpret_cast<const char*>(bytes.data()), bytes.size()})));
             }
         }
         m_result.launches = m_profiles.finish();

@@ -85,7 +85,7 @@ TEST(StructBuffers, EachFieldIsTiledAtTheTimingSize) {
     const JobBuffer& buffer = job.buffers[0];
     std::string bytes(sizeInBytes(buffer), '\0');
     writeInitialData(buffer, std::as_writable_bytes(std::span(bytes)));
-    const auto outputs = outputsOf(buffer, bytes);
+    const auto outputs = outputsOf(buffer, Blob(bytes));
     EXPECT_EQ(outputs.size(), 2U);
     EXPECT_THAT(valuesOf(outputs.at("a.id")), ElementsAre(4, 5, 4, 5, 4, 5, 4));
     EXPECT_THAT(valuesOf(outputs.at("a.inner.x")), ElementsAre(0, 1, 2, 3, 4, 5, 6));

@@ -96,7 +96,7 @@ Result<JobResult> ResidentJob::run() {
             continue;
         std::string bytes(sizeInBytes(buffer), '\0');
         LEEWAY_TRY(m_gpu.download(address(storage[index]), std::as_writable_bytes(std::span(bytes))));
-        m_result.outputs.merge(outputsOf(buffer, std::move(bytes)));
+        m_result.outputs.merge(outputsOf(buffer, Blob(std::move(bytes))));
     }
     return std::move(m_result);
 }
