@@ -1,7 +1,8 @@
 find_package(benchmark REQUIRED)
 
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 add_executable(toggle_benchmark toggle_benchmark.cpp)
-target_link_libraries(toggle_benchmark PRIVATE leeway_testing leeway_wiring benchmark::benchmark_main)
+target_link_libraries(toggle_benchmark PRIVATE leeway_testing leeway_views leeway_wiring benchmark::benchmark)
 target_compile_definitions(toggle_benchmark PRIVATE LEEWAY_NVCC="${LEEWAY_NVCC}")
 
 find_package(CLI11 REQUIRED)

@@ -1,10 +1,19 @@
-// How long a user waits, with the emulator's counters on and no cache. Each time is also given as a ratio to one run
-// of nvcc on the same file, which is the least that trying a hand edit costs.
+// How long a user waits for the real window, drawn off screen, on the emulator and with an empty cache. Each time is
+// also given as a ratio to one run of nvcc on the same file, which is the least that trying a hand edit costs.
+//
+//   diff        the new output, its difference and the error have been painted
+//   figures     so have registers, time, the model and races
+//   everything  no panel of the default layout waits for anything
 
 #include "app/wiring/wiring.h"
+#include "core/support/files.h"
 #include "core/support/process.h"
 #include "tests/testing.h"
+#include "tests/views/widgets.h"
+#include "views/output/picture_view.h"
+#include "views/window/main_window.h"
 
+#include <QApplication>
 #include <benchmark/benchmark.h>
 
 #include <fstream>
@@ -12,27 +21,62 @@
 namespace {
 
 using namespace leeway;
+using namespace leeway::views;
+using leeway::testing::child;
 using leeway::testing::must;
 using leeway::testing::sourcePath;
 namespace fs = std::filesystem;
 
-constexpr int repeats = 5;
+constexpr int repeats = 3;
 
-Explorer openBlur() {
-    return must(Explorer::open(sourcePath("benchmarks/blur_1080p.toml"), {},
-                               must(makeEnvironment({.backend = "emulator", .useCache = false}))));
-}
+struct Toggle {
+    std::string name;
+    std::vector<std::string> choices;
+};
 
-double nvccSeconds() {
-    static const double seconds = [] {
-        const Command command{LEEWAY_NVCC, "-c",        "-arch=sm_90",
-                              "-o",        "/dev/null", sourcePath("sample-kernels/blur/blur.cu")};
-        must(runProcess(command));
+const std::vector<Toggle> blurToggles{
+    {"precision", {"precision:acc"}},
+    {"merge", {"merge:w"}},
+    {"perforate", {"perforate-loop:loop@34"}},
+    {"cap", {"register-cap:blur:max=40"}},
+    {"all_three", {"precision:acc", "merge:w", "perforate-loop:loop@34"}},
+};
+
+/// What each sample is there to show.
+const std::vector<Toggle> sampleToggles{
+    {"attention", {"merge:query"}},
+    {"bilateral", {"perforate-loop:loop@40,loop@42"}},
+    {"black-scholes", {"precision:price:to=f32:math=narrow"}},
+    {"blur", {"precision:acc"}},
+    {"cnn", {"storage:maps1,maps2,maps3:to=f16"}},
+    {"conv", {"merge:w"}},
+    {"gemm", {"tensor-core:gemm"}},
+    {"heat", {"precision:updated"}},
+    {"histogram", {"replicate:bins"}},
+    {"jacobi", {"storage:now:to=f32"}},
+    {"matmul", {"precision:sum"}},
+    {"median", {"perforate-output:dst"}},
+    {"nbody", {"merge:pos"}},
+    {"neurons", {"precision:voltageA,voltageB"}},
+    {"sobel", {"perforate-input:src"}},
+    {"softmax", {"fast-math:softmax"}},
+    {"spheres", {"merge:origin,direction"}},
+    {"transpose", {"swizzle:tile"}},
+    {"wave", {"merge:queue"}},
+};
+
+double nvccSeconds(const fs::path& source) {
+    static std::map<fs::path, double> known;
+    if (!known.contains(source)) {
+        const Command command{LEEWAY_NVCC, "-c", "-arch=sm_90", "-o", "/dev/null", source};
+        if (known.empty())
+            must(runProcess(command));
         const Stopwatch clock;
-        must(runProcess(command));
-        return clock.elapsed().count();
-    }();
-    return seconds;
+        if (const ProcessResult run = must(runProcess(command)); run.status != 0)
+            throw std::runtime_error(run.errorOutput);
+        known[source] = clock.elapsed().count();
+    }
+    return known.at(source);
 }
 
 /// The peak resident memory of a process plus that of each of its children.
@@ -50,41 +94,141 @@ double peakMegabytes(const fs::path& process) {
     return megabytes;
 }
 
-void record(benchmark::State& state, Seconds elapsed) {
-    state.SetIterationTime(elapsed.count());
-    state.counters["vs_nvcc"] += elapsed.count() / nvccSeconds() / repeats;
-    state.counters["peak_MB"] = peakMegabytes("/proc/self");
-}
-
-void firstResult(benchmark::State& state) {
-    for ([[maybe_unused]] auto pass : state) {
-        const Stopwatch clock;
-        Explorer explorer = openBlur();
-        must(explorer.evaluate({}));
-        record(state, clock.elapsed());
+/// A window with a cache of its own, which times what follows a user's action.
+class TimedWindow {
+public:
+    explicit TimedWindow(benchmark::State& state) : m_state(state) {
+        m_window.resize(1920, 1080);
+        m_window.show();
     }
-}
 
-void toggle(benchmark::State& state, const std::vector<std::string>& choices) {
-    for ([[maybe_unused]] auto pass : state) {
-        // A new explorer each time, because one remembers its last variants.
-        Explorer explorer = openBlur();
-        must(explorer.evaluate({}));
-        const Stopwatch clock;
-        must(explorer.evaluate(must(parsePlan(choices))));
-        record(state, clock.elapsed());
+    void open(const fs::path& workload) {
+        m_workload = workload;
+        m_window.open(workload);
     }
+
+    /// Waits for all that follows opening, nvcc's check of the baseline included, which would run in the background.
+    void settle() {
+        waitUntil([&] { return isIdle(); });
+        bool isChecked = false;
+        workbench().ask<std::vector<std::string>>(
+            this,
+            [](Explorer& explorer, const Control& control) {
+                return explorer.reviewLoading(Explorer::CrossCheck::Registers, control);
+            },
+            [&](const auto&) { isChecked = true; });
+        waitUntil([&] { return isChecked && isIdle(); });
+    }
+
+    void time(const std::function<void()>& action) {
+        const Stopwatch clock;
+        const auto reach = [&](const std::function<bool()>& condition) {
+            waitUntil(condition);
+            // What has asked to be painted is painted here.
+            QApplication::processEvents();
+            return clock.elapsed().count();
+        };
+        action();
+        const std::map<std::string, double> seconds{
+            {"diff", reach([&] { return showsDiff(); })},
+            {"figures", reach([&] { return !workbench().results().isStale(); })},
+            {"everything", reach([&] { return isIdle(); })}};
+        m_state.SetIterationTime(seconds.at("diff"));
+        m_state.counters["peak_MB"] = peakMegabytes("/proc/self");
+        const double nvcc = nvccSeconds(m_workload.parent_path() / workbench().inventory().sources.front().name);
+        m_state.counters["nvcc_s"] = nvcc;
+        for (const auto& [name, time] : seconds) {
+            m_state.counters[name + "_s"] += time / repeats;
+            m_state.counters[name + "_vs_nvcc"] += time / nvcc / repeats;
+        }
+    }
+
+    Workbench& workbench() { return m_window.workbench(); }
+
+private:
+    void waitUntil(const std::function<bool()>& condition) {
+        while (!condition()) {
+            if (const std::optional<Error>& error = workbench().error())
+                throw std::runtime_error(toString(*error));
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        }
+    }
+
+    /// A panel's question starts with an event of its own.
+    bool isIdle() {
+        QApplication::sendPostedEvents();
+        return !workbench().isBusy();
+    }
+
+    bool showsDiff() {
+        const Results& results = workbench().results();
+        if (!results.scored() || results.isScoredStale())
+            return false;
+        // A vector is plotted at once, and a picture is made on another thread.
+        const auto& view = child<PictureView>(m_window, "pictures");
+        if (!view.isVisible())
+            return true;
+        return view.pictures() && std::ranges::any_of(results.scored()->outputs, [&](const auto& output) {
+                   const Array& shown = view.pictures()->variantValues.value_or(view.pictures()->exactValues);
+                   return shown.data.bytes().data() == output.second.data.bytes().data();
+               });
+    }
+
+    [[nodiscard]] Result<Environment> environment() const {
+        Environment made = LEEWAY_TRY(makeEnvironment({.backend = "emulator"}));
+        made.cacheFolder = m_cache.path();
+        return made;
+    }
+
+    benchmark::State& m_state;
+    fs::path m_workload;
+    ScratchFolder m_cache = must(ScratchFolder::create());
+    MainWindow m_window{{[this](const Target&) { return environment(); }, {"emulator"}, {}, {}}};
+};
+
+void addBenchmark(const std::string& name, const std::function<void(TimedWindow&)>& act) {
+    const auto run = [act](benchmark::State& state) {
+        for ([[maybe_unused]] auto pass : state) {
+            try {
+                TimedWindow window(state);
+                act(window);
+            } catch (const std::runtime_error& error) {
+                state.SkipWithError(error.what());
+                break;
+            }
+        }
+    };
+    benchmark::RegisterBenchmark(name.c_str(), run)
+        ->UseManualTime()
+        ->Iterations(repeats)
+        ->Unit(benchmark::kMillisecond);
 }
 
-void waiting(benchmark::internal::Benchmark* benchmark) {
-    benchmark->UseManualTime()->Iterations(repeats)->Unit(benchmark::kMillisecond);
+void addToggle(const std::string& group, const fs::path& workload, const Toggle& toggle) {
+    addBenchmark(group + '/' + toggle.name, [=](TimedWindow& window) {
+        window.open(workload);
+        window.settle();
+        window.time([&] { window.workbench().changePlan(must(parsePlan(toggle.choices)), "Toggle"); });
+    });
 }
-
-BENCHMARK(firstResult)->Apply(waiting);
-BENCHMARK_CAPTURE(toggle, precision, {"precision:acc"})->Apply(waiting);
-BENCHMARK_CAPTURE(toggle, merge, {"merge:w"})->Apply(waiting);
-BENCHMARK_CAPTURE(toggle, perforate, {"perforate-loop:loop@34"})->Apply(waiting);
-BENCHMARK_CAPTURE(toggle, cap, {"register-cap:blur:max=40"})->Apply(waiting);
-BENCHMARK_CAPTURE(toggle, all_three, {"precision:acc", "merge:w", "perforate-loop:loop@34"})->Apply(waiting);
 
 } // namespace
+
+int main(int argc, char** argv) {
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv))
+        return 2;
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    const QTemporaryDir settings;
+    leeway::testing::keepSettingsIn(settings);
+    prepareApplication();
+
+    const fs::path blur = sourcePath("benchmarks/blur_1080p.toml");
+    addBenchmark("1080p/open", [=](TimedWindow& window) { window.time([&] { window.open(blur); }); });
+    for (const Toggle& toggle : blurToggles)
+        addToggle("1080p", blur, toggle);
+    for (const Toggle& toggle : sampleToggles)
+        addToggle("sample", sourcePath("sample-kernels") / toggle.name / (toggle.name + ".toml"), toggle);
+    benchmark::RunSpecifiedBenchmarks();
+}

@@ -163,7 +163,32 @@ std::map<std::string, Quality> Evaluator::score(const std::map<std::string, Arra
     return qualities;
 }
 
-Result<Variant> Evaluator::run(const Build& build, const Control& control) {
+Result<Job> Evaluator::qualityJob(const Program& program, JobGoal goal) const {
+    Job job = LEEWAY_TRY(jobFor(program, Size::Quality, goal));
+    if (!m_environment->backend->gpu())
+        job.raceSearch.extent = RaceSearch::Extent::Sample;
+    return job;
+}
+
+void Evaluator::stopModelling() {
+    if (m_modeller)
+        m_modeller->stop();
+}
+
+Result<Evaluator::FirstRun> Evaluator::runFirst(const Build& build, const Control& control) {
+    LEEWAY_TRY(baseline(control));
+    const Job job = LEEWAY_TRY(qualityJob(build.program, JobGoal::Outputs));
+    JobResult result = std::move(LEEWAY_TRY(runAll({&job, 1}, control)).front());
+    control.report("comparing");
+    Variant variant = unrun(build);
+    variant.outputs = declaredOutputs(build.program, result);
+    variant.figures.time.basis = m_baseline->figures.time.basis;
+    variant.figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
+    variant.figures.error = worstErrorOf(variant.figures.outputs);
+    return FirstRun{{std::move(variant), m_raceChecker->needsSchedules(build.plan)}, build.program, std::move(result)};
+}
+
+Result<Variant> Evaluator::run(const Build& build, const Control& control, const FirstRun* first) {
     const bool measures = m_environment->backend->gpu().has_value();
     const Stopwatch compiling;
     const Program timed = LEEWAY_TRY(m_builder->atTimingSize(build, control));
@@ -175,10 +200,8 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
 
     std::vector<Job> jobs;
     const bool timesApart = measures && m_timingJob;
-    jobs.push_back(LEEWAY_TRY(
-        jobFor(build.program, Size::Quality, measures && !timesApart ? JobGoal::OutputsAndTime : JobGoal::Outputs)));
-    if (!measures)
-        jobs.front().raceSearch.extent = RaceSearch::Extent::Sample;
+    jobs.push_back(
+        LEEWAY_TRY(qualityJob(build.program, measures && !timesApart ? JobGoal::OutputsAndTime : JobGoal::Outputs)));
     if (timesApart)
         jobs.push_back(LEEWAY_TRY(jobFor(timed, Size::Timing, JobGoal::Time)));
     const std::size_t timedJob = jobs.size() - 1;
@@ -186,11 +209,13 @@ Result<Variant> Evaluator::run(const Build& build, const Control& control) {
     if (measures)
         jobs.push_back(LEEWAY_TRY(m_baseline ? baselineTimingJob(control)
                                              : jobFor(build.program, Size::Quality, JobGoal::Outputs)));
+    const bool hasRun = first && !measures && first->program.code.ptx == build.program.code.ptx &&
+                        first->program.launchChange == build.program.launchChange;
     const Stopwatch executing;
-    const std::vector<JobResult> results = LEEWAY_TRY(runAll(jobs, control));
+    const std::vector<JobResult> results = hasRun ? std::vector{first->result} : LEEWAY_TRY(runAll(jobs, control));
     LEEWAY_TRY(addModel(variant, timed, control));
     LEEWAY_TRY(m_raceChecker->addSample(jobs.front(), results.front(), variant, control));
-    figures.executeWallMs = executing.elapsedMs();
+    figures.executeWallMs = executing.elapsedMs() + (hasRun ? first->result.wallMs : 0);
 
     const JobResult& own = results.front();
     variant.outputs = declaredOutputs(build.program, own);
@@ -229,6 +254,12 @@ Result<Variant> Evaluator::baseline(const Control& control) {
     }
     LEEWAY_TRY(m_raceChecker->addSchedules(*this, m_builder->baseline(), m_yardsticks, variant, control));
     return m_baseline.emplace(std::move(variant));
+}
+
+Result<std::shared_ptr<const Performance>> Evaluator::baselinePerformance(const Control& control) {
+    if (m_baseline)
+        return m_baseline->performance;
+    return LEEWAY_TRY(profile(m_builder->baseline(), control)).performance;
 }
 
 Result<Yardsticks> Evaluator::yardsticks(const Control& control) {
@@ -280,12 +311,17 @@ Result<std::map<std::string, Array>> Evaluator::outputsOf(const Program& program
     return declaredOutputs(program, {LEEWAY_TRY(outputsOf(job, control))});
 }
 
-Result<Variant> Evaluator::evaluate(const Build& build, const Control& control) {
+Result<Variant> Evaluator::evaluate(const Build& build, const Control& control, const FirstRun* first) {
     LEEWAY_TRY(baseline(control));
-    Variant variant = LEEWAY_TRY(run(build, control));
-    control.report("comparing");
+    Variant variant = LEEWAY_TRY(run(build, control, first));
     Figures& figures = variant.figures;
-    figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
+    if (first && first->preview.variant.outputs == variant.outputs) {
+        variant.outputs = first->preview.variant.outputs;
+        figures.outputs = first->preview.variant.figures.outputs;
+    } else {
+        control.report("comparing");
+        figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
+    }
     figures.error = worstErrorOf(figures.outputs);
     const Stopwatch checking;
     LEEWAY_TRY(m_raceChecker->addSchedules(*this, build, m_yardsticks, variant, control));

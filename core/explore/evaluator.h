@@ -2,6 +2,7 @@
 
 #include "core/explore/builder.h"
 #include "core/explore/modeller.h"
+#include "core/explore/preview.h"
 
 namespace leeway {
 
@@ -37,7 +38,20 @@ public:
 
     /// Runs it the first time. On a GPU, its time is the one last measured beside a variant's.
     [[nodiscard]] Result<Variant> baseline(const Control& control);
-    [[nodiscard]] Result<Variant> evaluate(const Build& build, const Control& control);
+    /// The baseline's model, from whichever of `baseline` and `profile` has made it. Null if there can be none.
+    [[nodiscard]] Result<std::shared_ptr<const Performance>> baselinePerformance(const Control& control);
+
+    struct FirstRun {
+        Preview preview;
+        Program program;
+        JobResult result;
+    };
+    /// Runs and scores a build, and does nothing else.
+    [[nodiscard]] Result<FirstRun> runFirst(const Build& build, const Control& control);
+    /// `first` may be of another form of the same plan. What still holds of it is not worked out again.
+    [[nodiscard]] Result<Variant> evaluate(const Build& build, const Control& control, const FirstRun* first = nullptr);
+    /// Ends what a call that was stopped or failed has left running.
+    void stopModelling();
     /// Only the time, the counters and the model, at the `[timing]` size if there is one.
     [[nodiscard]] Result<Variant> profile(const Build& build, const Control& control);
     /// Runs another compilation of a variant, and gives the worst error of its outputs against the variant's:
@@ -67,7 +81,9 @@ private:
 
     [[nodiscard]] std::vector<LaunchShape> launchesOf(const Program& program) const;
     [[nodiscard]] Result<std::vector<JobResult>> runAll(std::span<const Job> jobs, const Control& control) const;
-    [[nodiscard]] Result<Variant> run(const Build& build, const Control& control);
+    [[nodiscard]] Result<Variant> run(const Build& build, const Control& control, const FirstRun* first = nullptr);
+    /// On the emulator it also takes the sample in which races are looked for.
+    [[nodiscard]] Result<Job> qualityJob(const Program& program, JobGoal goal) const;
     [[nodiscard]] Variant unrun(const Build& build) const;
     [[nodiscard]] Result<Job> baselineTimingJob(const Control& control) const;
     static void setMeasured(Figures& figures, const JobResult& result);

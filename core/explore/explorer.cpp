@@ -80,12 +80,32 @@ struct Explorer::State {
         return {};
     }
 
-    Result<Variant> evaluate(const Plan& plan, const Control& control) {
+    Result<Variant> evaluate(const Plan& plan, const Control& control, const OnPreview& onPreview) {
         if (plan.empty())
             return evaluator->baseline(control);
         if (const Variant* kept = findRecent(LEEWAY_TRY(builder->resolve(plan))))
             return *kept;
+        if (onPreview)
+            return runInStages(plan, control, onPreview);
         return run(LEEWAY_TRY(tuner->build(plan, control)), control);
+    }
+
+    Result<Variant> runInStages(const Plan& plan, const Control& control, const OnPreview& onPreview) {
+        const auto giveUp = [&](const Error& error) -> Result<Variant> {
+            // Another form may compile, or fit the card, where the first does not.
+            if (error.kind == ErrorKind::BadInput)
+                return run(LEEWAY_TRY(tuner->build(plan, control)), control);
+            return Failure(error);
+        };
+        evaluator->stopModelling();
+        const Result<Tuner::Draft> draft = tuner->draft(plan, control);
+        if (!draft)
+            return giveUp(draft.error());
+        const Result<Evaluator::FirstRun> first = evaluator->runFirst(draft->build, control);
+        if (!first)
+            return giveUp(first.error());
+        onPreview(first->preview);
+        return run(draft->isFinal ? draft->build : LEEWAY_TRY(tuner->build(plan, control)), control, &*first);
     }
 
     Result<Variant> profile(const Plan& plan, const Control& control) {
@@ -106,8 +126,8 @@ struct Explorer::State {
         return kept == recent.end() ? nullptr : &*kept;
     }
 
-    Result<Variant> run(const Build& build, const Control& control) {
-        Variant variant = LEEWAY_TRY(evaluator->evaluate(build, control));
+    Result<Variant> run(const Build& build, const Control& control, const Evaluator::FirstRun* first = nullptr) {
+        Variant variant = LEEWAY_TRY(evaluator->evaluate(build, control, first));
         variant.patch = patchOf(build);
         if (!environment.backend->gpu()) {
             recent.push_front(variant);
@@ -239,7 +259,11 @@ Result<std::vector<std::string>> Explorer::reviewLoading(CrossCheck depth, const
 }
 
 Result<Variant> Explorer::evaluate(const Plan& plan, const Control& control) {
-    return m_state->located(m_state->evaluate(plan, control));
+    return evaluate(plan, control, {});
+}
+
+Result<Variant> Explorer::evaluate(const Plan& plan, const Control& control, const OnPreview& onPreview) {
+    return m_state->located(m_state->evaluate(plan, control, onPreview));
 }
 
 Result<Variant> Explorer::profile(const Plan& plan, const Control& control) {

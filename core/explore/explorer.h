@@ -10,6 +10,7 @@ class Builder;
 class Evaluator;
 class Technique;
 class Tuner;
+struct Preview;
 
 /// What an explorer works with. The programs fill it in.
 struct Environment {
@@ -74,6 +75,10 @@ public:
     /// Compiles, runs and scores a plan. The baseline is run when first needed, and kept.
     /// The variant has no name, unless it is the baseline.
     [[nodiscard]] Result<Variant> evaluate(const Plan& plan, const Control& control = {});
+    /// The same, but the outputs and the error come first, and go to `onPreview` while the rest is still to do.
+    /// The baseline and a variant that is remembered have no preview.
+    using OnPreview = std::function<void(const Preview&)>;
+    [[nodiscard]] Result<Variant> evaluate(const Plan& plan, const Control& control, const OnPreview& onPreview);
     /// Compiles a plan and gives its time, counters and `performance`, from a sample of the work where that is large.
     /// There are no outputs and no error, so the workload needs no output buffer.
     [[nodiscard]] Result<Variant> profile(const Plan& plan, const Control& control = {});

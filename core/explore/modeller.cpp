@@ -26,17 +26,22 @@ Modeller::Modeller(Tracer& tracer, Card card, const std::optional<std::filesyste
     : m_tracer(&tracer), m_card(std::move(card)), m_disassembler(sass::findDisassembler()),
       m_cache(cacheFolder ? std::make_shared<Cache>(*cacheFolder) : nullptr) {}
 
+void Modeller::stop() {
+    m_cubinHash.clear();
+    m_reader = {};
+    m_listing = {};
+}
+
 void Modeller::prepare(const JobCode& code) {
     if (code.cubin.hash() == m_cubinHash)
         return;
+    stop();
     m_cubinHash = code.cubin.hash();
-    m_reader = {};
-    m_listing = {};
     if (!m_disassembler || code.cubin.empty())
         return;
     std::packaged_task<Result<sass::Listing>(std::stop_token)> read(
-        [disassembler = *m_disassembler, cubin = code.cubin, cache = m_cache](std::stop_token stop) {
-            return listingOf(disassembler, cubin, cache.get(), {std::move(stop)});
+        [disassembler = *m_disassembler, cubin = code.cubin, cache = m_cache](std::stop_token token) {
+            return listingOf(disassembler, cubin, cache.get(), {std::move(token)});
         });
     m_listing = read.get_future();
     m_reader = std::jthread(std::move(read));

@@ -27,6 +27,8 @@ public:
 
     /// Starts nvdisasm, so that it works while the caller runs something else.
     void prepare(const JobCode& code);
+    /// Ends nvdisasm, and forgets its work.
+    void stop();
     [[nodiscard]] Result<Modelled> model(const Job& job, const ResourcesByKernel& resources, const RunOptions& options,
                                          const Control& control);
     /// Only the counters, which need no machine code.

@@ -8,19 +8,40 @@
 
 namespace leeway {
 
-Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Control& control) {
+namespace {
+
+bool hasOneForm(const PreparedChoice& choice) {
+    return choice.forms.size() == 1;
+}
+
+} // namespace
+
+Result<std::vector<PreparedChoice>> Tuner::allForms(const Plan& plan, const Control& control) {
     std::vector<PreparedChoice> choices = LEEWAY_TRY(m_builder.prepare(plan));
     const auto reader =
         std::ranges::find_if(choices, [](const PreparedChoice& one) { return one.technique->readsTrace(); });
     if (reader != choices.end()) {
-        const Variant baseline = LEEWAY_TRY(m_evaluator.profile(m_builder.baseline(), control));
-        if (!baseline.performance)
+        const auto performance = LEEWAY_TRY(m_evaluator.baselinePerformance(control));
+        if (!performance)
             return badInput(reader->resolved.sites.front()->where,
                             reader->resolved.choice.technique +
                                 " needs a trace of the baseline, and the emulator cannot run it",
                             "'leeway run --backend emulator' says why");
-        choices = LEEWAY_TRY(m_builder.prepare(plan, baseline.performance.get()));
+        choices = LEEWAY_TRY(m_builder.prepare(plan, performance.get()));
     }
+    return choices;
+}
+
+Result<Tuner::Draft> Tuner::draft(const Plan& plan, const Control& control) {
+    std::vector<PreparedChoice> choices = LEEWAY_TRY(allForms(plan, control));
+    const bool isFinal = std::ranges::all_of(choices, hasOneForm);
+    for (PreparedChoice& choice : choices)
+        choice.forms.resize(1);
+    return Draft{LEEWAY_TRY(m_builder.compile(choices, control)), isFinal};
+}
+
+Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Control& control) {
+    std::vector<PreparedChoice> choices = LEEWAY_TRY(allForms(plan, control));
     for (PreparedChoice& choice : choices)
         if (choice.forms.size() > 1 && !choice.forms.front().setting.empty())
             choice.forms = {LEEWAY_TRY(fastestOf(choice, control))};
@@ -29,7 +50,7 @@ Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Contr
 
 Result<Build> Tuner::build(const Plan& plan, const Control& control) {
     std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(plan, control));
-    if (std::ranges::all_of(choices, [](const PreparedChoice& one) { return one.forms.size() == 1; }))
+    if (std::ranges::all_of(choices, hasOneForm))
         return m_builder.compile(choices, control);
     if (m_lastSearched && m_lastSearched->plan == LEEWAY_TRY(m_builder.resolve(plan)))
         return *m_lastSearched;

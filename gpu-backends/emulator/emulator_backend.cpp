@@ -77,6 +77,9 @@ private:
         Result<std::string> reply = writeJob(request.jobFolder(), Request::jobName, job).and_then([&] {
             return m_worker.call(request.encode(), control, request.options.timeout + grace);
         });
+        // A stop kills the worker. The next one starts while the next job is being compiled.
+        if (!reply && reply.error().kind == ErrorKind::Cancelled)
+            std::ignore = m_worker.start();
         if (std::error_code ignored; bytesIn(request.jobFolder()) > maxKeptBytes)
             std::filesystem::remove_all(request.jobFolder(), ignored);
         return reply;

@@ -51,12 +51,22 @@ void Panel::invalidate() {
     updateCover();
 }
 
+void Panel::followScored() {
+    m_followsScored = true;
+    disconnect(&m_results, &Results::changed, this, &Panel::invalidate);
+    connect(&m_results, &Results::scoredChanged, this, &Panel::invalidate);
+}
+
+bool Panel::isStale() const {
+    return m_followsScored ? m_results.isScoredStale() : m_results.isStale();
+}
+
 bool Panel::looksStale() const {
-    return m_fades && !m_empty && m_results.isStale();
+    return m_fades && !m_empty && isStale();
 }
 
 QString Panel::placeholder() const {
-    return m_reason.isEmpty() || m_results.isStale() ? m_results.absence() : m_reason;
+    return m_reason.isEmpty() || isStale() ? m_results.absence() : m_reason;
 }
 
 void Panel::drawPicture(QPaintDevice& device) {

@@ -31,6 +31,8 @@ protected:
     bool emptyBecause(const QString& reason);
     /// For a view that is as true of one plan as of the next.
     void neverFade() { m_fades = false; }
+    /// For a view of nothing but `Results::scored`, which is there before the rest of a variant.
+    void followScored();
     [[nodiscard]] Results& results() const { return m_results; }
     /// Top to bottom, with no margins.
     [[nodiscard]] QBoxLayout& column() const { return *m_column; }
@@ -42,6 +44,7 @@ protected:
 private:
     class Cover;
     void updateCover();
+    [[nodiscard]] bool isStale() const;
 
     Results& m_results;
     QBoxLayout* m_column;
@@ -50,6 +53,7 @@ private:
     bool m_dirty = true;
     bool m_empty = true;
     bool m_fades = true;
+    bool m_followsScored = false;
 };
 
 /// A row of controls or text along a panel's edge.

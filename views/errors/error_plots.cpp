@@ -56,13 +56,14 @@ void tickDecades(QCPAxis& axis, double least, double most, int mostTicks) {
 
 HistogramPanel::HistogramPanel(Results& results)
     : PlotPanel("Histogram", results), m_outputs(namePicker("histogramPicker", "The output on show")) {
+    followScored();
     addControl(*m_outputs);
     connect(m_outputs, &QComboBox::activated, this, &Panel::invalidate);
 }
 
 bool HistogramPanel::refresh() {
     m_thread.stop();
-    const SharedVariant variant = results().variant();
+    const SharedVariant variant = results().scored();
     if (!variant || variant->outputs.empty())
         return false;
     if (variant->figures.outputs.empty())
@@ -121,7 +122,7 @@ void HistogramPanel::draw(const ErrorHistogram& histogram, Reference reference) 
         plot().addLabel({-1.5, 0.5}, "No finite element differs.", c.dim, Qt::AlignCenter);
     parts << term("non-finite", "NaN\u00a0or\u00a0inf") + "&nbsp;" + strong(QString::number(histogram.nonFinite));
     finish(parts.join("&nbsp;&nbsp; ") + "&nbsp;&nbsp; " +
-           (results().variant() ? basisText(reference, results().variant()->figures) : ""));
+           (results().scored() ? basisText(reference, results().scored()->figures) : ""));
 }
 
 IterationsPanel::IterationsPanel(Workbench& workbench)

@@ -51,6 +51,7 @@ OutputPanel::OutputPanel(Results& results, const Inventory* inventory)
       m_slice(new QSpinBox), m_columns(new QComboBox), m_stack(new QStackedWidget), m_pictures(new PictureView),
       m_vectors(new VectorView), m_absent(new QLabel), m_readout(new TermLabel("readout")),
       m_metrics(new TermLabel("metrics")), m_maskLegend(new TermLabel("maskLegend")) {
+    followScored();
     m_outputs->setObjectName("outputPicker");
     m_outputs->setToolTip("The output on show");
     m_outputs->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -126,25 +127,25 @@ void OutputPanel::addActions(QBoxLayout& strip) {
         strip.addWidget(chip);
     }
     addAction("Copy &Metrics", this, [this] {
-        if (results().variant())
-            QApplication::clipboard()->setText(metricsTable(results().variant()->figures));
+        if (results().scored())
+            QApplication::clipboard()->setText(metricsTable(results().scored()->figures));
     });
 }
 
 void OutputPanel::listOutputs() {
     QStringList names;
-    for (const auto& [name, array] : results().exact()->outputs)
+    for (const auto& [name, array] : results().scoredExact()->outputs)
         names << qs(name);
     if (names.isEmpty())
-        for (const auto& [name, quality] : results().variant()->figures.outputs)
+        for (const auto& [name, quality] : results().scored()->figures.outputs)
             names << qs(name);
     setItems(*m_outputs, names);
 }
 
 const Quality* OutputPanel::quality() const {
-    if (!results().variant())
+    if (!results().scored())
         return nullptr;
-    const auto& outputs = results().variant()->figures.outputs;
+    const auto& outputs = results().scored()->figures.outputs;
     const auto found = outputs.find(m_outputs->currentText().toStdString());
     return found == outputs.end() ? nullptr : &found->second;
 }
@@ -153,34 +154,37 @@ bool OutputPanel::refresh() {
     m_thread.stop();
     m_exact.reset();
     m_variant.reset();
-    if (results().variant()) {
+    const bool hasChoices = results().scored() && !results().scored()->plan.empty();
+    if (results().scored()) {
         listOutputs();
-        m_exact = outputOf(*results().exact(), m_outputs->currentText());
-        if (results().hasChoices() || quality())
-            m_variant = outputOf(*results().variant(), m_outputs->currentText());
+        m_exact = outputOf(*results().scoredExact(), m_outputs->currentText());
+        if (hasChoices || quality())
+            m_variant = outputOf(*results().scored(), m_outputs->currentText());
     }
     m_sides = {};
     if (m_exact && quality() && quality()->yardstick && quality()->yardstick->reference == Reference::F64) {
         m_exact = quality()->yardstick->values;
-        m_sides = {"fp64", results().hasChoices() ? "variant" : "exact"};
+        m_sides = {"fp64", hasChoices ? "variant" : "exact"};
     }
     m_flip->setEnabled(m_variant.has_value());
     m_worst->setEnabled(m_variant && quality());
     findMask();
     describe(-1);
-    if (!results().variant() || m_outputs->count() == 0) {
+    if (!results().scored() || m_outputs->count() == 0) {
         m_pictures->setPictures(nullptr);
-        return results().variant() && results().variant()->analyses &&
+        return results().scored() && results().scoredExact()->analyses &&
                emptyBecause("The workload marks no buffer as an output.");
     }
-    const Figures& figures = results().variant()->figures;
+    const Figures& figures = results().scored()->figures;
     QString metrics = quality()
                           ? metricsSummary(*quality(), figures)
                           : dimmed("The exact kernel's output (") + term(errorBasisOf(figures)) +
                                 dimmed("). Switch on a technique in Sites to see the error that it makes, and where.");
     if (m_sides.reference != SideNames{}.reference)
         metrics += ' ' + dimmed("against&nbsp;fp64");
-    if (const auto& noise = results().exact()->figures.noise)
+    if (results().preview() && results().preview()->awaitsSchedules)
+        metrics += ' ' + dimmed("under&nbsp;one&nbsp;schedule,&nbsp;so&nbsp;far");
+    if (const auto& noise = results().scoredExact()->figures.noise)
         metrics += "&nbsp;&nbsp; " + term("noise") + "&nbsp;<b>" + percentText(*noise) + "</b>";
     m_metrics->setText(metrics);
     showArrays();
@@ -189,8 +193,8 @@ bool OutputPanel::refresh() {
 
 void OutputPanel::findMask() {
     const std::string output = m_outputs->currentText().toStdString();
-    m_mask = m_inventory && m_variant ? maskOver(output, results().variant()->plan, m_inventory->bufferShapes)
-                                      : std::nullopt;
+    m_mask =
+        m_inventory && m_variant ? maskOver(output, results().scored()->plan, m_inventory->bufferShapes) : std::nullopt;
     m_showMask->setEnabled(m_mask.has_value());
     if (!m_showMask->isChecked())
         m_mask.reset();
@@ -217,9 +221,10 @@ void OutputPanel::showArrays() {
         m_stack->setCurrentWidget(m_absent);
     } else if (form.isPicture()) {
         m_thread.start([this, exact = *m_exact, variant = m_variant, sides = m_sides, slice = m_slice->value(),
-                        mask = m_mask, nonFinite = colours().nonFinite.rgb()](const TaskThread::Context& context) {
-            const auto pictures =
-                std::make_shared<Pictures>(preparePictures(exact, variant, slice, nonFinite, context.stop));
+                        mask = m_mask, earlier = m_pictures->pictures(),
+                        nonFinite = colours().nonFinite.rgb()](const TaskThread::Context& context) {
+            const auto pictures = std::make_shared<Pictures>(
+                preparePictures(exact, variant, slice, nonFinite, context.stop, earlier.get()));
             pictures->sides = sides;
             if (mask)
                 addMask(*pictures, mask->perforation, maskTint, context.stop);

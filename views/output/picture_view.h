@@ -18,7 +18,7 @@ public:
 
     /// Pictures of the same size keep the zoom.
     void setPictures(std::shared_ptr<const Pictures> pictures);
-    [[nodiscard]] const Pictures* pictures() const { return m_pictures.get(); }
+    [[nodiscard]] const std::shared_ptr<const Pictures>& pictures() const { return m_pictures; }
     /// Exact and variant change places.
     void setFlipped(bool flipped);
     void fit();

@@ -1,9 +1,11 @@
 #include "views/output/pictures.h"
 
+#include "core/quality/scored_part.h"
 #include "views/common/colour_map.h"
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 namespace leeway::views {
 
@@ -17,10 +19,14 @@ void chooseRange(Pictures& pictures) {
     const Array& values = pictures.exactValues;
     double least = INFINITY;
     double most = -INFINITY;
-    for (std::uint64_t index = 0, size = values.size(); index < size; ++index) {
-        if (const double value = values.at(index); std::isfinite(value)) {
-            least = std::min(least, value);
-            most = std::max(most, value);
+    std::vector<double> row(pictures.form.width * pictures.form.channels);
+    for (std::uint64_t first = 0; first < values.size(); first += row.size()) {
+        loadElements(values, first, row);
+        for (const double value : row) {
+            if (std::isfinite(value)) {
+                least = std::min(least, value);
+                most = std::max(most, value);
+            }
         }
     }
     // What fills much of a picture's usual range is drawn in it, so that its brightness is true.
@@ -35,53 +41,89 @@ void chooseRange(Pictures& pictures) {
     }
 }
 
-QImage render(Pictures& pictures, const Array& values, QRgb nonFinite) {
-    const ArrayForm& form = pictures.form;
-    QImage image(static_cast<int>(form.width), static_cast<int>(form.height), QImage::Format_RGB32);
-    const double gain = 255 / (pictures.white - pictures.black);
-    std::uint64_t index = form.indexOf(pictures.slice, 0, 0);
+/// Reads the rows of the slice on show, one at a time.
+class Rows {
+public:
+    Rows(const Pictures& pictures, const Array& values)
+        : m_pictures(pictures), m_values(values), m_row(pictures.form.width * pictures.form.channels) {}
+
+    std::span<const double> at(int y) {
+        loadElements(m_values, m_pictures.form.indexOf(m_pictures.slice, y, 0), m_row);
+        return m_row;
+    }
+
+private:
+    const Pictures& m_pictures;
+    const Array& m_values;
+    std::vector<double> m_row;
+};
+
+QImage render(const Pictures& pictures, const Array& values, bool& hasNonFinite) {
+    const std::uint64_t channels = pictures.form.channels;
+    QImage image(static_cast<int>(pictures.form.width), static_cast<int>(pictures.form.height), QImage::Format_RGB32);
+    const auto levelOf = [black = pictures.black, gain = 255 / (pictures.white - pictures.black)](double value) {
+        return qRound(std::min(255.0, std::max(0.0, (value - black) * gain)));
+    };
+    Rows rows(pictures, values);
     for (int y = 0; y < image.height(); ++y) {
-        for (QRgb& pixel : std::span(reinterpret_cast<QRgb*>(image.scanLine(y)), form.width)) {
-            std::array<int, 4> levels{};
-            bool finite = true;
-            for (std::uint64_t channel = 0; channel < form.channels; ++channel) {
-                const double value = values.at(index++);
-                finite = finite && std::isfinite(value);
-                const double level = (value - pictures.black) * gain;
-                levels[channel] = level > 0 ? qRound(std::min(level, 255.0)) : 0;
+        const std::span<const double> row = rows.at(y);
+        const std::span pixels(reinterpret_cast<QRgb*>(image.scanLine(y)), pictures.form.width);
+        for (std::size_t x = 0; x < pixels.size(); ++x) {
+            const double* value = &row[x * channels];
+            const int red = levelOf(value[0]);
+            pixels[x] = channels == 1 ? qRgb(red, red, red)
+                                      : qRgb(red, levelOf(value[1]), channels > 2 ? levelOf(value[2]) : 0);
+        }
+        for (std::size_t at = 0; at < row.size(); ++at) {
+            if (!std::isfinite(row[at])) {
+                pixels[at / channels] = pictures.nonFinite;
+                hasNonFinite = true;
             }
-            pictures.hasNonFinite = pictures.hasNonFinite || !finite;
-            pixel = !finite              ? nonFinite
-                    : form.channels == 1 ? qRgb(levels[0], levels[0], levels[0])
-                                         : qRgb(levels[0], levels[1], levels[2]);
         }
     }
     return image;
 }
 
-QImage renderError(Pictures& pictures) {
-    const ArrayForm& form = pictures.form;
-    std::vector<double> errors(form.width * form.height);
-    std::uint64_t index = form.indexOf(pictures.slice, 0, 0);
+/// Each pixel's largest difference over its channels, which is infinite where a NaN or an infinity differs.
+void findErrors(std::span<const double> exact, std::span<const double> variant, std::span<double> errors) {
+    const std::size_t channels = exact.size() / errors.size();
+    std::size_t at = 0;
     for (double& error : errors) {
-        for (std::uint64_t channel = 0; channel < form.channels; ++channel, ++index) {
-            const double size =
-                std::abs(differenceOf(pictures.exactValues.at(index), pictures.variantValues->at(index)));
-            error = std::max(error, std::isnan(size) ? INFINITY : size);
+        double largest = 0;
+        for (const std::size_t end = at + channels; at < end; ++at) {
+            double size = std::abs(variant[at] - exact[at]);
+            if (std::isnan(size))
+                size = std::isnan(differenceOf(exact[at], variant[at])) ? INFINITY : 0;
+            largest = std::max(largest, size);
         }
-        if (std::isfinite(error))
-            pictures.largestError = std::max(pictures.largestError, error);
+        error = largest;
     }
-    QImage image(static_cast<int>(form.width), static_cast<int>(form.height), QImage::Format_Indexed8);
-    auto error = errors.begin();
+}
+
+/// Goes over the values twice, which takes less time than keeping the errors.
+QImage renderError(Pictures& pictures) {
+    QImage image(static_cast<int>(pictures.form.width), static_cast<int>(pictures.form.height),
+                 QImage::Format_Indexed8);
+    Rows exact(pictures, pictures.exactValues);
+    Rows variant(pictures, *pictures.variantValues);
+    std::vector<double> errors(pictures.form.width);
+    double largest = 0;
     for (int y = 0; y < image.height(); ++y) {
-        for (uchar& pixel : std::span(image.scanLine(y), form.width)) {
-            pixel = !std::isfinite(*error) ? nonFiniteIndex
-                    : *error > 0           ? qRound(*error / pictures.largestError * (nonFiniteIndex - 1))
-                                           : 0;
-            if (pixel != nonFiniteIndex)
-                ++pictures.histogram[pixel / 4];
-            ++error;
+        findErrors(exact.at(y), variant.at(y), errors);
+        for (const double error : errors)
+            if (error > largest && std::isfinite(error))
+                largest = error;
+    }
+    pictures.largestError = largest;
+    const double whole = largest > 0 ? largest : 1;
+    for (int y = 0; y < image.height(); ++y) {
+        findErrors(exact.at(y), variant.at(y), errors);
+        uchar* pixel = image.scanLine(y);
+        for (const double error : errors) {
+            const int index = std::isfinite(error) ? qRound(error / whole * (nonFiniteIndex - 1)) : nonFiniteIndex;
+            if (index != nonFiniteIndex)
+                ++pictures.histogram[index / 4];
+            *pixel++ = index;
         }
     }
     return image;
@@ -108,33 +150,52 @@ Pyramid largestLevels(QImage indices, QRgb nonFinite) {
     Pyramid levels;
     while (true) {
         indices.setColorTable(table);
-        levels.push_back(indices.convertToFormat(QImage::Format_RGB32));
+        levels.push_back(indices);
         if (!needsAnotherLevel(indices))
             return levels;
         QImage half(halfOf(indices), QImage::Format_Indexed8);
-        half.fill(0);
-        for (int y = 0; y < indices.height(); ++y) {
-            const uchar* from = indices.constScanLine(y);
-            uchar* to = half.scanLine(y / 2);
-            for (int x = 0, width = indices.width(); x < width; ++x)
-                to[x / 2] = std::max(to[x / 2], from[x]);
+        const int width = indices.width();
+        for (int y = 0; y < half.height(); ++y) {
+            const uchar* upper = indices.constScanLine(2 * y);
+            const uchar* lower = indices.constScanLine(std::min(2 * y + 1, indices.height() - 1));
+            uchar* to = half.scanLine(y);
+            for (int left = 0; left < width; left += 2) {
+                const int right = std::min(left + 1, width - 1);
+                *to++ = std::max(std::max(upper[left], upper[right]), std::max(lower[left], lower[right]));
+            }
         }
-        indices = half;
+        indices = std::move(half);
     }
+}
+
+void prepareExact(Pictures& pictures, const Pictures* earlier) {
+    if (earlier && earlier->exactValues.data.bytes().data() == pictures.exactValues.data.bytes().data() &&
+        earlier->form == pictures.form && earlier->slice == pictures.slice &&
+        earlier->nonFinite == pictures.nonFinite && !earlier->hasNonFinite) {
+        pictures.black = earlier->black;
+        pictures.white = earlier->white;
+        pictures.exact = earlier->exact;
+        return;
+    }
+    chooseRange(pictures);
+    pictures.exact = averagedLevels(render(pictures, pictures.exactValues, pictures.hasNonFinite));
 }
 
 } // namespace
 
 Pictures preparePictures(const Array& exact, const std::optional<Array>& variant, std::uint64_t slice, QRgb nonFinite,
-                         const std::stop_token& stop) {
-    Pictures pictures{
-        .exactValues = exact, .variantValues = variant, .form = ArrayForm::of(exact.shape), .slice = slice};
-    chooseRange(pictures);
-    pictures.exact = averagedLevels(render(pictures, exact, nonFinite));
-    if (variant && !stop.stop_requested())
-        pictures.variant = averagedLevels(render(pictures, *variant, nonFinite));
-    if (variant && !stop.stop_requested())
-        pictures.error = largestLevels(renderError(pictures), nonFinite);
+                         const std::stop_token& stop, const Pictures* earlier) {
+    Pictures pictures{.exactValues = exact,
+                      .variantValues = variant,
+                      .form = ArrayForm::of(exact.shape),
+                      .slice = slice,
+                      .nonFinite = nonFinite};
+    prepareExact(pictures, earlier);
+    if (!variant || stop.stop_requested())
+        return pictures;
+    auto error = std::async(std::launch::async, [&] { return largestLevels(renderError(pictures), nonFinite); });
+    pictures.variant = averagedLevels(render(pictures, *variant, pictures.hasNonFinite));
+    pictures.error = error.get();
     return pictures;
 }
 

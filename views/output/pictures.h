@@ -18,6 +18,7 @@ struct Pictures {
     std::optional<Array> variantValues; ///< Absent with an empty plan.
     ArrayForm form;
     std::uint64_t slice = 0;
+    QRgb nonFinite = 0; ///< The colour of NaN and infinity.
 
     /// The values drawn as black and as white, which are the same for both and for every slice.
     double black = 0;
@@ -34,9 +35,10 @@ struct Pictures {
     Pyramid mask; ///< A tint on the pixels that were filled in, to lay over the variant. It may be empty.
 };
 
-/// Returns early, with unfinished pictures, when stopped.
+/// Returns early, with unfinished pictures, when stopped. `earlier` ones lend the exact picture, if it is the same.
 [[nodiscard]] Pictures preparePictures(const Array& exact, const std::optional<Array>& variant, std::uint64_t slice,
-                                       QRgb nonFinite, const std::stop_token& stop = {});
+                                       QRgb nonFinite, const std::stop_token& stop = {},
+                                       const Pictures* earlier = nullptr);
 
 /// Whether any channel of an element, whose first is at a flat index, is not kept.
 [[nodiscard]] bool isFilledIn(const Perforation& perforation, const Shape& shape, std::uint64_t index,

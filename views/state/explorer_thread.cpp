@@ -1,5 +1,7 @@
 #include "views/state/explorer_thread.h"
 
+#include "core/explore/preview.h"
+
 namespace leeway::views {
 
 ExplorerThread::ExplorerThread(EnvironmentFactory makeEnvironment, std::function<void(const Progress&)> onProgress)
@@ -33,13 +35,17 @@ void ExplorerThread::open(const Exploration& exploration, const Target& target, 
 }
 
 void ExplorerThread::evaluate(const Plan& plan, const std::function<void(const Plan&)>& resolved,
-                              const Answer<Variant>& done) {
-    const auto work = [this, plan, resolved](const Control& control,
-                                             const TaskThread::Context& context) -> Result<Variant> {
+                              const Explorer::OnPreview& previewed, const Answer<Variant>& done) {
+    const auto work = [this, plan, resolved, previewed](const Control& control,
+                                                        const TaskThread::Context& context) -> Result<Variant> {
         const Plan full = LEEWAY_TRY(m_explorer->resolve(plan));
         if (resolved)
             context.answer([resolved, full] { resolved(full); });
-        return m_explorer->evaluate(full, control);
+        if (!previewed)
+            return m_explorer->evaluate(full, control);
+        return m_explorer->evaluate(full, control, [&](const Preview& preview) {
+            context.answer([previewed, preview] { previewed(preview); });
+        });
     };
     start<Variant>(work, done);
 }

@@ -32,8 +32,10 @@ public:
 
     /// Works on the exploration's own copies if it has any, and otherwise reads its workload from disk.
     void open(const Exploration& exploration, const Target& target, const Answer<Opened>& done);
-    /// `resolved` gets the plan in full before the long work starts. This and `exportPatch` need an `open` that worked.
-    void evaluate(const Plan& plan, const std::function<void(const Plan&)>& resolved, const Answer<Variant>& done);
+    /// `resolved` gets the plan in full before the long work starts. With no `previewed`, no preview is made.
+    /// This and `exportPatch` need an `open` that worked.
+    void evaluate(const Plan& plan, const std::function<void(const Plan&)>& resolved,
+                  const Explorer::OnPreview& previewed, const Answer<Variant>& done);
     void exportPatch(const Plan& plan, const Answer<ExportedPatch>& done);
     /// Other work with the open explorer. It returns what is then to be called on the UI thread.
     using Work = std::function<std::function<void()>(Explorer&, const Control&)>;

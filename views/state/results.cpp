@@ -30,21 +30,43 @@ const LaunchPerformance* Results::launchIn(const SharedVariant& variant) const {
     return m_shape.kernel == m_kernel && chosen != launches.end() ? &*chosen : busiestLaunch(*variant, m_kernel);
 }
 
+SharedVariant Results::scored() const {
+    return m_preview ? SharedVariant(m_preview, &m_preview->variant) : m_variant;
+}
+
 void Results::show(SharedVariant exact, SharedVariant variant) {
-    if (exact == m_exact && variant == m_variant)
+    const bool isNew = exact != m_exact || variant != m_variant;
+    if (!isNew && !m_preview)
         return;
+    const bool confirmsPreview = m_preview && variant && exact == m_previewExact && !m_preview->awaitsSchedules &&
+                                 variant->plan == m_preview->variant.plan &&
+                                 variant->outputs == m_preview->variant.outputs;
+    m_preview.reset();
+    m_previewExact.reset();
     m_exact = std::move(exact);
     m_variant = std::move(variant);
     if (m_variant && !figuresIn(m_variant) && !m_variant->figures.kernels.empty()) {
         const LaunchPerformance* busiest = busiestLaunch(*m_variant);
         m_kernel = busiest ? busiest->shape.kernel : m_variant->figures.kernels.front().name;
     }
-    emit changed();
+    if (!confirmsPreview)
+        emit scoredChanged();
+    if (isNew)
+        emit changed();
 }
 
-void Results::setState(bool stale, const QString& absence) {
-    if (stale == m_stale && absence == m_absence)
+void Results::showPreview(SharedVariant exact, std::shared_ptr<const Preview> preview) {
+    if (preview == m_preview)
         return;
+    m_previewExact = std::move(exact);
+    m_preview = std::move(preview);
+    emit scoredChanged();
+}
+
+void Results::setState(bool stale, const QString& absence, bool previewStale) {
+    if (stale == m_stale && absence == m_absence && previewStale == m_previewStale)
+        return;
+    m_previewStale = previewStale;
     m_stale = stale;
     m_absence = absence;
     emit stateChanged();

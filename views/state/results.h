@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/variant.h"
+#include "core/explore/preview.h"
 
 #include <QObject>
 
@@ -24,6 +24,14 @@ public:
     [[nodiscard]] bool hasChoices() const { return m_variant && !m_variant->plan.empty(); }
     /// The variant is not the current plan's.
     [[nodiscard]] bool isStale() const { return m_stale; }
+
+    /// Null unless one has come since the variant. Views of outputs and errors show it in the variant's place.
+    [[nodiscard]] const std::shared_ptr<const Preview>& preview() const { return m_preview; }
+    /// The newest variant with errors, which may be the preview's, and the baseline that goes with it.
+    [[nodiscard]] SharedVariant scored() const;
+    [[nodiscard]] const SharedVariant& scoredExact() const { return m_preview ? m_previewExact : m_exact; }
+    [[nodiscard]] bool isScoredStale() const { return m_preview ? m_previewStale : m_stale; }
+
     /// Why whatever is missing is missing, as a sentence.
     [[nodiscard]] const QString& absence() const { return m_absence; }
 
@@ -39,8 +47,10 @@ public:
     [[nodiscard]] const LaunchPerformance* launchIn(const SharedVariant& variant) const;
     [[nodiscard]] const LaunchPerformance* launch() const { return launchIn(onSide()); }
 
+    /// Takes the place of any preview.
     void show(SharedVariant exact, SharedVariant variant);
-    void setState(bool stale, const QString& absence);
+    void showPreview(SharedVariant exact, std::shared_ptr<const Preview> preview);
+    void setState(bool stale, const QString& absence, bool previewStale = true);
     void setSide(Side side);
     void setKernel(const std::string& kernel);
     /// Chooses its kernel too.
@@ -48,12 +58,17 @@ public:
 
 signals:
     void changed();
+    /// Not sent when a variant takes the place of its preview and has the same outputs.
+    void scoredChanged();
     void stateChanged();
 
 private:
     SharedVariant m_exact;
     SharedVariant m_variant;
+    SharedVariant m_previewExact;
+    std::shared_ptr<const Preview> m_preview;
     bool m_stale = false;
+    bool m_previewStale = true;
     QString m_absence;
     Side m_side = Side::Variant;
     std::string m_kernel;

@@ -113,6 +113,7 @@ void Workbench::closeExplorer() {
     m_activity = Activity::Idle;
     m_ready = m_runAgain = false;
     m_exact.reset();
+    m_preview.reset();
     m_recent.clear();
     m_toRefresh.clear();
     m_export = nullptr;
@@ -299,7 +300,14 @@ void Workbench::startEvaluating(Activity activity, const Plan& plan) {
         if (activity == Activity::RunningPlan && std::exchange(m_plan, full) != full)
             emit planChanged();
     };
-    m_explorer.evaluate(plan, resolved, [this, activity, plan](Result<Variant> variant) {
+    Explorer::OnPreview previewed;
+    if (activity == Activity::RunningPlan && !evaluated(plan))
+        previewed = [this](const Preview& preview) {
+            m_preview = std::make_shared<const Preview>(preview);
+            present();
+            emit statusChanged();
+        };
+    m_explorer.evaluate(plan, resolved, previewed, [this, activity, plan](Result<Variant> variant) {
         m_activity = Activity::Idle;
         if (variant) {
             if (activity == Activity::RunningPlan)
@@ -337,6 +345,7 @@ void Workbench::accept(Variant variant) {
     } else if (samePlan(shared->plan, m_plan)) {
         std::erase_if(m_recent, [&](const SharedVariant& other) { return samePlan(other->plan, m_plan); });
         m_recent.push_front(shared);
+        m_preview.reset();
         dropOldest(m_recent);
     }
 }
@@ -356,12 +365,17 @@ void Workbench::present() {
     } else if (m_exact && !m_results.variant()) {
         m_results.show(m_exact, m_exact);
     }
+    const bool isPreviewed = !current && m_preview && samePlan(m_preview->variant.plan, m_plan);
+    if (isPreviewed)
+        m_results.showPreview(m_exact, m_preview);
     // Outputs on show with none evaluated are those of an earlier backend or card.
     const bool saved = listed && m_results.variant() && m_results.variant()->outputs.empty();
-    m_results.setState(!current && !saved, isBusy()    ? "Working…"
-                                           : m_error   ? "Nothing to show until the error is fixed."
-                                           : m_stopped ? "Stopped. Run (F5) goes on."
-                                                       : "There is nothing to show for this kernel.");
+    m_results.setState(!current && !saved,
+                       isBusy()    ? "Working…"
+                       : m_error   ? "Nothing to show until the error is fixed."
+                       : m_stopped ? "Stopped. Run (F5) goes on."
+                                   : "There is nothing to show for this kernel.",
+                       !isPreviewed);
 }
 
 SharedVariant Workbench::evaluated(const Plan& plan) const {

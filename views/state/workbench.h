@@ -114,7 +114,8 @@ private:
     std::optional<Inventory> m_beforeReload;
     Plan m_plan;
     SharedVariant m_exact;
-    std::deque<SharedVariant> m_recent; ///< With outputs, the newest first.
+    std::shared_ptr<const Preview> m_preview; ///< The newest, until a variant follows it.
+    std::deque<SharedVariant> m_recent;       ///< With outputs, the newest first.
     std::vector<Plan> m_toRefresh;
     std::function<void()> m_export;
     std::deque<Question> m_questions;

@@ -13,13 +13,27 @@ namespace leeway::views {
 
 namespace {
 
+constexpr const char* separator = " &nbsp;·&nbsp; ";
+
+QString errorSummary(const Figures& figures) {
+    return term("error") + " <b>" + errorText(figures) + "</b>" + dimmed(" (") + term(errorBasisOf(figures)) +
+           dimmed(")");
+}
+
+QString previewSummary(const Preview& preview, const QString& name, bool isBusy) {
+    const QStringList parts{"<b>" + escaped(name) + "</b>",
+                            errorSummary(preview.variant.figures) +
+                                (preview.awaitsSchedules ? dimmed(" under one schedule") : ""),
+                            dimmed(isBusy ? "waiting for time and registers" : "no time or registers")};
+    return "&nbsp;" + parts.join(dimmed(separator));
+}
+
 QString figuresSummary(const Results& results, const QString& name) {
     const Figures& figures = results.variant()->figures;
     QStringList parts{"<b>" + escaped(name) + "</b>"};
     if (results.hasChoices()) {
         parts << speedupAndVerdict(*results.variant()) << timeAndEnergy(figures);
-        parts << term("error") + " <b>" + errorText(figures) + "</b>" + dimmed(" (") + term(errorBasisOf(figures)) +
-                     dimmed(")");
+        parts << errorSummary(figures);
     } else {
         parts << dimmed("time ") + timeAndEnergy(figures);
     }
@@ -37,7 +51,7 @@ QString figuresSummary(const Results& results, const QString& name) {
     }
     if (figures.conversion)
         parts << dimmed("one-off conversion ") + timeText(figures.conversion->ms) + dimmed(" (modelled)");
-    return "&nbsp;" + parts.join(dimmed(" &nbsp;·&nbsp; "));
+    return "&nbsp;" + parts.join(dimmed(separator));
 }
 
 } // namespace
@@ -68,13 +82,21 @@ void StatusLine::changeEvent(QEvent* event) {
 
 void StatusLine::refresh() {
     const Results& results = m_workbench.results();
-    const Variant* listed = results.variant() ? m_workbench.document().find(results.variant()->plan) : nullptr;
-    m_summary->setText(results.variant() ? figuresSummary(results, listed ? qs(listed->name) : "variant") : "");
-    m_summary->setEnabled(!results.isStale());
+    const bool busy = m_workbench.isBusy();
+    // Saved figures say more than a preview does.
+    const bool showsPreview = results.preview() && results.isStale();
+    const SharedVariant shown = showsPreview ? results.scored() : results.variant();
+    const Variant* listed = shown ? m_workbench.document().find(shown->plan) : nullptr;
+    const QString name = listed ? qs(listed->name) : "variant";
+    m_summary->setText(showsPreview        ? previewSummary(*results.preview(), name, busy)
+                       : results.variant() ? figuresSummary(results, name)
+                                           : "");
+    m_summary->setEnabled(!(showsPreview ? results.isScoredStale() : results.isStale()));
 
     const Progress& progress = m_workbench.timeLeft().progress();
-    const bool busy = m_workbench.isBusy();
-    const QString outdated = results.variant() && results.isStale() ? "; the results on show are earlier ones" : "";
+    const QString outdated = !results.variant() || !results.isStale() ? ""
+                             : results.isScoredStale()                ? "; the results on show are earlier ones"
+                                                                      : "; the faded panels show earlier results";
     m_stage->setText(busy                      ? qs(m_workbench.timeLeft().text())
                      : m_workbench.isStopped() ? "Stopped" + outdated
                      : m_workbench.error()     ? "Failed" + outdated

@@ -237,10 +237,13 @@ Result<RaceFindings> RaceChecker::runSchedules(const Evaluator& evaluator, const
     return all;
 }
 
+bool RaceChecker::needsSchedules(const Plan& plan) const {
+    return m_environment.schedules || !barriersIn(plan).empty();
+}
+
 Result<void> RaceChecker::addSchedules(const Evaluator& evaluator, const Build& build, const Yardsticks& yardsticks,
                                        Variant& variant, const Control& control) {
-    const Plan barriers = barriersIn(build.plan);
-    if (barriers.empty() && !m_environment.schedules)
+    if (!needsSchedules(build.plan))
         return {};
     const auto remark = [&](std::string text) {
         if (std::ranges::count(variant.remarks, text) == 0)
@@ -263,7 +266,7 @@ Result<void> RaceChecker::addSchedules(const Evaluator& evaluator, const Build& 
     check.schedules = std::move(ran.schedules);
     check.givesError = ran.givesError;
     const Guards together = guardsOf(findings);
-    for (const Choice& choice : barriers) {
+    for (const Choice& choice : barriersIn(build.plan)) {
         // Another choice may skip the very accesses that a barrier orders, or bring races of its own.
         const bool isAlone = build.plan == Plan{choice};
         check.barriers.push_back(

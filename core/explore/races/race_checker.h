@@ -16,6 +16,7 @@ public:
     /// the job. The baseline must come first.
     [[nodiscard]] Result<void> addSample(Job job, const JobResult& result, Variant& variant, const Control& control);
 
+    [[nodiscard]] bool needsSchedules(const Plan& plan) const;
     /// If the plan calls for schedules, runs them. The variant, which has been scored, takes the outputs and the error
     /// of the worst.
     [[nodiscard]] Result<void> addSchedules(const Evaluator& evaluator, const Build& build,
