@@ -10,7 +10,15 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <vector>
+
+// A second copy of a function, for processors with wider vectors. It gives the same bits.
+#ifdef __x86_64__
+#define LEEWAY_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define LEEWAY_ALSO_FOR_AVX2
+#endif
 
 namespace leeway {
 
@@ -32,8 +40,8 @@ Weights gaussianWeights() {
     return weights;
 }
 
-void filter(const std::array<const double*, ssimWindow>& taps, const Weights& weights, double* __restrict to,
-            std::size_t count) {
+LEEWAY_ALSO_FOR_AVX2 void filter(const std::array<const double*, ssimWindow>& taps, const Weights& weights,
+                                 double* __restrict to, std::size_t count) {
     for (std::size_t at = 0; at < count; ++at) {
         double sum = weights[radius] * taps[radius][at];
 #pragma GCC unroll 5
@@ -43,26 +51,51 @@ void filter(const std::array<const double*, ssimWindow>& taps, const Weights& we
     }
 }
 
+/// With `std::max`, g++ would not vectorise the loop.
+double notNegative(double value) {
+    return (value + std::abs(value)) / 2;
+}
+
+/// Turns a row of the two pictures, which lie in the first two planes, into all four.
+LEEWAY_ALSO_FOR_AVX2 void makePlanes(double* planes, std::size_t length) {
+    for (std::size_t at = 0; at < length; ++at) {
+        const double s = planes[at] + planes[length + at];
+        const double d = planes[at] - planes[length + at];
+        planes[at] = s;
+        planes[length + at] = d;
+        planes[2 * length + at] = s * s;
+        planes[3 * length + at] = d * d;
+    }
+}
+
+/// 1 − SSIM of each window, from the means of its four planes.
+LEEWAY_ALSO_FOR_AVX2 void findLosses(const double* means, double offset, double* __restrict losses,
+                                     std::size_t length) {
+    constexpr double c1 = 0.01 * 0.01;
+    constexpr double c2 = 0.03 * 0.03;
+    for (std::size_t at = 0; at < length; ++at) {
+        const double meanS = means[at];
+        const double meanD = means[length + at];
+        const double varianceS = notNegative(means[2 * length + at] - meanS * meanS);
+        const double varianceD = notNegative(means[3 * length + at] - meanD * meanD);
+        const double level = meanS + 2 * offset;
+        const double luminance = 2 * meanD * meanD / (level * level + meanD * meanD + 2 * c1);
+        const double structure = 2 * varianceD / (varianceS + varianceD + 2 * c2);
+        losses[at] = luminance + structure - luminance * structure;
+    }
+}
+
 /// Slides the window down a picture, keeping the last rows filtered along their length.
 class WindowSlider {
 public:
     WindowSlider(const PictureSize& size, const RowReader& readRow)
         : m_readRow(readRow), m_channels(size.channels), m_rowLength(size.width * size.channels),
           m_length(m_rowLength - 2 * radius * size.channels), m_row(planeCount * m_rowLength),
-          m_recent(ssimWindow * planeCount * m_length), m_means(planeCount * m_length) {}
+          m_recent(ssimWindow * planeCount * m_length), m_means(planeCount * m_length), m_losses(m_length) {}
 
     void addRow(std::size_t row) {
-        double* sum = m_row.data();
-        double* difference = sum + m_rowLength;
-        m_readRow(row, {sum, m_rowLength}, {difference, m_rowLength});
-        for (std::size_t at = 0; at < m_rowLength; ++at) {
-            const double s = sum[at] + difference[at];
-            const double d = sum[at] - difference[at];
-            sum[at] = s;
-            difference[at] = d;
-            sum[2 * m_rowLength + at] = s * s;
-            sum[3 * m_rowLength + at] = d * d;
-        }
+        m_readRow(row, std::span(m_row).first(m_rowLength), std::span(m_row).subspan(m_rowLength, m_rowLength));
+        makePlanes(m_row.data(), m_rowLength);
         for (std::size_t plane = 0; plane < planeCount; ++plane) {
             std::array<const double*, ssimWindow> taps{};
             for (std::size_t tap = 0; tap < ssimWindow; ++tap)
@@ -77,21 +110,8 @@ public:
         for (std::size_t tap = 0; tap < ssimWindow; ++tap)
             taps[tap] = recent(row + tap);
         filter(taps, m_weights, m_means.data(), m_means.size());
-
-        constexpr double c1 = 0.01 * 0.01;
-        constexpr double c2 = 0.03 * 0.03;
-        double loss = 0;
-        for (std::size_t at = 0; at < m_length; ++at) {
-            const double meanS = m_means[at];
-            const double meanD = m_means[m_length + at];
-            const double varianceS = std::max(m_means[2 * m_length + at] - meanS * meanS, 0.0);
-            const double varianceD = std::max(m_means[3 * m_length + at] - meanD * meanD, 0.0);
-            const double level = meanS + 2 * offset;
-            const double luminance = 2 * meanD * meanD / (level * level + meanD * meanD + 2 * c1);
-            const double structure = 2 * varianceD / (varianceS + varianceD + 2 * c2);
-            loss += luminance + structure - luminance * structure;
-        }
-        return loss;
+        findLosses(m_means.data(), offset, m_losses.data(), m_length);
+        return std::accumulate(m_losses.begin(), m_losses.end(), 0.0);
     }
 
 private:
@@ -105,6 +125,7 @@ private:
     std::vector<double> m_row;
     std::vector<double> m_recent;
     std::vector<double> m_means;
+    std::vector<double> m_losses;
 };
 
 } // namespace

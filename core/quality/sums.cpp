@@ -49,6 +49,8 @@ BaselinePart sumBaselinePart(const Array& baseline, const Array* other, std::siz
     const std::vector<double> others = other ? loadPart(*other, begin, end) : std::vector<double>();
     BaselineSums sums;
     std::size_t kept = 0;
+    double least = sums.least;
+    double most = sums.most;
     for (std::size_t at = 0; at < values.size(); ++at) {
         const double value = values[at];
         if (!std::isfinite(value) || (other && !std::isfinite(others[at]))) {
@@ -56,32 +58,33 @@ BaselinePart sumBaselinePart(const Array& baseline, const Array* other, std::siz
                 sums.firstNonFinite = begin + at;
             continue;
         }
-        sums.least = std::min(sums.least, value);
-        sums.most = std::max(sums.most, value);
+        least = std::min(least, value);
+        most = std::max(most, value);
         values[kept++] = value;
     }
     values.resize(kept);
     if (kept == 0)
         return {sums};
+    sums.least = least;
+    sums.most = most;
 
+    // The spread is taken about the first element, so that a large mean does not swamp it.
+    std::vector<double> wideValues(isWideInteger(baseline.type) ? kept : 0);
+    for (std::size_t at = 0; at < wideValues.size(); ++at)
+        wideValues[at] = exactDifference(baseline, begin + at, baseline, 0);
+    const std::vector<double>& spread = wideValues.empty() ? values : wideValues;
+    const Wide origin = spread.front();
     Wide magnitudes = 0;
     Wide squares = 0;
-    for (const Wide value : values) {
-        magnitudes += std::abs(value);
-        squares += value * value;
-    }
-    // The spread is taken about the first element, so that a large mean does not swamp it.
-    Wide origin = values.front();
-    if (isWideInteger(baseline.type)) {
-        for (std::size_t at = 0; at < kept; ++at)
-            values[at] = exactDifference(baseline, begin + at, baseline, 0);
-        origin = values.front();
-    }
     Wide shifts = 0;
     Wide shiftSquares = 0;
-    for (const Wide value : values) {
-        shifts += value - origin;
-        shiftSquares += (value - origin) * (value - origin);
+    for (std::size_t at = 0; at < kept; ++at) {
+        const Wide value = values[at];
+        magnitudes += std::abs(value);
+        squares += value * value;
+        const Wide shift = spread[at] - origin;
+        shifts += shift;
+        shiftSquares += shift * shift;
     }
     sums.magnitudes = magnitudes;
     sums.squares = squares;
@@ -93,8 +96,17 @@ DifferenceSums sumDifferencePart(const Array& baseline, const Array& variant, do
                                  std::size_t end) {
     const std::vector<double> exact = loadPart(baseline, begin, end);
     const std::vector<double> approximate = loadPart(variant, begin, end);
-    const bool wideIntegers = isWideInteger(baseline.type);
+    std::vector<double> wideDifferences(isWideInteger(baseline.type) ? exact.size() : 0);
+    for (std::size_t at = 0; at < wideDifferences.size(); ++at)
+        wideDifferences[at] = exactDifference(variant, begin + at, baseline, begin + at);
     DifferenceSums sums;
+    // Storing a long double is slow, so these stay apart from `sums`, in registers.
+    Wide largest = 0;
+    Wide magnitudes = 0;
+    Wide squares = 0;
+    double largestRelative = 0;
+    double relatives = 0;
+    std::uint64_t mismatches = 0;
     for (std::size_t at = 0; at < exact.size(); ++at) {
         const double was = exact[at];
         const double is = approximate[at];
@@ -103,22 +115,27 @@ DifferenceSums sumDifferencePart(const Array& baseline, const Array& variant, do
                 sums.firstNonFinite = begin + at;
             continue;
         }
-        const Wide difference =
-            std::abs(wideIntegers ? exactDifference(variant, begin + at, baseline, begin + at) : Wide{is} - was);
+        const Wide difference = std::abs(wideDifferences.empty() ? Wide{is} - was : wideDifferences[at]);
         if (difference == 0)
             continue;
-        ++sums.mismatches;
-        if (difference > sums.largest) {
-            sums.largest = difference;
+        ++mismatches;
+        if (difference > largest) {
+            largest = difference;
             sums.largestAt = begin + at;
         }
-        sums.magnitudes += difference;
-        sums.squares += difference * difference;
+        magnitudes += difference;
+        squares += difference * difference;
         const double divisor = std::max(std::abs(was), floor);
         const double relative = divisor == 0 ? HUGE_VAL : static_cast<double>(difference / divisor);
-        sums.largestRelative = std::max(sums.largestRelative, relative);
-        sums.relatives += relative;
+        largestRelative = std::max(largestRelative, relative);
+        relatives += relative;
     }
+    sums.mismatches = mismatches;
+    sums.largest = largest;
+    sums.magnitudes = magnitudes;
+    sums.squares = squares;
+    sums.largestRelative = largestRelative;
+    sums.relatives = relatives;
     return sums;
 }
 

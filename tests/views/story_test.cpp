@@ -45,7 +45,7 @@ class StoryTest : public QObject {
     [[nodiscard]] QString rowLoop() const { return QString("loop@%1").arg(m_ui->lineOf(blurSource, "for (int ky")); }
     [[nodiscard]] QString planText() const { return m_ui->get<QPlainTextEdit>("planText").toPlainText(); }
     [[nodiscard]] const Variant& shown() const { return *m_ui->workbench().results().variant(); }
-    [[nodiscard]] const Pictures* pictures() const { return m_ui->get<PictureView>("pictures").pictures(); }
+    [[nodiscard]] const Pictures* pictures() const { return m_ui->get<PictureView>("pictures").pictures().get(); }
     [[nodiscard]] double largestError() const { return pictures() ? pictures()->largestError : 0; }
 
     void apply(const QString& site, const QString& technique) {

@@ -1,6 +1,7 @@
 #include "tests/views/window_driver.h"
 
 #include "app/wiring/wiring.h"
+#include "core/model/trace.h"
 #include "core/support/files.h"
 #include "views/window/notices.h"
 
@@ -19,19 +20,18 @@ namespace {
 
 constexpr int patienceMs = 300'000;
 
-class HeldBackend : public Backend {
+class HeldBackend : public Backend, Tracer {
 public:
     HeldBackend(std::shared_ptr<Backend> real, BackendSwitches& switches)
         : m_real(std::move(real)), m_switches(switches) {}
 
     [[nodiscard]] std::string name() const override { return m_real->name(); }
     [[nodiscard]] std::optional<GpuDescription> gpu() const override { return m_real->gpu(); }
-    [[nodiscard]] Tracer* tracer() override { return m_real->tracer(); }
+    [[nodiscard]] Tracer* tracer() override { return this; }
     [[nodiscard]] std::vector<Result<JobResult>> run(std::span<const Job> jobs, const RunOptions& options,
                                                      const Control& control) override {
         m_switches.held += m_switches.hold ? 1 : 0;
-        while (m_switches.hold && !control.stop.stop_requested())
-            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        waitWhile(m_switches.hold, control);
         if (!control.stop.stop_requested())
             return m_real->run(jobs, options, control);
         ++m_switches.stopped;
@@ -39,6 +39,19 @@ public:
     }
 
 private:
+    static void waitWhile(const std::atomic<bool>& held, const Control& control) {
+        while (held && !control.stop.stop_requested())
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+
+    Result<JobTrace> trace(const Job& job, const TraceRequest& request, const RunOptions& options,
+                           const Control& control) override {
+        waitWhile(m_switches.holdTraces, control);
+        if (m_switches.failTraces)
+            return failure(ErrorKind::BackendFailure, "the tracer is switched off");
+        return m_real->tracer()->trace(job, request, options, control);
+    }
+
     std::shared_ptr<Backend> m_real;
     BackendSwitches& m_switches;
 };

@@ -17,6 +17,8 @@ struct BackendSwitches {
     std::atomic<bool> unavailable = false; ///< No environment can be made.
     std::atomic<int> held = 0;             ///< Runs that have had to wait.
     std::atomic<int> stopped = 0;          ///< Those of them that were told to stop.
+    std::atomic<bool> holdTraces = false;  ///< The model's traces wait while this is set.
+    std::atomic<bool> failTraces = false;
 };
 
 /// The real window over the real explorer and emulator, on its own copy of the samples, worked as a user would.
