@@ -22,6 +22,8 @@ struct CompileRequest {
     CompileOptions options;
     std::vector<std::string> kernels; ///< C++ names to make and to look up.
     std::vector<std::string> symbols;
+    /// The PTX will do. Where that saves time, the result then has no cubin and no resources.
+    bool isDraft = false;
 };
 
 struct Compiled {

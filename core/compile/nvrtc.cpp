@@ -25,7 +25,8 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, std
 
 std::vector<std::string> optionsOf(const CompileRequest& request) {
     const std::string headers = LEEWAY_CUDA_ROOT "/include";
-    std::vector<std::string> options{"--gpu-architecture=sm_" + std::to_string(request.architecture),
+    const std::string target = request.isDraft ? "compute_" : "sm_";
+    std::vector<std::string> options{"--gpu-architecture=" + target + std::to_string(request.architecture),
                                      "--std=" + request.options.standard,
                                      "--device-as-default-execution-space",
                                      "--generate-line-info",
@@ -47,8 +48,8 @@ void restoreFileNames(std::string& ptx) {
     }
 }
 
-/// `pchOption` makes or uses a precompiled preamble, if it is not empty.
-Result<Compiled> compile(const CompileRequest& request, const std::string& pchOption) {
+/// `extraOption` may be empty.
+Result<Compiled> compile(const CompileRequest& request, const std::string& extraOption) {
     nvrtcProgram program = nullptr;
     const std::string text = request.preamble + "#pragma nv_hdrstop\n" + request.text;
     if (const nvrtcResult status = nvrtcCreateProgram(&program, text.c_str(), "leeway", 0, nullptr, nullptr))
@@ -61,8 +62,8 @@ Result<Compiled> compile(const CompileRequest& request, const std::string& pchOp
             nvrtcAddNameExpression(program, (expressions[name] = "&" + name).c_str());
 
     std::vector<std::string> options = optionsOf(request);
-    if (!pchOption.empty())
-        options.push_back(pchOption);
+    if (!extraOption.empty())
+        options.push_back(extraOption);
     std::vector<const char*> words;
     words.reserve(options.size());
     for (const std::string& option : options)
@@ -118,10 +119,18 @@ bool isSlowToRead(std::string_view preamble) {
 } // namespace
 
 Result<Compiled> compileWithNvrtc(const CompileRequest& request, const std::filesystem::path& scratch) {
-    if (scratch.empty() || !isSlowToRead(request.preamble))
+    if (!isSlowToRead(request.preamble)) {
+        // That option leaves out the declarations of textures and of the runtime, which few kernels need.
+        if (request.isDraft)
+            if (Result<Compiled> compiled = compile(request, "--minimal"))
+                return compiled;
         return compile(request, "");
+    }
+    // A precompiled preamble serves one set of options.
+    CompileRequest whole = request;
+    whole.isDraft = false;
     static PrecompiledPreamble precompiled;
-    return precompiled.compileWith(request, scratch / "preamble.pch");
+    return scratch.empty() ? compile(whole, "") : precompiled.compileWith(whole, scratch / "preamble.pch");
 }
 
 } // namespace leeway

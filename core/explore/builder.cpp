@@ -256,6 +256,8 @@ Result<Program> Builder::programOf(Result<Compiled> compiled, const LaunchChange
     program.launchChange = change;
     if (!m_isPtx)
         std::ranges::transform(m_source.files, std::back_inserter(program.code.sourceFiles), &SourceFile::name);
+    if (program.code.cubin.empty())
+        return program;
     for (const NameUse& kernel : workload.kernels) {
         const auto found = compiled->resources.find(compiled->loweredNames[kernel.name]);
         if (found == compiled->resources.end())
@@ -302,6 +304,18 @@ Result<Build> Builder::compile(std::span<const PreparedChoice> prepared, const C
         best->remarks.push_back(*remark);
     best->wallMs = clock.elapsedMs();
     return best;
+}
+
+Result<Build> Builder::draft(std::span<const PreparedChoice> prepared, const Control& control) {
+    const std::vector<PreparedChoice> choices = LEEWAY_TRY(withRanges(prepared, control));
+    Build build = std::move(LEEWAY_TRY(composeForms(choices)).front());
+    CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality, m_route));
+    request.isDraft = request.tool == Tool::Nvrtc && !m_environment->backend->gpu() && !m_compiler.findInCache(request);
+    build.program = LEEWAY_TRY(
+        programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front(), build.patched.launchChange));
+    for (const PreparedChoice& choice : choices)
+        build.plan.push_back(choice.resolved.choice);
+    return build;
 }
 
 Result<Program> Builder::atTimingSize(const Build& build, const Control& control) {

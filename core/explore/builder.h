@@ -59,6 +59,9 @@ public:
                                                               const Performance* trace = nullptr) const;
     /// Compiles each of the choices' forms, and keeps the best.
     [[nodiscard]] Result<Build> compile(std::span<const PreparedChoice> prepared, const Control& control);
+    /// The quickest way to something that gives the choices' results: the first form of each and, for the emulator,
+    /// perhaps only its PTX. The build has a plan and a program, whose cubin and resources may be empty.
+    [[nodiscard]] Result<Build> draft(std::span<const PreparedChoice> prepared, const Control& control);
     /// How many different texts it has compiled, or found in the cache.
     [[nodiscard]] std::size_t compilations() const { return m_compiled.size(); }
     /// The same code with the macros of the `[timing]` size, if those differ.

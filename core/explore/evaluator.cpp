@@ -7,6 +7,7 @@
 #include "core/explore/races/race_checker.h"
 #include "core/explore/stray_costs.h"
 #include "core/model/bands.h"
+#include "core/quality/quick_compare.h"
 #include "core/technique/launch/changed_job.h"
 
 #include <algorithm>
@@ -89,7 +90,8 @@ Result<Job> Evaluator::jobFor(const Program& program, Size size, JobGoal goal) c
                          m_builder->source());
     job.code = program.code;
     job.goal = goal;
-    LEEWAY_TRY(checkLaunchesFit(job, program.resources, m_environment->card));
+    if (!program.resources.empty())
+        LEEWAY_TRY(checkLaunchesFit(job, program.resources, m_environment->card));
     return job;
 }
 
@@ -183,7 +185,8 @@ Result<Evaluator::FirstRun> Evaluator::runFirst(const Build& build, const Contro
     Variant variant = unrun(build);
     variant.outputs = declaredOutputs(build.program, result);
     variant.figures.time.basis = m_baseline->figures.time.basis;
-    variant.figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);
+    for (const auto& [name, yardstick] : m_yardsticks)
+        variant.figures.outputs[name] = compareQuickly(yardstick, variant.outputs.at(name));
     variant.figures.error = worstErrorOf(variant.figures.outputs);
     return FirstRun{{std::move(variant), m_raceChecker->needsSchedules(build.plan)}, build.program, std::move(result)};
 }
@@ -313,11 +316,16 @@ Result<std::map<std::string, Array>> Evaluator::outputsOf(const Program& program
 
 Result<Variant> Evaluator::evaluate(const Build& build, const Control& control, const FirstRun* first) {
     LEEWAY_TRY(baseline(control));
+    // These scores are made while the model waits for nvdisasm.
+    std::future<std::map<std::string, Quality>> ofFirst;
+    if (first)
+        ofFirst =
+            std::async(std::launch::async, [&] { return scoreAgainst(m_yardsticks, first->preview.variant.outputs); });
     Variant variant = LEEWAY_TRY(run(build, control, first));
     Figures& figures = variant.figures;
     if (first && first->preview.variant.outputs == variant.outputs) {
         variant.outputs = first->preview.variant.outputs;
-        figures.outputs = first->preview.variant.figures.outputs;
+        figures.outputs = ofFirst.get();
     } else {
         control.report("comparing");
         figures.outputs = scoreAgainst(m_yardsticks, variant.outputs);

@@ -85,27 +85,24 @@ struct Explorer::State {
             return evaluator->baseline(control);
         if (const Variant* kept = findRecent(LEEWAY_TRY(builder->resolve(plan))))
             return *kept;
+        std::optional<Evaluator::FirstRun> first;
         if (onPreview)
-            return runInStages(plan, control, onPreview);
-        return run(LEEWAY_TRY(tuner->build(plan, control)), control);
+            first = LEEWAY_TRY(runFirst(plan, control));
+        if (first)
+            onPreview(first->preview);
+        return run(LEEWAY_TRY(tuner->build(plan, control)), control, first ? &*first : nullptr);
     }
 
-    Result<Variant> runInStages(const Plan& plan, const Control& control, const OnPreview& onPreview) {
-        const auto giveUp = [&](const Error& error) -> Result<Variant> {
-            // Another form may compile, or fit the card, where the first does not.
-            if (error.kind == ErrorKind::BadInput)
-                return run(LEEWAY_TRY(tuner->build(plan, control)), control);
-            return Failure(error);
-        };
+    /// Nothing for a draft that is refused: another form may compile, or fit the card, and if none does the whole
+    /// build says why.
+    Result<std::optional<Evaluator::FirstRun>> runFirst(const Plan& plan, const Control& control) {
         evaluator->stopModelling();
-        const Result<Tuner::Draft> draft = tuner->draft(plan, control);
-        if (!draft)
-            return giveUp(draft.error());
-        const Result<Evaluator::FirstRun> first = evaluator->runFirst(draft->build, control);
-        if (!first)
-            return giveUp(first.error());
-        onPreview(first->preview);
-        return run(draft->isFinal ? draft->build : LEEWAY_TRY(tuner->build(plan, control)), control, &*first);
+        Result<Evaluator::FirstRun> first = tuner->draft(plan, control).and_then([&](const Build& draft) {
+            return evaluator->runFirst(draft, control);
+        });
+        if (!first && first.error().kind == ErrorKind::BadInput)
+            return std::nullopt;
+        return LEEWAY_TRY(std::move(first));
     }
 
     Result<Variant> profile(const Plan& plan, const Control& control) {

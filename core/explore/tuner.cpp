@@ -8,14 +8,6 @@
 
 namespace leeway {
 
-namespace {
-
-bool hasOneForm(const PreparedChoice& choice) {
-    return choice.forms.size() == 1;
-}
-
-} // namespace
-
 Result<std::vector<PreparedChoice>> Tuner::allForms(const Plan& plan, const Control& control) {
     std::vector<PreparedChoice> choices = LEEWAY_TRY(m_builder.prepare(plan));
     const auto reader =
@@ -32,12 +24,8 @@ Result<std::vector<PreparedChoice>> Tuner::allForms(const Plan& plan, const Cont
     return choices;
 }
 
-Result<Tuner::Draft> Tuner::draft(const Plan& plan, const Control& control) {
-    std::vector<PreparedChoice> choices = LEEWAY_TRY(allForms(plan, control));
-    const bool isFinal = std::ranges::all_of(choices, hasOneForm);
-    for (PreparedChoice& choice : choices)
-        choice.forms.resize(1);
-    return Draft{LEEWAY_TRY(m_builder.compile(choices, control)), isFinal};
+Result<Build> Tuner::draft(const Plan& plan, const Control& control) {
+    return m_builder.draft(LEEWAY_TRY(allForms(plan, control)), control);
 }
 
 Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Control& control) {
@@ -50,7 +38,7 @@ Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Contr
 
 Result<Build> Tuner::build(const Plan& plan, const Control& control) {
     std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(plan, control));
-    if (std::ranges::all_of(choices, hasOneForm))
+    if (std::ranges::all_of(choices, [](const PreparedChoice& one) { return one.forms.size() == 1; }))
         return m_builder.compile(choices, control);
     if (m_lastSearched && m_lastSearched->plan == LEEWAY_TRY(m_builder.resolve(plan)))
         return *m_lastSearched;

@@ -11,12 +11,8 @@ public:
     Tuner(Builder& builder, Evaluator& evaluator) : m_builder(builder), m_evaluator(evaluator) {}
 
     [[nodiscard]] Result<Build> build(const Plan& plan, const Control& control);
-    struct Draft {
-        Build build;
-        bool isFinal = false; ///< There was nothing to choose, so `build` would give the same.
-    };
-    /// Compiles only the first form of each choice, which is the quickest way to the plan's results.
-    [[nodiscard]] Result<Draft> draft(const Plan& plan, const Control& control);
+    /// As `Builder::draft`: it tunes nothing.
+    [[nodiscard]] Result<Build> draft(const Plan& plan, const Control& control);
     /// The choices that `build` compiles, with each sweep settled.
     [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan, const Control& control);
 

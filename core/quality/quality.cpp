@@ -1,5 +1,6 @@
 #include "core/quality/quality.h"
 
+#include "core/quality/quick_compare.h"
 #include "core/quality/scored_part.h"
 #include "core/quality/ssim.h"
 #include "core/quality/sums.h"
@@ -84,6 +85,52 @@ std::optional<std::string> adviceOn(const std::string& name, const BaselineSums&
     return std::nullopt;
 }
 
+Quality measure(const Array& baseline, const Array& variant, const Scoring& scoring, bool wantsSsim) {
+    assert(baseline.type == variant.type && baseline.shape == variant.shape);
+    const Array exact = scoredPart(baseline, scoring.region);
+    const Array approximate = scoredPart(variant, scoring.region);
+    const BaselineSums base = sumBaseline(exact, &approximate);
+    const Wide count = static_cast<Wide>(exact.size() - base.nonFinite);
+    const double floor = scoring.floor.value_or(static_cast<double>(ratio(base.magnitudes, count) * defaultFloorShare));
+    const DifferenceSums sums = sumDifferences(exact, approximate, floor);
+
+    Quality quality{.metric = scoring.metric, .mismatches = sums.mismatches, .nonFinite = sums.nonFinite};
+    quality.worstElement =
+        indexInWhole(baseline.shape, scoring.region, sums.nonFinite > 0 ? sums.firstNonFinite : sums.largestAt);
+    const auto record = [&](Metric metric, Wide value) {
+        if (std::isfinite(static_cast<double>(value)))
+            quality.metrics[metric] = static_cast<double>(value);
+    };
+    record(Metric::Nrmse, std::sqrt(ratio(sums.squares, base.squares)));
+    record(Metric::NrmseCentred, std::sqrt(ratio(sums.squares, base.centredSquares)));
+    record(Metric::MeanRelative, ratio(sums.relatives, count));
+    record(Metric::MaxRelative, sums.largestRelative);
+    record(Metric::MeanAbs, ratio(sums.magnitudes, count));
+    record(Metric::MaxAbs, sums.largest);
+    record(Metric::Mismatch, ratio(sums.mismatches, exact.size()));
+
+    if (count > 0) {
+        const Wide range = dataRange(exact.type, base);
+        quality.psnrDb = static_cast<double>(10 * std::log10(range * range * count / sums.squares));
+    }
+    if (const std::optional<PictureSize> size = pictureSizeOf(exact.shape);
+        size && wantsSsim && (count > 0 || sums.nonFinite == 0)) {
+        const double loss = sums.largest == 0 ? 0 : ssimLoss(exact, approximate, *size, base);
+        quality.ssim = 1 - loss;
+        record(Metric::Dssim, loss / 2);
+    }
+    if (sums.nonFinite == 0 && quality.metrics.contains(scoring.metric))
+        quality.error = quality.metrics.at(scoring.metric);
+    return quality;
+}
+
+Quality measure(std::shared_ptr<const Yardstick> yardstick, const Array& output, bool wantsSsim) {
+    const Array& exact = yardstick->values;
+    Quality quality = measure(exact, exact.type == output.type ? output : toF64(output), yardstick->scoring, wantsSsim);
+    quality.yardstick = std::move(yardstick);
+    return quality;
+}
+
 } // namespace
 
 std::string_view nameOf(Metric metric) {
@@ -126,49 +173,20 @@ Result<std::optional<std::string>> checkBaseline(const std::string& name, const 
 }
 
 Quality compare(const Array& baseline, const Array& variant, const Scoring& scoring) {
-    assert(baseline.type == variant.type && baseline.shape == variant.shape);
-    const Array exact = scoredPart(baseline, scoring.region);
-    const Array approximate = scoredPart(variant, scoring.region);
-    const BaselineSums base = sumBaseline(exact, &approximate);
-    const Wide count = static_cast<Wide>(exact.size() - base.nonFinite);
-    const double floor = scoring.floor.value_or(static_cast<double>(ratio(base.magnitudes, count) * defaultFloorShare));
-    const DifferenceSums sums = sumDifferences(exact, approximate, floor);
-
-    Quality quality{.metric = scoring.metric, .mismatches = sums.mismatches, .nonFinite = sums.nonFinite};
-    quality.worstElement =
-        indexInWhole(baseline.shape, scoring.region, sums.nonFinite > 0 ? sums.firstNonFinite : sums.largestAt);
-    const auto record = [&](Metric metric, Wide value) {
-        if (std::isfinite(static_cast<double>(value)))
-            quality.metrics[metric] = static_cast<double>(value);
-    };
-    record(Metric::Nrmse, std::sqrt(ratio(sums.squares, base.squares)));
-    record(Metric::NrmseCentred, std::sqrt(ratio(sums.squares, base.centredSquares)));
-    record(Metric::MeanRelative, ratio(sums.relatives, count));
-    record(Metric::MaxRelative, sums.largestRelative);
-    record(Metric::MeanAbs, ratio(sums.magnitudes, count));
-    record(Metric::MaxAbs, sums.largest);
-    record(Metric::Mismatch, ratio(sums.mismatches, exact.size()));
-
-    if (count > 0) {
-        const Wide range = dataRange(exact.type, base);
-        quality.psnrDb = static_cast<double>(10 * std::log10(range * range * count / sums.squares));
-    }
-    if (const std::optional<PictureSize> size = pictureSizeOf(exact.shape);
-        size && (count > 0 || sums.nonFinite == 0)) {
-        const double loss = sums.largest == 0 ? 0 : ssimLoss(exact, approximate, *size, base);
-        quality.ssim = 1 - loss;
-        record(Metric::Dssim, loss / 2);
-    }
-    if (sums.nonFinite == 0 && quality.metrics.contains(scoring.metric))
-        quality.error = quality.metrics.at(scoring.metric);
-    return quality;
+    return measure(baseline, variant, scoring, true);
 }
 
 Quality compare(std::shared_ptr<const Yardstick> yardstick, const Array& output) {
-    const Array& exact = yardstick->values;
-    Quality quality = compare(exact, exact.type == output.type ? output : toF64(output), yardstick->scoring);
-    quality.yardstick = std::move(yardstick);
-    return quality;
+    return measure(std::move(yardstick), output, true);
+}
+
+Quality compareQuickly(std::shared_ptr<const Yardstick> yardstick, const Array& output) {
+    const bool needsSsim = yardstick->scoring.metric == Metric::Dssim;
+    return measure(std::move(yardstick), output, needsSsim);
+}
+
+bool hasSsim(const Yardstick& yardstick) {
+    return pictureSizeOf(scoredShape(yardstick.values.shape, yardstick.scoring.region)).has_value();
 }
 
 Array toF64(const Array& array) {

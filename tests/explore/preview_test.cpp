@@ -61,7 +61,7 @@ TEST_F(PreviewTest, TheOutputsAndTheErrorComeBeforeTheModelAndTheKernelRunsOnce)
     EXPECT_FALSE(staged.previews.front().awaitsSchedules);
     EXPECT_THAT(staged.before, Contains("running"));
     EXPECT_THAT(staged.before, Not(Contains("modelling")));
-    EXPECT_THAT(staged.after, Not(Contains(::testing::AnyOf("compiling", "running", "comparing"))));
+    EXPECT_THAT(staged.after, Not(Contains(::testing::AnyOf("running", "comparing"))));
 }
 
 TEST_F(PreviewTest, TheVariantIsTheOneThatASingleStageGives) {
@@ -93,8 +93,9 @@ TEST_F(PreviewTest, ItSaysWhenSchedulesAreStillToRun) {
 
 TEST_F(PreviewTest, APlanThatWasStoppedAfterItRunsAgainAndOneThatEndedIsRemembered) {
     std::stop_source stop;
-    const Result<Variant> stopped = m_trial.explorer().evaluate(must(parsePlan(std::vector<std::string>{"precision:a"})), {stop.get_token()},
-                                                                [&](const Preview&) { stop.request_stop(); });
+    const Result<Variant> stopped =
+        m_trial.explorer().evaluate(must(parsePlan(std::vector<std::string>{"precision:a"})), {stop.get_token()},
+                                    [&](const Preview&) { stop.request_stop(); });
     ASSERT_FALSE(stopped);
     EXPECT_EQ(stopped.error().kind, ErrorKind::Cancelled);
     const Staged again(m_trial.explorer(), {"precision:a"});

@@ -65,7 +65,7 @@ private slots:
 
     void showsTheDiffFirstAndDoesNotDrawItAgain() {
         QVERIFY(!isFaded("Output") && isFaded("Occupancy") && isFaded("Lifetimes"));
-        LEEWAY_VERIFY_CONTAINS(text("metrics"), "max abs 0.5");
+        LEEWAY_VERIFY_CONTAINS(text("metrics"), "SSIM ‒.‒‒‒‒ max abs 0.5");
         LEEWAY_VERIFY_CONTAINS(text("summary"), "(emulated) · waiting for time and registers");
         QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
 
@@ -79,6 +79,7 @@ private slots:
         QCOMPARE(pictures(), drawn);
         QVERIFY(!isFaded("Output") && !isFaded("Occupancy"));
         LEEWAY_VERIFY_CONTAINS(text("summary"), "occupancy");
+        LEEWAY_VERIFY_CONTAINS(text("metrics"), "SSIM 0.9");
         QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));
     }
 

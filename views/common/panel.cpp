@@ -49,6 +49,7 @@ void Panel::invalidate() {
     m_reason.clear();
     m_empty = !refresh();
     updateCover();
+    m_cover->update();
 }
 
 void Panel::followScored() {
@@ -97,7 +98,9 @@ void Panel::updateCover() {
     m_cover->setAttribute(Qt::WA_TransparentForMouseEvents, !m_empty);
     m_cover->setVisible(m_empty || looksStale());
     m_cover->raise();
-    m_cover->update();
+    // A veil looks the same whatever the state, and painting it again would paint all that lies under it.
+    if (m_empty)
+        m_cover->update();
 }
 
 QBoxLayout* addStrip(QBoxLayout& column) {

@@ -1,5 +1,6 @@
 #include "views/output/metrics_text.h"
 
+#include "core/quality/quick_compare.h"
 #include "views/common/glossary.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
@@ -16,7 +17,7 @@ QString titleOf(Metric metric) {
 
 } // namespace
 
-QString metricsSummary(const Quality& quality, const Figures& figures) {
+QString metricsSummary(const Quality& quality, const Figures& figures, bool isPreview) {
     QStringList parts;
     const auto add = [&](const QString& name, const QString& title, const QString& value) {
         parts << term(name, title) + "&nbsp;<b>" + value + "</b>";
@@ -30,6 +31,8 @@ QString metricsSummary(const Quality& quality, const Figures& figures) {
         add("PSNR", {}, (std::isinf(*quality.psnrDb) ? "∞" : QString::number(*quality.psnrDb, 'f', 1)) + "&nbsp;dB");
     if (quality.ssim)
         add("SSIM", {}, QString::number(*quality.ssim, 'f', 4));
+    else if (isPreview && hasSsim(*quality.yardstick))
+        add("SSIM", {}, dimmed("‒.‒‒‒‒"));
     if (quality.metric != Metric::MaxAbs)
         addMetric(Metric::MaxAbs);
     const QString count = QString::number(quality.nonFinite);

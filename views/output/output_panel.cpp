@@ -95,6 +95,7 @@ OutputPanel::OutputPanel(Results& results, const Inventory* inventory)
     connect(m_slice, &QSpinBox::valueChanged, this, &Panel::invalidate);
     connect(m_pictures, &PictureView::pointed, this, &OutputPanel::describe);
     connect(m_vectors, &VectorView::pointed, this, &OutputPanel::describe);
+    connect(&results, &Results::changed, this, &OutputPanel::showMetrics);
     connect(&results, &Results::stateChanged, this, [this] {
         m_absent->setText("Outputs are not saved, and must be made again.\n" + this->results().absence());
     });
@@ -175,9 +176,17 @@ bool OutputPanel::refresh() {
         return results().scored() && results().scoredExact()->analyses &&
                emptyBecause("The workload marks no buffer as an output.");
     }
+    showMetrics();
+    showArrays();
+    return true;
+}
+
+void OutputPanel::showMetrics() {
+    if (!results().scored())
+        return;
     const Figures& figures = results().scored()->figures;
     QString metrics = quality()
-                          ? metricsSummary(*quality(), figures)
+                          ? metricsSummary(*quality(), figures, results().preview() != nullptr)
                           : dimmed("The exact kernel's output (") + term(errorBasisOf(figures)) +
                                 dimmed("). Switch on a technique in Sites to see the error that it makes, and where.");
     if (m_sides.reference != SideNames{}.reference)
@@ -187,8 +196,6 @@ bool OutputPanel::refresh() {
     if (const auto& noise = results().scoredExact()->figures.noise)
         metrics += "&nbsp;&nbsp; " + term("noise") + "&nbsp;<b>" + percentText(*noise) + "</b>";
     m_metrics->setText(metrics);
-    showArrays();
-    return true;
 }
 
 void OutputPanel::findMask() {

@@ -33,6 +33,7 @@ private:
     void addActions(QBoxLayout& strip);
     void listOutputs();
     void findMask();
+    void showMetrics();
     void showArrays();
     void jumpToWorst();
     void describe(qint64 index);

@@ -129,43 +129,45 @@ QImage renderError(Pictures& pictures) {
     return image;
 }
 
-QSize halfOf(const QImage& image) {
-    return {(image.width() + 1) / 2, (image.height() + 1) / 2};
-}
-
-bool needsAnotherLevel(const QImage& image) {
-    return std::max(image.width(), image.height()) > smallestLevel;
+/// An image and its halves. Each pixel of a half is what `join` makes of the four that it covers.
+template <typename Pixel, typename Join>
+Pyramid levelsOf(QImage whole, Join join) {
+    Pyramid levels{std::move(whole)};
+    while (std::max(levels.back().width(), levels.back().height()) > smallestLevel) {
+        const QImage& image = levels.back();
+        const int width = image.width();
+        QImage half((width + 1) / 2, (image.height() + 1) / 2, image.format());
+        half.setColorTable(image.colorTable());
+        for (int y = 0; y < half.height(); ++y) {
+            const auto* upper = reinterpret_cast<const Pixel*>(image.constScanLine(2 * y));
+            const auto* lower =
+                reinterpret_cast<const Pixel*>(image.constScanLine(std::min(2 * y + 1, image.height() - 1)));
+            auto* to = reinterpret_cast<Pixel*>(half.scanLine(y));
+            for (int left = 0; left < width; left += 2) {
+                const int right = std::min(left + 1, width - 1);
+                *to++ = join(upper[left], upper[right], lower[left], lower[right]);
+            }
+        }
+        levels.push_back(std::move(half));
+    }
+    return levels;
 }
 
 Pyramid averagedLevels(QImage image) {
-    Pyramid levels{std::move(image)};
-    while (needsAnotherLevel(levels.back()))
-        levels.push_back(levels.back().scaled(halfOf(levels.back()), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
-    return levels;
+    return levelsOf<QRgb>(std::move(image), [](auto... pixels) {
+        // Every second byte at a time, which leaves room for the sums.
+        constexpr QRgb bytes = 0x00ff00ff;
+        const auto mean = [&](int shift) {
+            return (((((pixels >> shift) & bytes) + ... + 0x00020002U) / 4) & bytes) << shift;
+        };
+        return mean(0) | mean(8);
+    });
 }
 
 Pyramid largestLevels(QImage indices, QRgb nonFinite) {
     QList<QRgb> table(magma().begin() + 1, magma().end());
-    table << nonFinite;
-    Pyramid levels;
-    while (true) {
-        indices.setColorTable(table);
-        levels.push_back(indices);
-        if (!needsAnotherLevel(indices))
-            return levels;
-        QImage half(halfOf(indices), QImage::Format_Indexed8);
-        const int width = indices.width();
-        for (int y = 0; y < half.height(); ++y) {
-            const uchar* upper = indices.constScanLine(2 * y);
-            const uchar* lower = indices.constScanLine(std::min(2 * y + 1, indices.height() - 1));
-            uchar* to = half.scanLine(y);
-            for (int left = 0; left < width; left += 2) {
-                const int right = std::min(left + 1, width - 1);
-                *to++ = std::max(std::max(upper[left], upper[right]), std::max(lower[left], lower[right]));
-            }
-        }
-        indices = std::move(half);
-    }
+    indices.setColorTable(table << nonFinite);
+    return levelsOf<uchar>(std::move(indices), [](auto... pixels) { return std::max({pixels...}); });
 }
 
 void prepareExact(Pictures& pictures, const Pictures* earlier) {
