@@ -11,6 +11,7 @@
 #include "tests/testing.h"
 #include "tests/views/widgets.h"
 #include "views/output/picture_view.h"
+#include "views/window/library.h"
 #include "views/window/main_window.h"
 
 #include <QApplication>
@@ -42,28 +43,19 @@ const std::vector<Toggle> blurToggles{
     {"all_three", {"precision:acc", "merge:w", "perforate-loop:loop@34"}},
 };
 
-/// What each sample is there to show.
-const std::vector<Toggle> sampleToggles{
-    {"attention", {"merge:query"}},
-    {"bilateral", {"perforate-loop:loop@40,loop@42"}},
-    {"black-scholes", {"precision:price:to=f32:math=narrow"}},
-    {"blur", {"precision:acc"}},
-    {"cnn", {"storage:maps1,maps2,maps3:to=f16"}},
-    {"conv", {"merge:w"}},
-    {"gemm", {"tensor-core:gemm"}},
-    {"heat", {"precision:updated"}},
-    {"histogram", {"replicate:bins"}},
-    {"jacobi", {"storage:now:to=f32"}},
-    {"matmul", {"precision:sum"}},
-    {"median", {"perforate-output:dst"}},
-    {"nbody", {"merge:pos"}},
-    {"neurons", {"precision:voltageA,voltageB"}},
-    {"sobel", {"perforate-input:src"}},
-    {"softmax", {"fast-math:softmax"}},
-    {"spheres", {"merge:origin,direction"}},
-    {"transpose", {"swizzle:tile"}},
-    {"wave", {"merge:queue"}},
-};
+/// The first row of the table in a sample's README, which is: | `choice` `choice` | error | remark |
+std::vector<std::string> suggestedChoices(const fs::path& readme) {
+    for (const QString& line : QString::fromStdString(readFile(readme).value_or("")).split('\n')) {
+        if (!line.startsWith("| `") || line.startsWith("| `--apply`"))
+            continue;
+        std::vector<std::string> choices;
+        for (const QString& piece : line.section('|', 1, 1).split('`'))
+            if (piece != " ")
+                choices.push_back(piece.toStdString());
+        return choices;
+    }
+    return {};
+}
 
 double nvccSeconds(const fs::path& source) {
     static std::map<fs::path, double> known;
@@ -206,6 +198,8 @@ void addBenchmark(const std::string& name, const std::function<void(TimedWindow&
 
 void addToggle(const std::string& group, const fs::path& workload, const Toggle& toggle) {
     addBenchmark(group + '/' + toggle.name, [=](TimedWindow& window) {
+        if (toggle.choices.empty())
+            throw std::runtime_error("its README suggests no choice");
         window.open(workload);
         window.settle();
         window.time([&] { window.workbench().changePlan(must(parsePlan(toggle.choices)), "Toggle"); });
@@ -228,7 +222,9 @@ int main(int argc, char** argv) {
     addBenchmark("1080p/open", [=](TimedWindow& window) { window.time([&] { window.open(blur); }); });
     for (const Toggle& toggle : blurToggles)
         addToggle("1080p", blur, toggle);
-    for (const Toggle& toggle : sampleToggles)
-        addToggle("sample", sourcePath("sample-kernels") / toggle.name / (toggle.name + ".toml"), toggle);
+    for (const Sample& sample : samplesIn(sourcePath("sample-kernels"))) {
+        const fs::path workload = sample.workload.toStdString();
+        addToggle("sample", workload, {workload.stem(), suggestedChoices(workload.parent_path() / "README.md")});
+    }
     benchmark::RunSpecifiedBenchmarks();
 }
