@@ -20,7 +20,7 @@ namespace {
 constexpr int patienceMs = 120'000;
 
 const char* const source = R"(__device__ __noinline__ float twice(float v) { return v + v; }
-__device__ float damped(float v) { return v / (1.5f + v); }
+__device__ float damped(float v) { return v * (1.5f - v); }
 __global__ void k(float* out, const float* in, int n) {
     const float mu = in[threadIdx.x] * 0.25f;
     const float vol = in[threadIdx.x + 32] * 0.75f;
