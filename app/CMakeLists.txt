@@ -1,3 +1,6 @@
+# The programs only connect the libraries, which do the work.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_subdirectory(cuda_runner)
 add_subdirectory(worker)
 add_subdirectory(emulator_worker)

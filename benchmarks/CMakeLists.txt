@@ -7,6 +7,7 @@ target_compile_definitions(toggle_benchmark PRIVATE LEEWAY_NVCC="${LEEWAY_NVCC}"
 
 find_package(CLI11 REQUIRED)
 add_executable(leeway-score-model score/cases.cpp score/fit.cpp score/main.cpp score/pipeline.cpp score/report.cpp)
+leeway_unity(leeway-score-model)
 target_link_libraries(leeway-score-model PRIVATE leeway_compile_nvrtc leeway_emulator CLI11::CLI11 fmt::fmt)
 target_compile_definitions(leeway-score-model PRIVATE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -24,7 +24,7 @@ std::string bar(double value, double largest) {
     return std::string(value > 0 ? static_cast<std::size_t>(std::ceil(barLength * (value / largest))) : 0, '#');
 }
 
-const char* basisOf(const Figures& figures) {
+const char* errorBasisOf(const Figures& figures) {
     return figures.time.basis == TimeBasis::Measured ? "measured" : "emulated";
 }
 
@@ -123,7 +123,7 @@ Json toJson(const Lowering& lowering) {
 
 std::string asText(const ErrorsReport& report) {
     const Figures& figures = report.variant.figures;
-    std::string text = fmt::format("errors are {} ({})\n", againstText(report.reference), basisOf(figures));
+    std::string text = fmt::format("errors are {} ({})\n", againstText(report.reference), errorBasisOf(figures));
     if (report.reference != Reference::Baseline)
         text += fmt::format("the baseline's is {}\n", errorText(report.baseline.figures.error));
     for (const std::string& choice : toStrings(report.variant.plan))
@@ -143,7 +143,7 @@ std::string asText(const ErrorsReport& report) {
 std::string asJson(const ErrorsReport& report, std::span<const std::string> warnings) {
     const Figures& figures = report.variant.figures;
     Json json{{"backend", figures.backend},
-              {"basis", basisOf(figures)},
+              {"basis", errorBasisOf(figures)},
               {"reference", nameOf(report.reference)},
               {"plan", toStrings(report.variant.plan)},
               {"error", orNull(figures.error)},

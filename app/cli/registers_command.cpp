@@ -35,7 +35,7 @@ std::string loopOfPeak(const HeldCode& code) {
     return loop ? code.loopSites[*loop] : "";
 }
 
-Json orNull(const std::string& text) {
+Json textOrNull(const std::string& text) {
     return text.empty() ? Json() : Json(text);
 }
 
@@ -45,10 +45,10 @@ Json asJson(const KernelRegisters& kernel) {
     for (const Share& share : sharesAt(code, code.peak)) {
         const Holder& holder = kernel.holders[share.holder];
         holders.push_back({{"kind", nameOf(holder.kind)},
-                           {"name", orNull(holder.name)},
-                           {"site", orNull(holder.site)},
-                           {"type", orNull(holder.type)},
-                           {"file", orNull(holder.where.file)},
+                           {"name", textOrNull(holder.name)},
+                           {"site", textOrNull(holder.site)},
+                           {"type", textOrNull(holder.type)},
+                           {"file", textOrNull(holder.where.file)},
                            {"line", holder.where.line},
                            {"registers", share.registers},
                            {"names", registersOf(share, code)}});
@@ -66,9 +66,9 @@ Json asJson(const KernelRegisters& kernel) {
             {"next_step", nextStep},
             {"peak",
              {{"live", code.liveAtPeak()},
-              {"file", orNull(place.file)},
+              {"file", textOrNull(place.file)},
               {"line", place.line},
-              {"loop", orNull(loopOfPeak(code))},
+              {"loop", textOrNull(loopOfPeak(code))},
               {"floats", {{"live", coverage.floatRegisters}, {"named", coverage.named}, {"tied", coverage.tied}}},
               {"holders", holders}}}};
 }

@@ -8,8 +8,8 @@ namespace leeway {
 
 namespace {
 
-Result<void> compare(Builder& builder, Evaluator* evaluator, const Control& control,
-                     std::vector<std::string>& findings) {
+Result<void> compareBuilds(Builder& builder, Evaluator* evaluator, const Control& control,
+                           std::vector<std::string>& findings) {
     const Program program = LEEWAY_TRY(builder.baselineThroughNvcc(control));
     if (const auto registers = builder.compareRegisters(program))
         findings.push_back(*registers);
@@ -30,7 +30,7 @@ Result<std::vector<std::string>> crossCheckBaseline(Builder& builder, Evaluator*
     std::vector<std::string> findings;
     if (!builder.canCrossCheck())
         return findings;
-    const Result<void> compared = compare(builder, evaluator, control, findings);
+    const Result<void> compared = compareBuilds(builder, evaluator, control, findings);
     if (!compared && compared.error().kind == ErrorKind::Cancelled)
         return cancelled();
     if (!compared)

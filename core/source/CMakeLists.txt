@@ -3,13 +3,15 @@ leeway_library(source SOURCES ${sources} PUBLIC leeway_access leeway_job leeway_
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(LEEWAY_CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)
+add_library(Clang::library INTERFACE IMPORTED)
+target_include_directories(Clang::library INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(Clang::library INTERFACE ${LEEWAY_CLANG_CPP} LLVM)
 
 leeway_sources(sources clang)
 leeway_library(source_clang
   SOURCES ${sources}
   PUBLIC leeway_source
-  PRIVATE ${LEEWAY_CLANG_CPP} LLVM Cuda::headers)
-target_include_directories(leeway_source_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  PRIVATE Clang::library Cuda::headers)
 target_compile_definitions(leeway_source_clang PRIVATE
   LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}" LEEWAY_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 # Parsing spends its time inside Clang's own library, and these files are slow to optimise.

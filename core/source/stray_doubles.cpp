@@ -24,13 +24,13 @@ bool endsDoubles(const Syntax& syntax, NodeId id) {
            (parent.kind == Syntax::Kind::Cast && !parent.type.is(ScalarType::F64));
 }
 
-struct Expression {
+struct DoubleExpression {
     std::vector<NodeId> calculations;
     std::vector<NodeId> causes;
     bool readsDoubles = false;
 };
 
-void collect(const Syntax& syntax, NodeId calculation, Expression& expression) {
+void collect(const Syntax& syntax, NodeId calculation, DoubleExpression& expression) {
     expression.calculations.push_back(calculation);
     std::vector<NodeId> doubles = operandsOf(syntax, calculation);
     std::erase_if(doubles, [&](NodeId id) { return !syntax[id].type.is(ScalarType::F64); });
@@ -47,7 +47,7 @@ void collect(const Syntax& syntax, NodeId calculation, Expression& expression) {
 }
 
 /// One operation on floats that is done in double and rounded to float gives what it would in float.
-bool isExactInFloat(const Syntax& syntax, const Expression& expression) {
+bool isExactInFloat(const Syntax& syntax, const DoubleExpression& expression) {
     const NodeId root = expression.calculations.front();
     const Calculation calculation = calculationOf(syntax, root);
     const auto isFloat = [&](NodeId id) {
@@ -76,7 +76,7 @@ std::string textOfCause(const Syntax::Node& cause, const SourceModel& source) {
     return end == text.begin() ? "a constant" : std::string(text.begin(), end);
 }
 
-void add(const Expression& expression, const SourceModel& source, std::vector<StrayDouble>& strays) {
+void add(const DoubleExpression& expression, const SourceModel& source, std::vector<StrayDouble>& strays) {
     const Syntax& syntax = *source.syntax;
     const Location& where = syntax[expression.causes.front()].where;
     auto stray = std::ranges::find(strays, where, &StrayDouble::where);
@@ -108,7 +108,7 @@ std::vector<StrayDouble> findStrayDoubles(FunctionId function, const SourceModel
         for (const NodeId id : syntax.within(body)) {
             if (!endsDoubles(syntax, id))
                 continue;
-            Expression expression;
+            DoubleExpression expression;
             collect(syntax, id, expression);
             if (!expression.readsDoubles && !isExactInFloat(syntax, expression))
                 add(expression, source, strays);

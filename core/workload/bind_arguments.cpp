@@ -11,7 +11,7 @@
 
 namespace leeway {
 
-using Kind = Parameter::Kind;
+using ParameterKind = Parameter::Kind;
 
 namespace {
 
@@ -67,14 +67,14 @@ std::string howToWrite(const Parameter& parameter) {
     if (isTextureObject(parameter))
         return R"(give it a texture of a buffer, as in {"$texture" = "a"})";
     switch (parameter.kind) {
-    case Kind::Scalar: return "give it a number or an expression";
-    case Kind::Bool: return "give it true or false";
-    case Kind::Pointer: return R"(give it a buffer's name, or "$null")";
-    case Kind::Array: return "give it a list";
-    case Kind::Struct:
+    case ParameterKind::Scalar: return "give it a number or an expression";
+    case ParameterKind::Bool: return "give it true or false";
+    case ParameterKind::Pointer: return R"(give it a buffer's name, or "$null")";
+    case ParameterKind::Array: return "give it a list";
+    case ParameterKind::Struct:
         return fmt::format("give it a table of its fields, as in {{{}}}",
                            parameter.members.empty() ? "" : parameter.members.front().name + " = …");
-    case Kind::Untyped: break;
+    case ParameterKind::Untyped: break;
     }
     return "PTX shows no fields, and a pointer takes 8 bytes; a struct needs the .cu file as the source";
 }
@@ -96,8 +96,9 @@ private:
     }
 
     static bool takesPointer(const Parameter& parameter) {
-        return parameter.kind == Kind::Pointer ||
-               (parameter.kind == Kind::Untyped && parameter.sizeBytes == 8 && parameter.type != ScalarType::F64);
+        return parameter.kind == ParameterKind::Pointer ||
+               (parameter.kind == ParameterKind::Untyped && parameter.sizeBytes == 8 &&
+                parameter.type != ScalarType::F64);
     }
 
     static Result<void> bind(ArgumentSpec::Null, const Slot& slot, const Location& where) {
@@ -111,7 +112,7 @@ private:
         const JobBuffer& buffer = m_binding.buffers[pointer.buffer];
         if (!takesPointer(parameter))
             return slot.refuse(where, fmt::format("buffer '{}'", buffer.name), howToWrite(parameter));
-        if (parameter.kind == Kind::Pointer && !pointer.reinterpret && !canPointAt(parameter, buffer))
+        if (parameter.kind == ParameterKind::Pointer && !pointer.reinterpret && !canPointAt(parameter, buffer))
             return slot.refuse(where, fmt::format("buffer '{}', which holds {}", buffer.name, buffer.typeName()),
                                fmt::format(R"(declare the buffer as {}, or pass its bytes with )"
                                            R"({{"$buffer" = "{}", reinterpret = true}})",
@@ -125,8 +126,9 @@ private:
 
     Result<void> bind(const TextureSpec& texture, const Slot& slot, const Location& where) {
         const Parameter& parameter = slot.parameter;
-        if (parameter.kind == Kind::Untyped ? !takesPointer(parameter)
-                                            : parameter.kind != Kind::Scalar || parameter.type != ScalarType::U64)
+        if (parameter.kind == ParameterKind::Untyped
+                ? !takesPointer(parameter)
+                : parameter.kind != ParameterKind::Scalar || parameter.type != ScalarType::U64)
             return slot.refuse(where, "a texture", howToWrite(parameter));
         m_argument.textures.push_back({slot.offsetBytes, texture.buffer,
                                        LEEWAY_TRY(bindTexture(texture, m_binding.buffers[texture.buffer], where))});
@@ -136,17 +138,18 @@ private:
     Result<void> bind(const Formula& formula, const Slot& slot, const Location& where) {
         const Parameter& parameter = slot.parameter;
         const std::optional<Number> value = constantOf(formula, m_binding.params);
-        const std::optional<ScalarType> type = parameter.kind == Kind::Scalar    ? parameter.type
-                                               : parameter.kind == Kind::Bool    ? ScalarType::U8
-                                               : parameter.kind == Kind::Untyped ? typeForUntyped(parameter, value)
-                                                                                 : std::nullopt;
-        if (!type || (parameter.kind == Kind::Bool && value && value->real != 0 && value->real != 1))
+        const std::optional<ScalarType> type = parameter.kind == ParameterKind::Scalar ? parameter.type
+                                               : parameter.kind == ParameterKind::Bool ? ScalarType::U8
+                                               : parameter.kind == ParameterKind::Untyped
+                                                   ? typeForUntyped(parameter, value)
+                                                   : std::nullopt;
+        if (!type || (parameter.kind == ParameterKind::Bool && value && value->real != 0 && value->real != 1))
             return slot.refuse(where, value ? "the number " + toString(*value) : "a number", howToWrite(parameter));
         if (value)
             return storeValueOf(formula, *value, *type,
                                 reinterpret_cast<std::byte*>(&m_argument.bytes[slot.offsetBytes]), slot.subject());
         Expression expression = foldParams(formula, m_binding.params);
-        if (parameter.kind == Kind::Bool)
+        if (parameter.kind == ParameterKind::Bool)
             expression.terms.insert(expression.terms.end(), {{.number = 0}, {Expression::Op::NotEqual}});
         m_argument.numbers.push_back({slot.offsetBytes, *type, std::move(expression)});
         return {};
@@ -154,9 +157,9 @@ private:
 
     Result<void> bind(const ArgumentSpec::Members& members, const Slot& slot, const Location& where) {
         const Parameter& parameter = slot.parameter;
-        if (parameter.kind != Kind::Struct && (parameter.kind != Kind::Array || members.named))
+        if (parameter.kind != ParameterKind::Struct && (parameter.kind != ParameterKind::Array || members.named))
             return slot.refuse(where, members.named ? "a table" : "a list", howToWrite(parameter));
-        const bool isArray = parameter.kind == Kind::Array && !parameter.members.empty();
+        const bool isArray = parameter.kind == ParameterKind::Array && !parameter.members.empty();
         const std::size_t room =
             isArray ? parameter.sizeBytes / parameter.members.front().sizeBytes : parameter.members.size();
         if (!members.named && members.items.size() > room)

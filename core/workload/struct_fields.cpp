@@ -11,7 +11,7 @@ namespace leeway {
 
 namespace {
 
-using Kind = Parameter::Kind;
+using ParameterKind = Parameter::Kind;
 using Field = StructLayout::Field;
 
 void collectPointees(std::span<const Parameter> parameters, std::vector<const Parameter*>& pointees) {
@@ -30,7 +30,7 @@ std::string withoutSpaces(std::string text) {
 
 /// Steps from an array to its first element, adding an axis, until it meets something else.
 const Parameter* enterArrays(const Parameter* part, Field& field) {
-    for (; part->kind == Kind::Array && !part->members.empty(); part = &part->members.front()) {
+    for (; part->kind == ParameterKind::Array && !part->members.empty(); part = &part->members.front()) {
         field.shape.push_back(part->sizeBytes / part->members.front().sizeBytes);
         field.stridesBytes.push_back(part->members.front().sizeBytes);
     }
@@ -43,7 +43,8 @@ struct Part {
     bool isComponent = false; ///< Of a vector.
 
     [[nodiscard]] bool holdsNumbers() const {
-        return parameter->kind == Kind::Scalar || parameter->kind == Kind::Bool || parameter->isVector;
+        return parameter->kind == ParameterKind::Scalar || parameter->kind == ParameterKind::Bool ||
+               parameter->isVector;
     }
 };
 
@@ -61,7 +62,7 @@ void collectParts(const Parameter& type, const Field& outer, std::vector<Part>& 
             part.field.stridesBytes.push_back(sizeOf(part.field.type));
         }
         parts.push_back(std::move(part));
-        if (inner.kind == Kind::Struct)
+        if (inner.kind == ParameterKind::Struct)
             collectParts(inner, field, parts);
     }
 }
@@ -75,7 +76,7 @@ std::vector<Part> partsOf(const Parameter& type) {
 } // namespace
 
 const Parameter* pointeeOf(const Parameter& pointer) {
-    return pointer.kind == Kind::Pointer && !pointer.members.empty() ? &pointer.members.front() : nullptr;
+    return pointer.kind == ParameterKind::Pointer && !pointer.members.empty() ? &pointer.members.front() : nullptr;
 }
 
 Result<const Parameter*> findStruct(const std::string& name, const Location& where,
@@ -126,7 +127,7 @@ Result<Field> fieldAt(const Parameter& type, const std::string& path, const Loca
             known.push_back(part.field.name);
         else if (part.holdsNumbers())
             return part.field;
-        else if (found.kind == Kind::Struct && !found.members.empty())
+        else if (found.kind == ParameterKind::Struct && !found.members.empty())
             return badInput(where, fmt::format("the field '{}' is the struct '{}'", path, found.typeName),
                             fmt::format("name each of its fields, as in {}.{}", path, found.members.front().name));
         else

@@ -1,6 +1,7 @@
 # The driver's test double, as libcuda.so.1 in a folder of its own.
 set(double_folder ${CMAKE_CURRENT_BINARY_DIR}/double)
 add_library(cuda_driver_double SHARED double/double_api.cpp double/double_device.cpp double/double_textures.cpp)
+leeway_unity(cuda_driver_double)
 target_link_libraries(cuda_driver_double PRIVATE leeway_emulator leeway_ptx Cuda::headers)
 set_target_properties(cuda_driver_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${double_folder})
 

@@ -12,7 +12,7 @@ using namespace leeway::testing;
 using ::testing::DoubleNear;
 using ::testing::Optional;
 
-Job jobOf(const std::string& kernel, std::vector<Argument> arguments = {}) {
+Job oneLaunchOf(const std::string& kernel, std::vector<Argument> arguments = {}) {
     return {compileKernels(sourcePath("tests/cuda/kernels.cu"), {kernel}),
             {{"a", ScalarType::I32, {1}}},
             {at(1, launchOf(kernel, 1, 1, std::move(arguments)))},
@@ -29,7 +29,7 @@ std::optional<double> wattsOf(const Result<JobResult>& result) {
 TEST(Energy, IsEachJobsOwnPowerOverItsTimeAndIsReadOnce) {
     const DriverDouble driver("", "counter");
     const auto backend = must(makeCudaBackend());
-    const std::vector jobs{jobOf("line", {pointer(0)}), jobOf("bounded")};
+    const std::vector jobs{oneLaunchOf("line", {pointer(0)}), oneLaunchOf("bounded")};
     const auto results = backend->run(jobs, {}, {});
     EXPECT_THAT(wattsOf(results.at(0)), Optional(DoubleNear(200, 60)));
     EXPECT_THAT(wattsOf(results.at(1)), Optional(DoubleNear(350, 90)));
@@ -38,23 +38,24 @@ TEST(Energy, IsEachJobsOwnPowerOverItsTimeAndIsReadOnce) {
 
 TEST(Energy, ComesFromPowerSamplesWhereNothingCountsIt) {
     const DriverDouble driver("", "samples");
-    EXPECT_THAT(wattsOf(must(makeCudaBackend())->run(std::vector{jobOf("bounded")}, {}, {}).at(0)),
+    EXPECT_THAT(wattsOf(must(makeCudaBackend())->run(std::vector{oneLaunchOf("bounded")}, {}, {}).at(0)),
                 Optional(DoubleNear(350, 1e-3)));
 }
 
 TEST(Energy, IsAbsentWithoutAWorkingSensorForThisCard) {
     for (const char* sensor : {"", "elsewhere", "stuck"}) {
         const DriverDouble driver("", sensor);
-        EXPECT_FALSE(wattsOf(must(makeCudaBackend())->run(std::vector{jobOf("bounded")}, {}, {}).at(0))) << sensor;
+        EXPECT_FALSE(wattsOf(must(makeCudaBackend())->run(std::vector{oneLaunchOf("bounded")}, {}, {}).at(0)))
+            << sensor;
     }
 }
 
 TEST(Energy, AJobThatCannotRunTwiceOnItsOwnDataKeepsItsTime) {
     const DriverDouble driver("", "counter");
     const auto backend = must(makeCudaBackend());
-    const Job once = jobOf("trapUnlessFirst", {pointer(0), scalar(ScalarType::I32, number(0))});
+    const Job once = oneLaunchOf("trapUnlessFirst", {pointer(0), scalar(ScalarType::I32, number(0))});
     EXPECT_FALSE(wattsOf(backend->run({&once, 1}, {}, {}).at(0)));
-    EXPECT_TRUE(wattsOf(backend->run(std::vector{jobOf("bounded")}, {}, {}).at(0)));
+    EXPECT_TRUE(wattsOf(backend->run(std::vector{oneLaunchOf("bounded")}, {}, {}).at(0)));
 }
 
 } // namespace

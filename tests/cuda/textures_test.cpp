@@ -17,7 +17,7 @@ Argument textureOf(BufferIndex buffer, std::uint32_t dimensions) {
             .textures = {{0, buffer, {.dimensions = dimensions, .extents = {2, 1, 1}}}}};
 }
 
-Job jobOf(std::vector<Step> steps) {
+Job texturedJobOf(std::vector<Step> steps) {
     return {compileKernels(sourcePath("tests/cuda/kernels.cu"), {"addTexels"}),
             {{"a", F32, {2}, arrayOf(F32, {2}, {1, 2}), "", true}, {"b", F32, {2}, {}, "", true}},
             std::move(steps),
@@ -35,10 +35,11 @@ TEST(CudaTextures, FollowSwapsAndEveryKindOfWrite) {
     const auto backend = must(makeCudaBackend());
     for (const std::uint32_t dimensions : {0U, 1U}) {
         // After the repeat a is 5, 10 and b is 3, 6. The bounds catch a timed repeat that starts from a stale array.
-        const Job job = jobOf({add(1, 0, dimensions, 2), at(2, SwapStep{0, 1}),
-                               at(3, RepeatStep{number(3), {}, {add(1, 0, dimensions, 10), at(4, SwapStep{0, 1})}}),
-                               add(1, 0, dimensions, 16), at(5, CopyStep{1, 0}), add(1, 0, dimensions, 32),
-                               at(6, FillStep{0, number(100)}), add(1, 0, dimensions, 132)});
+        const Job job =
+            texturedJobOf({add(1, 0, dimensions, 2), at(2, SwapStep{0, 1}),
+                           at(3, RepeatStep{number(3), {}, {add(1, 0, dimensions, 10), at(4, SwapStep{0, 1})}}),
+                           add(1, 0, dimensions, 16), at(5, CopyStep{1, 0}), add(1, 0, dimensions, 32),
+                           at(6, FillStep{0, number(100)}), add(1, 0, dimensions, 132)});
         const JobResult result = must(backend->run({&job, 1}, {}, {}).at(0));
         EXPECT_THAT(valuesOf(result.outputs.at("b")), ElementsAre(116, 132));
         EXPECT_TRUE(result.time);
@@ -47,7 +48,7 @@ TEST(CudaTextures, FollowSwapsAndEveryKindOfWrite) {
 
 TEST(CudaTextures, AnArrayThatNothingChangesIsFilledOutsideTheTimedWork) {
     const DriverDouble driver;
-    const Job job = jobOf({at(1, RepeatStep{number(4), {}, {add(1, 0, 1, 8)}})});
+    const Job job = texturedJobOf({at(1, RepeatStep{number(4), {}, {add(1, 0, 1, 8)}})});
     // Each operation takes the double a microsecond.
     EXPECT_FLOAT_EQ(must(must(makeCudaBackend())->run({&job, 1}, {}, {}).at(0)).time->medianMs, 0.004);
 }

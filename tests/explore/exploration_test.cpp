@@ -12,9 +12,9 @@ namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr const char* source = "// caf\xE9\n#include \"gain.h\"\n"
-                               "__global__ void k(const float* in, float* out, int n) {\n"
-                               "    float x = in[threadIdx.x];\n    out[threadIdx.x] = x * GAIN;\n}\n";
+constexpr const char* latin1Source = "// caf\xE9\n#include \"gain.h\"\n"
+                                     "__global__ void k(const float* in, float* out, int n) {\n"
+                                     "    float x = in[threadIdx.x];\n    out[threadIdx.x] = x * GAIN;\n}\n";
 
 class SavedExploration : public ::testing::Test {
 protected:
@@ -29,7 +29,7 @@ protected:
 
     void change(const std::string& sql) const { SQLite::Database(path, SQLite::OPEN_READWRITE).exec(sql); }
 
-    Trial trial{source};
+    Trial trial{latin1Source};
     fs::path path = trial.folder() / "x.leeway";
     Exploration saved;
 };

@@ -19,7 +19,7 @@ namespace {
 using namespace leeway::testing;
 using namespace ::testing;
 
-constexpr const char* source = R"(
+constexpr const char* holdersSource = R"(
 #define LOOP _Pragma("unroll 1") for (int t = 0; t < n; t++)
 #define EACH(count) _Pragma("unroll") for (int j = 0; j < count; j++)
 #define ID threadIdx.x
@@ -133,7 +133,7 @@ enum Kernel { Scalars, Arrays, Window, Hoisted, Neighbours, Spilling, Twins };
 class Holders : public TestWithParam<bool> {
 protected:
     static void SetUpTestSuite() {
-        trial = std::make_unique<Trial>(source, "scalars");
+        trial = std::make_unique<Trial>(holdersSource, "scalars");
         std::string workload = trial->read("k.toml");
         for (const char* name : {"arrays", "window", "hoisted", "neighbours", "spilling", "twins"})
             workload +=

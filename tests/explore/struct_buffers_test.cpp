@@ -11,7 +11,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::Key;
 
-constexpr const char* source = R"(
+constexpr const char* structsSource = R"(
 namespace sim {
 struct Tagged { char tag; };
 typedef struct { short id; double weight; } Link;
@@ -61,7 +61,7 @@ grid = {expr = "10 * i1 + i2"}
 )";
 
 TEST(StructBuffers, AreLaidOutByClangAndScoredFieldByField) {
-    Trial trial(source);
+    Trial trial(structsSource);
     trial.write("k.toml", workload);
     trial.write("settings.bin", std::string("\x04\xff\xff\xff\x00\x00\x00\x40", 8));
     const Variant baseline = trial.run({});

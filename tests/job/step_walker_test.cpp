@@ -15,7 +15,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 /// Writes down what it is asked to do. Storage N lies at 1000 (N + 1), and every element reads as 3.
-class Log : public StepTarget {
+class StepLog : public StepTarget {
 public:
     std::vector<std::string> lines;
     Result<void> launchResult;
@@ -61,14 +61,14 @@ Job jobOf(std::vector<Step> steps) {
 }
 
 std::string refusal(decltype(Step::action) action) {
-    Log log;
+    StepLog log;
     std::string error = errorOf(walkSteps(jobOf({at(7, std::move(action))}), log));
     EXPECT_THAT(log.lines, ElementsAre());
     return error;
 }
 
 TEST(StepWalker, SwapsRenameTheStorageOfLaterSteps) {
-    Log log;
+    StepLog log;
     const Job job = jobOf({at(1, RepeatStep{number(3),
                                             0,
                                             {at(2, launchOf("k", 1, 1, {pointer(0, 2), scalar(I32, variable(0))})),
@@ -79,7 +79,7 @@ TEST(StepWalker, SwapsRenameTheStorageOfLaterSteps) {
 }
 
 TEST(StepWalker, AValueReadDecidesLaterSteps) {
-    Log log;
+    StepLog log;
     must(walkSteps(
         jobOf({at(1, ReadStep{1, 1, number(9)}), at(2, RepeatStep{variable(1), {}, {at(3, FillStep{2, number(1)})}}),
                at(4, RepeatStep{number(0), {}, {at(5, launchOf("k", 0, 0))}})}),
@@ -138,7 +138,7 @@ TEST(StepWalker, TooManyStepsAreRefusedBeforeAnyRunsWhereThatCanBeKnown) {
 }
 
 TEST(StepWalker, ATargetsErrorEndsTheWalkAndGetsTheStepsPlace) {
-    Log log;
+    StepLog log;
     log.launchResult = failure(ErrorKind::KernelFault, "it broke");
     EXPECT_EQ(errorOf(walkSteps(jobOf({at(1, RepeatStep{number(2), {}, {at(2, launchOf("k", 1, 1))}})}), log)),
               "w.toml:2: it broke");

@@ -20,20 +20,20 @@ double roundedTo(double value, int digits, int leastExponent, double largest, bo
     return std::abs(rounded) <= largest ? rounded : std::copysign(saturates ? largest : HUGE_VAL, value);
 }
 
-struct Case {
+struct TypeCase {
     std::string declared;
     std::string to;
     std::function<double(double)> round; ///< Empty where the patch chooses a scale.
 };
 
-std::vector<Case> everyType() {
+std::vector<TypeCase> everyType() {
     const auto f16 = [](double x) { return roundedTo(x, 11, -14, 65504, false); };
     const auto bf16 = [](double x) { return roundedTo(x, 8, -126, 3.38e38, false); };
     const auto e4m3 = [](double x) { return roundedTo(x, 4, -6, 448, true); };
     const auto e5m2 = [](double x) { return roundedTo(x, 3, -14, 57344, true); };
-    std::vector<Case> cases{{"f64", "f32", [](double x) { return static_cast<float>(x); }},
-                            {"i32", "i16", [](double x) { return std::clamp(x, -32768.0, 32767.0); }},
-                            {"i32", "i8", [](double x) { return std::clamp(x, -128.0, 127.0); }}};
+    std::vector<TypeCase> cases{{"f64", "f32", [](double x) { return static_cast<float>(x); }},
+                                {"i32", "i16", [](double x) { return std::clamp(x, -32768.0, 32767.0); }},
+                                {"i32", "i8", [](double x) { return std::clamp(x, -128.0, 127.0); }}};
     for (const char* declared : {"f32", "f64"})
         cases.insert(cases.end(), {{declared, "f16", f16},
                                    {declared, "bf16", bf16},
@@ -46,8 +46,8 @@ std::vector<Case> everyType() {
 
 /// The rounding of the scaled type that a patch gives a parameter. It must span the values with no more than 1% to
 /// spare.
-std::function<double(double)> scaledRounding(const std::string& patch, const std::string& parameter, const Case& one,
-                                             double span) {
+std::function<double(double)> scaledRounding(const std::string& patch, const std::string& parameter,
+                                             const TypeCase& one, double span) {
     std::smatch found;
     EXPECT_TRUE(std::regex_search(patch, found, std::regex(R"(, (\d+), (-?\d+), (-?\d+)>\* )" + parameter + "\\b")));
     const double step = std::ldexp(std::stod(found[1]), std::stoi(found[2]));
@@ -63,7 +63,7 @@ std::function<double(double)> scaledRounding(const std::string& patch, const std
 class StorageOnEachCard : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(StorageOnEachCard, EqualsACpuEvaluationWithTheSameRoundings) {
-    const std::vector<Case> cases = everyType();
+    const std::vector<TypeCase> cases = everyType();
     std::string parameters, body, buffers, arguments;
     std::vector<std::string> plan;
     for (std::size_t c = 0; c < cases.size(); ++c) {
@@ -88,7 +88,7 @@ TEST_P(StorageOnEachCard, EqualsACpuEvaluationWithTheSameRoundings) {
     const Variant variant = must(explorer.evaluate(must(parsePlan(plan))));
 
     for (std::size_t c = 0; c < cases.size(); ++c) {
-        const Case& one = cases[c];
+        const TypeCase& one = cases[c];
         const std::string name = fmt::format("b{}", c);
         const auto declared = [&](double x) { return one.declared == "f32" ? static_cast<float>(x) : x; };
         std::vector<double> inputs(1024);

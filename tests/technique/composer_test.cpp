@@ -47,7 +47,7 @@ __global__ void __maxnreg__(32) k(const float* in, float* out, int n)
 const std::vector<std::string> nestedPlan{"precision:sum:to=bf16", "perforate-loop:loop@7:k=3:rescale=false",
                                           "perforate-loop:loop@9:scheme=drop", "register-cap:k:max=32"};
 
-void applyPatch(Trial& trial, const std::vector<std::string>& plan) {
+void applyPlan(Trial& trial, const std::vector<std::string>& plan) {
     trial.write("x.patch", trial.run(plan).patch);
     succeed({"git", "apply", "x.patch"}, trial.folder());
 }
@@ -55,7 +55,7 @@ void applyPatch(Trial& trial, const std::vector<std::string>& plan) {
 TEST(Composer, FourChoicesReadLikeOneEditWhateverTheirOrder) {
     Trial trial(nested);
     EXPECT_EQ(trial.run(nestedPlan).plan, trial.run({nestedPlan.rbegin(), nestedPlan.rend()}).plan);
-    applyPatch(trial, nestedPlan);
+    applyPlan(trial, nestedPlan);
     EXPECT_EQ(trial.read("k.cu"), nestedPatched);
 
     float sum = 0;
@@ -72,14 +72,14 @@ TEST(Composer, WindowsLineEndsAndForeignBytesAreKept) {
         return "\xEF\xBB\xBF" + std::regex_replace(text, std::regex("\n"), "\r\n") + "// caf\xE9";
     };
     Trial trial(onWindows(nested));
-    applyPatch(trial, nestedPlan);
+    applyPlan(trial, nestedPlan);
     EXPECT_EQ(trial.read("k.cu"), onWindows(nestedPatched));
 }
 
 TEST(Composer, APatchedSourceCanBeApproximatedFurther) {
     Trial trial(nested);
     const std::vector<float> both = trial.outputOf({"precision:low", "precision:sum"});
-    applyPatch(trial, {"precision:sum"});
+    applyPlan(trial, {"precision:sum"});
     const Variant further = must(must(trial.open()).evaluate({must(parseChoice("precision:low"))}));
     EXPECT_EQ(further.outputs.at("out").at(0), both[0]);
     EXPECT_THAT(further.patch, ::testing::Not(HasSubstr("/dev/null")));
@@ -107,7 +107,7 @@ int main() { printf("%.7f", twice(1)); }
     trial.write("inc/third.h",
                 "inline __host__ __device__ float third(float x) {\n    float y = x / 3;\n    return y;\n}\n");
     EXPECT_EQ(trial.outputOf({"precision:y"})[1], 2 * toF16(Trial::input(1) / 3));
-    applyPatch(trial, {"precision:y"});
+    applyPlan(trial, {"precision:y"});
     const std::string cuda = LEEWAY_CUDA_ROOT;
     succeed({LEEWAY_NVCC, "k.cu", "-o", "program", "-L" + cuda + "/lib"}, trial.folder());
     EXPECT_EQ(succeed({trial.folder() / "program"}, {}).output, "0.6666667");

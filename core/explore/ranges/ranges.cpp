@@ -12,7 +12,7 @@ namespace leeway {
 
 namespace {
 
-using Kind = ValueFlag::Kind;
+using FlagKind = ValueFlag::Kind;
 
 constexpr double underflowingShare = 0.1;
 
@@ -27,9 +27,9 @@ void setRange(SiteValues& values, const SeenValues& range, bool holdsFloats) {
     }
     values.range = range;
     if (holdsFloats && !fits(ScalarType::F16, range.largestMagnitude()))
-        values.flags.push_back({Kind::OverflowsF16});
+        values.flags.push_back({FlagKind::OverflowsF16});
     if (holdsFloats && tinyShareOf(range) >= underflowingShare)
-        values.flags.push_back({Kind::UnderflowsF16});
+        values.flags.push_back({FlagKind::UnderflowsF16});
 }
 
 SiteValues valuesOfVariable(VariableId id, const Result<RecordedRanges>& recorded) {
@@ -67,30 +67,31 @@ Ranges gather(Explorer::Parts parts, const Result<RecordedRanges>& recorded) {
 
 } // namespace
 
-std::string_view nameOf(Kind kind) {
+std::string_view nameOf(FlagKind kind) {
     constexpr std::array<std::string_view, 7> names{"overflows_f16",   "underflows_f16",     "accumulator",
                                                     "reaches_address", "reaches_loop_bound", "reaches_barrier",
                                                     "reaches_branch"};
     return names[static_cast<std::size_t>(kind)];
 }
 
-std::string_view titleOf(Kind kind) {
+std::string_view titleOf(FlagKind kind) {
     constexpr std::array<std::string_view, 7> titles{"overflows f16",      "underflows f16",       "accumulator",
                                                      "reaches an address", "reaches a loop bound", "reaches a barrier",
                                                      "reaches a branch"};
     return titles[static_cast<std::size_t>(kind)];
 }
 
-bool SiteValues::has(Kind kind) const {
+bool SiteValues::has(FlagKind kind) const {
     return std::ranges::count(flags, kind, &ValueFlag::kind) > 0;
 }
 
 bool SiteValues::steersControl() const {
-    return has(Kind::ReachesAddress) || has(Kind::ReachesLoopBound) || has(Kind::ReachesBarrier);
+    return has(FlagKind::ReachesAddress) || has(FlagKind::ReachesLoopBound) || has(FlagKind::ReachesBarrier);
 }
 
 bool SiteValues::needsBf16() const {
-    return (has(Kind::OverflowsF16) || has(Kind::UnderflowsF16)) && fits(ScalarType::BF16, range->largestMagnitude());
+    return (has(FlagKind::OverflowsF16) || has(FlagKind::UnderflowsF16)) &&
+           fits(ScalarType::BF16, range->largestMagnitude());
 }
 
 Result<std::shared_ptr<const Ranges>> rangesOf(Explorer::Parts parts, const Control& control,
@@ -116,20 +117,21 @@ std::string explain(const ValueFlag& flag, const SiteValues& values) {
     const std::string place = fmt::format("{}:{}", flag.where.file, flag.where.line);
     const char* remedy = values.needsBf16() ? "bf16 has the range" : "it is out of bf16's range too";
     switch (flag.kind) {
-    case Kind::OverflowsF16:
+    case FlagKind::OverflowsF16:
         return fmt::format("Its magnitude gets to {:.3g}, and f16 ends at 65504; {}.", values.range->largestMagnitude(),
                            remedy);
-    case Kind::UnderflowsF16:
+    case FlagKind::UnderflowsF16:
         return fmt::format("{:.0f} % of its non-zero values lie below {:.2g}, where f16 has fewer digits than bf16.",
                            100 * tinyShareOf(*values.range), SeenValues::tinyMagnitude);
-    case Kind::Accumulator: return fmt::format("It is added to again and again at {}, so roundings pile up.", place);
-    case Kind::ReachesAddress:
+    case FlagKind::Accumulator:
+        return fmt::format("It is added to again and again at {}, so roundings pile up.", place);
+    case FlagKind::ReachesAddress:
         return fmt::format("The address at {} is made from it, so a rounding can pick another element.", place);
-    case Kind::ReachesLoopBound:
+    case FlagKind::ReachesLoopBound:
         return fmt::format("It is tested at {} to end a loop, so a rounding can change how long that runs.", place);
-    case Kind::ReachesBarrier:
+    case FlagKind::ReachesBarrier:
         return fmt::format("It is tested at {} on the way to a barrier, so a rounding can part the threads.", place);
-    case Kind::ReachesBranch: break;
+    case FlagKind::ReachesBranch: break;
     }
     return fmt::format("It is tested at {}, so a rounding can flip the outcome.", place);
 }

@@ -9,8 +9,6 @@ namespace {
 using Op = Flow::Op;
 using OperandKind = ptx::Operand::Kind;
 
-constexpr int undefined = ptx::Values::undefined;
-
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::ranges::count(words, word) > 0;
 }

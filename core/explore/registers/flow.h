@@ -7,6 +7,8 @@
 
 namespace leeway::registers {
 
+inline constexpr int undefined = ptx::Values::undefined;
+
 /// How values pass through a kernel's PTX, and which statements of the source its instructions come from.
 struct Flow {
     enum class Op {
@@ -25,7 +27,7 @@ struct Flow {
         Other,
     };
     struct Input {
-        int node = ptx::Values::undefined;
+        int node = undefined;
         std::optional<double> constant;
     };
     /// The first nodes are the values, in their order. The others are the halves of words.

@@ -13,8 +13,6 @@ using Op = Flow::Op;
 using Reach = Statements::Reach;
 using Locals = std::set<Local>;
 
-constexpr int undefined = ptx::Values::undefined;
-
 /// Keeps the candidates that pass a test, unless none does.
 template <typename Test>
 void prefer(Reach& candidates, Test test) {

@@ -1,5 +1,6 @@
 #include "core/explore/registers/sass_holders.h"
 
+#include "core/explore/registers/flow.h"
 #include "core/sass/registers.h"
 
 #include <algorithm>
@@ -10,8 +11,6 @@ namespace {
 
 using Op = Flow::Op;
 using Holders = std::vector<int>;
-
-constexpr int undefined = ptx::Values::undefined;
 
 /// The number after the last `0x` of `[R1+0x10]` or `c[0x0][0x218]`, or 0.
 int offsetOf(std::string_view address) {

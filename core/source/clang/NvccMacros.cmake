@@ -8,4 +8,4 @@ string(REGEX MATCHALL "#define (__(GNU[CG]|NVCC|CUDACC|CUDA_API)_[A-Z_]+|CUDA_DO
 list(TRANSFORM nvccMacros REPLACE "#define ([^ ]+) ([0-9]+)\n" "\\1=\\2")
 list(SORT nvccMacros)
 list(JOIN nvccMacros " " nvccMacros)
-set_source_files_properties(clang/macros.cpp PROPERTIES COMPILE_DEFINITIONS "LEEWAY_NVCC_MACROS=\"${nvccMacros}\"")
+target_compile_definitions(leeway_source_clang PRIVATE "LEEWAY_NVCC_MACROS=\"${nvccMacros}\"")

@@ -17,7 +17,7 @@ namespace {
 using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
-using Kind = Access::Kind;
+using AccessKind = Access::Kind;
 
 /// One statement that adds to a place: `x += a`, `x++`, `x = x + a - b`, `x = fmaf(a, b, x)`.
 struct Addition {
@@ -43,7 +43,7 @@ public:
         const LoopParts parts = partsOf(loop);
         for (const Access& access : body.accesses())
             if (access.variable == change.variable && access.indirect == change.indirect &&
-                access.kind != Kind::Other && body.isInside(access.name, loop) &&
+                access.kind != AccessKind::Other && body.isInside(access.name, loop) &&
                 !body.isInside(access.name, parts.init))
                 m_accesses.push_back(&access);
     }
@@ -70,11 +70,11 @@ private:
 
     /// Whether a write has surely happened when a later access does.
     [[nodiscard]] bool precedes(const Access& write, const Access& later) const {
-        if (write.kind != Kind::Write || &write >= &later || m_body.isInside(later.name, write.operation))
+        if (write.kind != AccessKind::Write || &write >= &later || m_body.isInside(later.name, write.operation))
             return false;
 
         // A tile is often filled under a bounds test, or by other threads, and then only read.
-        if (isElements() && later.kind == Kind::Read && !feedsItself(later))
+        if (isElements() && later.kind == AccessKind::Read && !feedsItself(later))
             return true;
         if (write.place != write.name && !isSame(write.place, later.place))
             return false;
@@ -96,7 +96,7 @@ private:
 
     [[nodiscard]] bool isWrittenBeforeRead() const {
         return std::ranges::all_of(m_accesses, [&](const Access* access) {
-            return access->kind == Kind::Write ||
+            return access->kind == AccessKind::Write ||
                    std::ranges::any_of(m_accesses, [&](const Access* write) { return precedes(*write, *access); });
         });
     }
@@ -124,14 +124,15 @@ private:
             if (isa<clang::IfStmt>(node))
                 return true;
         return std::ranges::any_of(m_accesses, [&](const Access* read) {
-            return read->kind == Kind::Read && takerOf(read->place) == write.operation;
+            return read->kind == AccessKind::Read && takerOf(read->place) == write.operation;
         });
     }
 
     [[nodiscard]] bool isOnlyCompared(const clang::VarDecl* variable) const {
         return variable && std::ranges::all_of(m_body.accesses(), [&](const Access& access) {
                    return access.variable != variable || !m_body.isInside(access.name, m_loop) ||
-                          access.kind == Kind::Write || (access.kind == Kind::Read && comparisonOf(access.place));
+                          access.kind == AccessKind::Write ||
+                          (access.kind == AccessKind::Read && comparisonOf(access.place));
                });
     }
 
@@ -139,10 +140,10 @@ private:
     /// index of one of these. The loop compares it and hands it on, but computes nothing from it.
     [[nodiscard]] bool isSelection() const {
         return std::ranges::all_of(m_accesses, [&](const Access* access) {
-            if (access->kind == Kind::Write)
+            if (access->kind == AccessKind::Write)
                 return mayKeepOldValue(*access);
             const auto* taker = dyn_cast_or_null<clang::BinaryOperator>(takerOf(access->place));
-            if (access->kind == Kind::Read)
+            if (access->kind == AccessKind::Read)
                 return taker && (taker->isComparisonOp() || (taker->getOpcode() == clang::BO_Assign &&
                                                              (isOnlyCompared(variableOf(taker->getLHS())) ||
                                                               isSame(taker->getLHS(), access->place))));
@@ -173,7 +174,7 @@ private:
 
     [[nodiscard]] std::optional<Addition> additionOf(const Access& access) const {
         const clang::QualType type = access.place->getType();
-        if (access.kind == Kind::Escape || m_body.isValueUsed(access.operation) || !type->isArithmeticType() ||
+        if (access.kind == AccessKind::Escape || m_body.isValueUsed(access.operation) || !type->isArithmeticType() ||
             type->isBooleanType())
             return std::nullopt;
         Addition addition{&access};
@@ -209,13 +210,13 @@ private:
     [[nodiscard]] std::vector<CarriedValue> describeSums() const {
         std::vector<Addition> additions;
         for (const Access* access : m_accesses) {
-            if (access->kind == Kind::Read) {
+            if (access->kind == AccessKind::Read) {
                 if (additions.empty() || additions.back().oldValue != access->place)
                     return {};
             } else if (const auto addition =
                            lanesOf(access->place).empty() ? additionOf(*access) : vectorAdditionOf(*access)) {
                 additions.push_back(*addition);
-            } else if (access->kind != Kind::Write ||
+            } else if (access->kind != AccessKind::Write ||
                        addressDependence(m_body, m_loop, *access) != Dependence::Counter) {
                 return {};
             }

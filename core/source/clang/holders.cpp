@@ -46,7 +46,7 @@ bool hidesMore(clang::TypeLoc written) {
            (type->isArrayType() || type->isPointerOrReferenceType() || type.hasQualifiers());
 }
 
-constexpr const char* unspelled = "a typedef or a macro hides the type that a pointer to it points at";
+constexpr const char* hiddenPointee = "a typedef or a macro hides the type that a pointer to it points at";
 
 } // namespace
 
@@ -106,7 +106,7 @@ void Holders::spell(HolderId id, clang::TypeLoc written, clang::SourceLocation w
     if (const auto span = m_text.spanOf(inner.getSourceRange()); span && !hidesMore(written))
         addOnce((*this)[id].types, *span);
     else
-        refuse(id, where, unspelled);
+        refuse(id, where, hiddenPointee);
 }
 
 bool Holders::isOnThisSide(const clang::FunctionDecl& function) const {
@@ -169,7 +169,7 @@ std::optional<HolderId> Holders::of(const clang::VarDecl& variable) {
     if (id && isNew)
         describe(*id, variable);
     if (id && hidesMore(variable.getTypeSourceInfo()->getTypeLoc()))
-        refuse(*id, key, unspelled);
+        refuse(*id, key, hiddenPointee);
     return id;
 }
 
@@ -195,7 +195,7 @@ std::optional<HolderId> Holders::resultOf(const clang::FunctionDecl& function) {
         if (const clang::FunctionTypeLoc type = declaration->getFunctionTypeLoc())
             spell(*id, type.getReturnLoc(), declaration->getLocation());
         else
-            refuse(*id, declaration->getLocation(), unspelled);
+            refuse(*id, declaration->getLocation(), hiddenPointee);
     }
     return id;
 }

@@ -16,7 +16,7 @@ using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
 
-const clang::FunctionDecl& patternOf(const clang::FunctionDecl* function) {
+const clang::FunctionDecl& declaredPatternOf(const clang::FunctionDecl* function) {
     const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern(false);
     return pattern ? *pattern : *function;
 }
@@ -48,7 +48,7 @@ bool deduces(const clang::ParmVarDecl& parameter, const clang::Expr* argument) {
 std::optional<std::string> describeAliasParameter(const Body& body, const clang::ParmVarDecl& declared,
                                                   const SourceText& text, Variable& variable) {
     constexpr const char* refusal = "its function cannot be made a template";
-    const clang::FunctionDecl& written = patternOf(&body.definition());
+    const clang::FunctionDecl& written = declaredPatternOf(&body.definition());
     if (!canBecomeTemplate(written))
         return refusal;
     if (llvm::any_of(body.accesses(), [](const Access& access) {
@@ -126,7 +126,7 @@ const clang::ParmVarDecl* parameterFor(const clang::Stmt* call, const clang::Stm
 }
 
 clang::QualType writtenTypeOf(const clang::ParmVarDecl& parameter) {
-    const clang::FunctionDecl& written = patternOf(cast<clang::FunctionDecl>(parameter.getDeclContext()));
+    const clang::FunctionDecl& written = declaredPatternOf(cast<clang::FunctionDecl>(parameter.getDeclContext()));
     const unsigned index = std::min(parameter.getFunctionScopeIndex(), written.getNumParams() - 1);
     return written.getParamDecl(index)->getType().getNonPackExpansionType();
 }

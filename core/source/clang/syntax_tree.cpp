@@ -31,7 +31,7 @@ Use bindingOf(const clang::Expr* value) {
     return value->isGLValue() && !value->getType().isConstQualified() ? Use::Escape : Use::Read;
 }
 
-Syntax::Name::Storage storageOf(const clang::VarDecl& declared) {
+Syntax::Name::Storage nameStorageOf(const clang::VarDecl& declared) {
     using enum Syntax::Name::Storage;
     if (isa<clang::ParmVarDecl>(declared))
         return Parameter;
@@ -107,7 +107,7 @@ private:
         Syntax::Name name{.text = declared.getNameAsString(),
                           .type = typeOf(type),
                           .spelledType = type.getUnqualifiedType().getAsString(m_context.getPrintingPolicy()),
-                          .storage = storageOf(declared),
+                          .storage = nameStorageOf(declared),
                           .isReference = declared.getType()->isReferenceType(),
                           .isConst = type.isConstant(m_context),
                           .where = m_text.locate(declared.getLocation())};

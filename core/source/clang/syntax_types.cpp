@@ -10,7 +10,7 @@ namespace leeway::parsing {
 
 namespace {
 
-using Kind = Syntax::Type::Kind;
+using TypeKind = Syntax::Type::Kind;
 
 std::uint64_t bytesOf(clang::QualType type, const clang::ASTContext& context) {
     if (!type->isObjectType() || type->isIncompleteType() || type->isPlaceholderType() || type->isUndeducedType() ||
@@ -41,16 +41,16 @@ std::optional<ScalarType> scalarOf(clang::QualType type, const clang::ASTContext
 
 void describeElement(Syntax::Type& described, clang::QualType type, const clang::ASTContext& context) {
     const clang::RecordDecl* record = type->getAsRecordDecl();
-    described.kind = type->isVoidType() ? Kind::Void : Kind::Other;
+    described.kind = type->isVoidType() ? TypeKind::Void : TypeKind::Other;
     if (type->isBooleanType()) {
-        described.kind = Kind::Bool;
+        described.kind = TypeKind::Bool;
     } else if (const auto scalar = scalarOf(type, context)) {
-        described.kind = Kind::Number;
+        described.kind = TypeKind::Number;
         described.scalar = *scalar;
     } else if (record && !record->field_empty() && record->field_begin()->getName() == "x" &&
                context.getSourceManager().isInSystemHeader(record->getLocation())) {
         if (const auto lane = scalarOf(record->field_begin()->getType(), context)) {
-            described.kind = Kind::Vector;
+            described.kind = TypeKind::Vector;
             described.scalar = *lane;
             described.lanes = std::distance(record->field_begin(), record->field_end());
         }
@@ -61,7 +61,7 @@ void describeElement(Syntax::Type& described, clang::QualType type, const clang:
 
 Syntax::Type syntaxTypeOf(clang::QualType type, const clang::ASTContext& context) {
     if (type.isNull() || type->isDependentType() || type->containsErrors())
-        return {.kind = Kind::Other};
+        return {.kind = TypeKind::Other};
     type = type.getNonReferenceType();
     Syntax::Type described{.bytes = bytesOf(type, context)};
     for (bool isOutermost = true;; isOutermost = false) {

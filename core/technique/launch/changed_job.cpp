@@ -47,7 +47,7 @@ Terms encoded(const Terms& value, const StoredFormat& format) {
     const ValueRange limits = limitsOf(format.type);
     if (const auto fields = float8Of(format.type)) {
         const Terms magnitude(Op::Min, {Terms(Op::Abs, {value}), limits.most});
-        const Terms exponent(Op::Max, {Terms(Op::Floor, {Terms(Op::Log2, {magnitude})}), 1 - fields->bias});
+        const Terms exponent(Op::Max, {Terms(Op::Floor, {Terms(Op::Log2, {magnitude})}), 1.0 - fields->bias});
         return Terms(Op::Less, {value, 0}) * 128 + (exponent + (fields->bias - 1)) * (1 << fields->fractionBits) +
                nearestEven(magnitude * twoTo(fields->fractionBits - exponent));
     }
@@ -66,7 +66,8 @@ Terms decoded(const Terms& carried, const StoredFormat& format) {
     const Terms exponent(Op::Max, {Terms(Op::Floor, {code / fractions}), 1});
     const Terms magnitude =
         (code - (exponent - 1) * fractions) * twoTo(exponent - (fields->bias + fields->fractionBits));
-    return Terms(Op::Select, {Terms(Op::Greater, {code, fields->largestCode}), std::nan(""), magnitude}) *
+    return Terms(Op::Select,
+                 {Terms(Op::Greater, {code, static_cast<double>(fields->largestCode)}), std::nan(""), magnitude}) *
            Terms(Op::Select, {Terms(Op::Less, {carried, 128}), 1, -1});
 }
 

@@ -8,7 +8,7 @@
 
 namespace leeway {
 
-using Op = Extent::Op;
+using ExtentOp = Extent::Op;
 
 LaunchSizeWriter::LaunchSizeWriter(const ShapeChange& shape, std::string grid, std::string block,
                                    const HostKernel& kernel, const SourceModel& source)
@@ -21,11 +21,11 @@ LaunchSizeWriter::LaunchSizeWriter(const ShapeChange& shape, std::string grid, s
 }
 
 std::string LaunchSizeWriter::sizeOf(const Extent& extent) {
-    return extent.op < Op::Add ? leafOf(extent) : codeOf(extent, 0);
+    return extent.op < ExtentOp::Add ? leafOf(extent) : codeOf(extent, 0);
 }
 
 void LaunchSizeWriter::count(const Extent& extent, int uses) {
-    if (extent.op < Op::Add)
+    if (extent.op < ExtentOp::Add)
         return;
     if (const auto known = std::ranges::find(m_parts, extent, &Part::extent); known != m_parts.end()) {
         known->uses += uses;
@@ -33,32 +33,33 @@ void LaunchSizeWriter::count(const Extent& extent, int uses) {
     }
     m_parts.push_back({extent, uses, ""});
     for (const Extent& operand : extent.operands)
-        count(operand, extent.op >= Op::Min ? 2 : 1);
+        count(operand, extent.op >= ExtentOp::Min ? 2 : 1);
 }
 
 std::string LaunchSizeWriter::leafOf(const Extent& extent) const {
     switch (extent.op) {
-    case Op::Grid: return m_grid + '.' + "xyz"[extent.value];
-    case Op::Block: return m_block + '.' + "xyz"[extent.value];
-    case Op::Parameter: return m_kernel.parameters[extent.value];
-    case Op::Axis: return extent.spelling;
+    case ExtentOp::Grid: return m_grid + '.' + "xyz"[extent.value];
+    case ExtentOp::Block: return m_block + '.' + "xyz"[extent.value];
+    case ExtentOp::Parameter: return m_kernel.parameters[extent.value];
+    case ExtentOp::Axis: return extent.spelling;
     default: return std::to_string(extent.value);
     }
 }
 
 std::string LaunchSizeWriter::codeOf(const Extent& extent, int least) {
-    if (extent.op < Op::Add)
-        return (extent.op == Op::Number ? "" : "(long long)") + leafOf(extent);
+    if (extent.op < ExtentOp::Add)
+        return (extent.op == ExtentOp::Number ? "" : "(long long)") + leafOf(extent);
     Part& part = *std::ranges::find(m_parts, extent, &Part::extent);
     if (!part.name.empty())
         return part.name;
-    const int binding = extent.op >= Op::Min ? 0 : extent.op >= Op::Multiply ? 2 : 1;
+    const int binding = extent.op >= ExtentOp::Min ? 0 : extent.op >= ExtentOp::Multiply ? 2 : 1;
     const std::string left = codeOf(extent.operands[0], std::max(binding, 1));
     const std::string right = codeOf(extent.operands[1], binding + 1);
     const std::string code =
-        extent.op >= Op::Min
-            ? fmt::format("{0} {2} {1} ? {0} : {1}", left, right, extent.op == Op::Min ? '<' : '>')
-            : fmt::format("{} {} {}", left, "+-*/"[static_cast<int>(extent.op) - static_cast<int>(Op::Add)], right);
+        extent.op >= ExtentOp::Min
+            ? fmt::format("{0} {2} {1} ? {0} : {1}", left, right, extent.op == ExtentOp::Min ? '<' : '>')
+            : fmt::format("{} {} {}", left, "+-*/"[static_cast<int>(extent.op) - static_cast<int>(ExtentOp::Add)],
+                          right);
     if (part.uses == 1)
         return binding < least ? '(' + code + ')' : code;
     part.name = freshName(m_source, fmt::format("extent_{}", ++m_named));

@@ -16,7 +16,7 @@ constexpr Seconds readingLag{1.1};
 constexpr std::chrono::milliseconds pollInterval{1};
 
 template <typename Function>
-bool find(void* library, const char* name, Function& function) {
+bool findInNvml(void* library, const char* name, Function& function) {
     function = reinterpret_cast<Function>(dlsym(library, name));
     return function != nullptr;
 }
@@ -28,16 +28,16 @@ std::optional<PowerSensor> PowerSensor::open(const char* pciBusId) {
     int (*initialise)() = nullptr;
     int (*findDevice)(const char*, void**) = nullptr;
     PowerSensor sensor;
-    if (!library || !find(library, "nvmlInit_v2", initialise) ||
-        !find(library, "nvmlDeviceGetHandleByPciBusId_v2", findDevice) || initialise() != 0 ||
+    if (!library || !findInNvml(library, "nvmlInit_v2", initialise) ||
+        !findInNvml(library, "nvmlDeviceGetHandleByPciBusId_v2", findDevice) || initialise() != 0 ||
         findDevice(pciBusId, &sensor.m_device) != 0)
         return std::nullopt;
     if (unsigned long long millijoules = 0;
-        find(library, "nvmlDeviceGetTotalEnergyConsumption", sensor.m_getMillijoules) &&
+        findInNvml(library, "nvmlDeviceGetTotalEnergyConsumption", sensor.m_getMillijoules) &&
         sensor.m_getMillijoules(sensor.m_device, &millijoules) == 0)
         return sensor;
     sensor.m_getMillijoules = nullptr;
-    if (unsigned milliwatts = 0; find(library, "nvmlDeviceGetPowerUsage", sensor.m_getMilliwatts) &&
+    if (unsigned milliwatts = 0; findInNvml(library, "nvmlDeviceGetPowerUsage", sensor.m_getMilliwatts) &&
                                  sensor.m_getMilliwatts(sensor.m_device, &milliwatts) == 0)
         return sensor;
     return std::nullopt;

@@ -15,7 +15,7 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-std::string spell(ScalarType type) {
+std::string spellScalar(ScalarType type) {
     constexpr std::array names{"double",      "float",         "__half",    "__nv_bfloat16",
                                "signed char", "unsigned char", "short",     "unsigned short",
                                "int",         "unsigned",      "long long", "unsigned long long"};
@@ -23,7 +23,7 @@ std::string spell(ScalarType type) {
 }
 
 Code converted(ScalarType type, const Code& value) {
-    const std::string name = spell(type);
+    const std::string name = spellScalar(type);
     return (name.find(' ') == std::string::npos ? name : "static_cast<" + name + ">") + "(" + value + ")";
 }
 
@@ -50,7 +50,7 @@ Span endOf(Span span) {
 
 std::string spell(const Syntax::Type& type) {
     return type.isPlain(Syntax::Type::Kind::Bool)     ? "bool"
-           : type.isPlain(Syntax::Type::Kind::Number) ? spell(type.scalar)
+           : type.isPlain(Syntax::Type::Kind::Number) ? spellScalar(type.scalar)
                                                       : "";
 }
 
