@@ -119,7 +119,8 @@ TEST_F(Profile, StrayDoublesAreAdvisedAgainstByThemselves) {
 
 TEST_F(Profile, ALongLoopOfProductsRunsAtThePublishedRate) {
     includes = "#include <mma.h>\n";
-    grid = 40;
+    // A T4's warps wait for each group of products, so the rate needs all 32 warps on each of the 40 SMs.
+    grid = 160;
     const Variant variant = profile(R"(using namespace nvcuda::wmma;
         fragment<matrix_a, 16, 16, 16, __half, row_major> a;
         fragment<matrix_b, 16, 16, 16, __half, col_major> b;
@@ -138,7 +139,7 @@ TEST_F(Profile, ALongLoopOfProductsRunsAtThePublishedRate) {
     EXPECT_EQ(launch.loads.front().resource, Bound::Tensor);
     EXPECT_NEAR(launch.roofline.operations, operations, 1e-3 * operations);
     EXPECT_NEAR(launch.roofline.peakOperationsPerS, 65e12, 0.2e12);
-    EXPECT_NEAR(operations / (launch.ms / 1e3), 65e12, 4e12);
+    EXPECT_NEAR(operations / (launch.ms / 1e3), 65e12, 2e12);
 }
 
 } // namespace
