@@ -58,22 +58,15 @@ __global__ void viewed(float* out, View view) { out[ID] = view.data[ID] - view.d
 
 TEST(AccessPatterns, AreFoundInTheSourceAndInATraceOrTheDoubtIsTold) {
     // What each kernel does to `in`, and to `out`.
-    const std::vector<std::array<std::string, 3>> expected{{"copy", "element", "element"},
-                                                           {"gridStride", "element", "element"},
-                                                           {"reverse", "element", "element"},
-                                                           {"stencil", "neighbourhood", "element"},
-                                                           {"tiled", "neighbourhood", "element"},
-                                                           {"pool", "chunk", "element"},
-                                                           {"spread", "element", "chunk"},
-                                                           {"twoRows", "chunk", "element"},
-                                                           {"everything", "full", "element"},
-                                                           {"everythingInTiles", "full", "element"},
-                                                           {"histogram", "element", "shared"},
-                                                           {"flag", "element", "shared"},
-                                                           {"chosen", "neighbourhood", "element"},
-                                                           {"viewed", "neighbourhood", "element"},
-                                                           {"gather", "element", "element"},
-                                                           {"rarely", "element?", "element"}};
+    const std::vector<std::array<std::string, 3>> expected{
+        {"copy", "element", "element"},         {"gridStride", "element", "element"},
+        {"reverse", "element", "element"},      {"stencil", "neighbourhood", "element"},
+        {"tiled", "neighbourhood", "element"},  {"pool", "chunk", "element"},
+        {"spread", "element", "chunk"},         {"twoRows", "chunk", "element"},
+        {"everything", "full", "element"},      {"everythingInTiles", "full", "element"},
+        {"histogram", "element", "shared"},     {"flag", "element", "shared"},
+        {"chosen", "neighbourhood", "element"}, {"viewed", "neighbourhood", "element"},
+        {"gather", "element", "element"},       {"rarely", "element?", "element"}};
     std::string workload = R"(format = 1
 source = "k.cu"
 [buffers]

@@ -76,7 +76,7 @@ TEST(Merge, EveryFormGivesTheSameInUnrolledAndZeroTripLoops) {
     const Explorer::Parts parts = trial.explorer().parts();
     const auto choices = must(parts.builder.prepare({must(parseChoice("merge:k.v.x,k.v.w,w,last"))}));
     ASSERT_GT(choices.at(0).forms.size(), 1);
-    for (const Form& form : choices[0].forms) {
+    for (const leeway::Form& form : choices[0].forms) {
         std::vector<PreparedChoice> one = choices;
         one[0].forms = {form};
         const Build build = must(parts.builder.compile(one, {}));

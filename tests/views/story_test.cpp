@@ -430,7 +430,8 @@ __global__ void heavy(double* v, int n) {
         QVERIFY(!m_ui->get<Panel>("Output").isVisible());
         LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "totals"), "(modelled, mine)");
         LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "heavy is limited by fp64 arithmetic");
-        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"), "; precision on heavy, or perforate-output on v could help");
+        LEEWAY_VERIFY_CONTAINS(reading(m_ui->window(), "sentence"),
+                               "; precision on heavy, or perforate-output on v could help");
         QCOMPARE(m_ui->get<CodeEditor>("sourceEditor").gauges().at(5).fill, 1);
         m_ui->workbench().selection().select({.lines = {{"two.cu", 1}}});
         QVERIFY(m_ui->get<QComboBox>("launchPicker").currentText().startsWith("light"));
