@@ -1,14 +1,24 @@
 find_package(TBB REQUIRED)
 
-# The interpreter. Only the program leeway-emulator, tests and benchmarks link it.
-leeway_sources(sources . decode instructions races run trace)
+# The interpreter, and the JIT but for its use of LLVM.
+# Only the program leeway-emulator, tests and benchmarks link it.
+# Each family of instructions has its own `add` and its own `rules`.
+leeway_sources(families instructions)
+set_source_files_properties(${families} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+leeway_sources(sources . decode instructions jit jit/plan races run trace)
 list(REMOVE_ITEM sources emulator_backend.cpp)
 leeway_library(emulator
   SOURCES ${sources}
   PUBLIC leeway_job leeway_model
   PRIVATE leeway_ptx fmt::fmt TBB::tbb)
-# Loops over lanes must vectorise in every type of build. None of these changes a result.
-target_compile_options(leeway_emulator PRIVATE -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+# Loops over lanes must vectorise, and calls be inlined, in every type of build. None of these changes a result.
+target_compile_options(leeway_emulator PRIVATE -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing
+  -fno-semantic-interposition)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+leeway_sources(sources jit/llvm)
+leeway_library(emulator_llvm SOURCES ${sources} PUBLIC leeway_emulator PRIVATE LLVM)
+target_include_directories(leeway_emulator_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 # What the application links: it only talks to leeway-emulator.
 leeway_library(emulator_backend SOURCES emulator_backend.cpp PUBLIC leeway_job PRIVATE leeway_model)

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/job/job_result.h"
-#include "gpu-backends/emulator/observer.h"
-#include "gpu-backends/emulator/vector_unit.h"
+#include "gpu-backends/emulator/thread_counter.h"
 
 namespace leeway::emulator {
 
@@ -26,13 +24,9 @@ public:
     [[nodiscard]] Tally take(const Program& program);
 
 private:
-    class ThreadCounter;
     std::size_t m_regionCount;
     std::vector<std::unique_ptr<ThreadCounter>> m_threads;
 };
-
-/// Adds an access's passes through the banks of shared memory, and those of them that are conflicts.
-void countSharedPasses(const Access& access, Counters& counters);
 
 /// The indices of a program's instructions, in the order of the text.
 [[nodiscard]] std::vector<std::size_t> textOrderOf(const Program& program);

@@ -1,5 +1,6 @@
 #include "gpu-backends/emulator/emulator.h"
 
+#include "gpu-backends/emulator/jit/tier.h"
 #include "gpu-backends/emulator/profiles.h"
 #include "gpu-backends/emulator/races/race_finder.h"
 #include "gpu-backends/emulator/ranging.h"
@@ -18,11 +19,8 @@ public:
         const Job& job = task().job;
         const std::vector<BufferIndex> storages = LEEWAY_TRY(walkSteps(job, *this));
         for (std::size_t i = 0; job.goal != JobGoal::Time && i < job.buffers.size(); ++i) {
-            if (const JobBuffer& buffer = job.buffers[i]; buffer.output) {
-                const auto bytes = memory().bytesOf(storages[i]);
-                m_result.outputs.merge(
-                    outputsOf(buffer, Blob({reinterpret_cast<const char*>(bytes.data()), bytes.size()})));
-            }
+            if (const JobBuffer& buffer = job.buffers[i]; buffer.output)
+                m_result.outputs.merge(outputsOf(buffer, memory().finalBytesOf(storages[i])));
         }
         m_result.launches = m_profiles.finish();
         m_result.races = m_races.finish();
@@ -34,7 +32,10 @@ public:
         LaunchContext context = LEEWAY_TRY(contextFor(launch));
         m_profiles.noteLaunch(launch.shape);
         const std::vector<Observer*> observers = m_races.startLaunch(context, m_observers);
+        context.tier = tierFor(context);
         LEEWAY_TRY(m_races.finishLaunch(context, runWhole(context, observers, m_result.printed)));
+        if (context.tier)
+            context.tier->finishLaunch();
         if (m_observers.front())
             m_profiles.add(launch.shape, context.program, m_counting.take(context.program));
         return {};
@@ -53,6 +54,19 @@ public:
 private:
     void adapt(Program& program) override { addPauses(program, task().job.raceSearch.order); }
 
+    jit::Tier* tierFor(const LaunchContext& context) {
+        const RaceSearch& search = task().job.raceSearch;
+        if (!task().settings.jit || search.extent == RaceSearch::Extent::Everything ||
+            search.order != WarpOrder::Forward)
+            return nullptr;
+        const Dim3& block = context.launch.shape.block;
+        jit::Tier& tier =
+            m_tiers.try_emplace({&context.program, block}, context.program, block, task().settings).first->second;
+        tier.startLaunch(context.launch, {progressAt(context.launch, 0), progressAt(context.launch, 1)});
+        return &tier;
+    }
+
+    std::map<std::pair<const Program*, Dim3>, jit::Tier> m_tiers;
     Counting m_counting;
     Profiles m_profiles;
     std::vector<Observer*> m_observers;
@@ -74,7 +88,8 @@ Result<JobResult> emulate(const Job& job, const Settings& settings, const Contro
         if (job.goal == JobGoal::Ranges)
             result = LEEWAY_TRY(recordRanges(task));
         else
-            result = LEEWAY_TRY(WholeRun(task, LEEWAY_TRY(DeviceMemory::create(job, task.module))).run());
+            result =
+                LEEWAY_TRY(WholeRun(task, LEEWAY_TRY(DeviceMemory::create(job, task.module, Pages::Use::Whole))).run());
         return {};
     }));
     return result;

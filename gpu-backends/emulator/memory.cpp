@@ -15,12 +15,14 @@ namespace leeway::emulator {
 using ptx::Space;
 using Kind = ptx::Operand::Kind;
 
-Pages::Pages(std::size_t size) : m_data(nullptr, Unmap{size}) {
+Pages::Pages(std::size_t size, Use use) : m_data(nullptr, Unmap{size}) {
     if (size == 0)
         return;
     void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED)
         throw std::bad_alloc();
+    if (use == Use::Whole)
+        madvise(data, size, MADV_HUGEPAGE);
     m_data.reset(static_cast<std::byte*>(data));
 }
 
@@ -38,8 +40,9 @@ std::uint64_t literalBits(const ptx::Operand& number, ptx::Type type) {
     return number.value;
 }
 
-Result<DeviceMemory> DeviceMemory::create(const Job& job, const ptx::Module& module) {
+Result<DeviceMemory> DeviceMemory::create(const Job& job, const ptx::Module& module, Pages::Use use) {
     DeviceMemory memory;
+    memory.m_use = use;
     for (std::uint32_t i = 0; i < module.variables.size(); ++i) {
         const ptx::Variable& variable = module.variables[i];
         if (variable.isExtern || (variable.space != Space::Global && variable.space != Space::Const))
@@ -99,12 +102,18 @@ Result<Region*> DeviceMemory::add(Space space, std::uint64_t sizeBytes, std::str
                         fmt::format("{} has {} bytes, and the emulator takes at most {}", name, sizeBytes, most));
     if (space == Space::Const && regions.size() == maxSmallRegions)
         return badInput(where, fmt::format("the emulator takes at most {} constant variables", maxSmallRegions));
-    return &regions.emplace_back(Region{.data = m_pages.emplace_back(sizeBytes).data(),
+    return &regions.emplace_back(Region{.data = m_pages.emplace_back(std::make_shared<Pages>(sizeBytes, m_use))->data(),
                                         .address = regionAddress(space, regions.size()),
                                         .sizeBytes = sizeBytes,
                                         .space = space,
                                         .index = static_cast<std::uint32_t>(regions.size()),
                                         .name = std::move(name)});
+}
+
+Blob DeviceMemory::finalBytesOf(BufferIndex buffer) const {
+    const std::span<std::byte> bytes = bytesOf(buffer);
+    return {{reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+            *std::ranges::find(m_pages, bytes.data(), &Pages::data)};
 }
 
 Region& DeviceMemory::regionOf(std::uint32_t variable, const ptx::Module& module) {

@@ -10,8 +10,11 @@ namespace leeway::emulator {
 /// Zeroed, page-aligned bytes that cost nothing until they are touched.
 class Pages {
 public:
+    /// Bytes that will all be touched come in large pages, which are quicker to get and to use.
+    enum class Use { Sparse, Whole };
+
     /// Throws std::bad_alloc.
-    explicit Pages(std::size_t size);
+    explicit Pages(std::size_t size, Use use = Use::Sparse);
 
     [[nodiscard]] std::byte* data() const { return m_data.get(); }
     [[nodiscard]] std::span<std::byte> bytes() const { return {data(), m_data.get_deleter().size}; }
@@ -69,12 +72,15 @@ inline constexpr std::uint64_t maxSmallRegionBytes = 1 << 20;
 /// The memory that outlives a launch: a job's buffers and textures, and its module's variables and heap.
 class DeviceMemory {
 public:
-    [[nodiscard]] static Result<DeviceMemory> create(const Job& job, const ptx::Module& module);
+    [[nodiscard]] static Result<DeviceMemory> create(const Job& job, const ptx::Module& module,
+                                                     Pages::Use use = Pages::Use::Sparse);
 
     [[nodiscard]] std::span<const Region> regions(ptx::Space space) const {
         return space == ptx::Space::Const ? m_constant : m_global;
     }
     [[nodiscard]] std::span<std::byte> bytesOf(BufferIndex buffer) const { return m_buffers[buffer].bytes; }
+    /// The same without a copy, for when nothing will change them again.
+    [[nodiscard]] Blob finalBytesOf(BufferIndex buffer) const;
     /// As a generic address.
     [[nodiscard]] std::uint64_t addressOf(BufferIndex buffer) const { return m_buffers[buffer].address; }
     /// In the variable's own space. One that the module only declares has none.
@@ -100,7 +106,8 @@ private:
     [[nodiscard]] std::uint64_t initialValue(const ptx::Operand& value, ptx::Type type,
                                              const ptx::Module& module) const;
 
-    std::vector<Pages> m_pages;
+    Pages::Use m_use = Pages::Use::Sparse;
+    std::vector<std::shared_ptr<Pages>> m_pages;
     std::vector<Region> m_global;
     std::vector<Region> m_constant;
     std::vector<Buffer> m_buffers;

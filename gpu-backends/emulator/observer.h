@@ -24,6 +24,8 @@ struct Access {
     [[nodiscard]] std::uint32_t offset(int lane) const { return firstOffset + footprint->distances[lane]; }
 };
 
+class ThreadCounter;
+
 struct SegmentCount {
     std::uint64_t warps = 0;
     std::uint64_t threads = 0;
@@ -37,6 +39,8 @@ public:
     /// If so, it hears of each warp's path and waits, and of its accesses to local and constant memory too.
     bool followsWarps = false;
 
+    /// Compiled code runs only blocks that have no observer, or this kind.
+    virtual ThreadCounter* asCounter() { return nullptr; }
     /// Who is to hear of this block, up to and with its `finishedBlock`. It may be null.
     virtual Observer* startedBlock(std::uint64_t /*flatIndex*/) { return this; }
     /// The warp of the block that what follows is about.

@@ -2,6 +2,7 @@
 
 #include "core/ptx/module.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 
@@ -32,12 +33,16 @@ struct Slot {
     bool operator==(const Slot&) const = default;
 };
 
+struct Formula;
 struct Machine;
 struct Op;
 using Handler = void (*)(const Op& op, std::byte* registers, Machine& machine);
 
 /// One step for all the active lanes of a warp. A PTX instruction becomes one or a few.
 struct Op {
+    /// What the JIT may know of it. It leaves an opaque one to its handler.
+    enum class Kind : std::uint8_t { Opaque, Formula, Load, Store, Parameter, Rounding };
+
     Handler run = nullptr;
     std::array<std::uint32_t, 5> slots{}; ///< Offsets. Arithmetic has its result first; an access, its address.
     std::uint32_t instruction = 0;        ///< In Program::instructions.
@@ -47,6 +52,11 @@ struct Op {
     std::uint8_t footprint = 0; ///< Which of the machine's an access uses.
     bool isMeasured = false;    ///< An earlier access has left it there.
     bool ordered = false;       ///< An access through which blocks may talk to each other, so their order matters.
+    Kind kind = Kind::Opaque;
+    std::uint8_t reads = 0;        ///< A bit for each of `slots`.
+    std::uint8_t writes = 0;       ///< One that it may also leave as it is counts as read too.
+    std::uint8_t elementBytes = 0; ///< Of a load or a store.
+    const Formula* formula = nullptr;
 };
 
 enum class BarrierKind : std::uint8_t { Sync, Arrive, Count, All, Any };
@@ -103,11 +113,14 @@ struct Program {
     std::vector<Op> ops;
     std::vector<Segment> segments;
     std::vector<std::uint32_t> labels; ///< The segment of each.
+    std::vector<std::uint32_t> returnLabels;
     std::uint32_t entry = 0;
     std::vector<Instruction> instructions;
     std::vector<std::string> messages; ///< For the ops that end the run.
 
     std::uint32_t registerBytes = 0;
+    std::vector<Slot> slots;   ///< All of them, by offset.
+    std::vector<Slot> unnamed; ///< Ops may use these without naming them.
     std::vector<std::pair<Slot, std::uint64_t>> constants;
     std::vector<std::pair<Slot, Special>> specials;
     std::vector<Slot> zeroed; ///< May be read before they are written.
@@ -117,6 +130,10 @@ struct Program {
     std::vector<SharedVariable> shared; ///< In the order of their regions.
     std::uint64_t staticSharedBytes = 0;
     std::uint64_t localBytes = 0; ///< For each thread.
+
+    [[nodiscard]] Slot slotAt(std::uint32_t offset) const {
+        return *std::ranges::lower_bound(slots, offset, {}, &Slot::offset);
+    }
 };
 
 } // namespace leeway::emulator

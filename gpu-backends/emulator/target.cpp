@@ -101,13 +101,16 @@ Result<void> Target::runWhole(const LaunchContext& context, std::span<Observer* 
     return {};
 }
 
+double Target::progressAt(const Launch& launch, double ofLaunch) const {
+    return m_task.survey ? (m_warpsDone + ofLaunch * warpsOf(launch.shape)) / m_task.survey->warps
+                         : std::lerp(launch.progress[0], launch.progress[1], ofLaunch);
+}
+
 void Target::reportProgress(const Launch& launch, double ofLaunch) {
     if (m_sinceReport.elapsed() < progressInterval)
         return;
     m_sinceReport = {};
-    const double done = m_task.survey ? (m_warpsDone + ofLaunch * warpsOf(launch.shape)) / m_task.survey->warps
-                                      : std::lerp(launch.progress[0], launch.progress[1], ofLaunch);
-    m_reported = std::max(m_reported, done);
+    m_reported = std::max(m_reported, progressAt(launch, ofLaunch));
     m_task.control.report("running", m_reported);
 }
 

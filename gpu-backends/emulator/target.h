@@ -43,7 +43,8 @@ protected:
     /// Runs every block of a launch, as `runLaunch` does, and reports the progress.
     [[nodiscard]] Result<void> runWhole(const LaunchContext& context, std::span<Observer* const> observers,
                                         std::string& printed);
-    /// By warps if the launches are known beforehand, and otherwise by steps. `ofLaunch` is from 0 to 1.
+    /// From 0 to 1, as is `ofLaunch`: by warps if the launches are known beforehand, and otherwise by steps.
+    [[nodiscard]] double progressAt(const Launch& launch, double ofLaunch) const;
     void reportProgress(const Launch& launch, double ofLaunch);
     void finishLaunch(const Launch& launch) { m_warpsDone += warpsOf(launch.shape); }
 

@@ -16,7 +16,7 @@ LaunchProfile profileOf(const std::string& body, Dim3 grid = {},
                     ".shared .align 16 .b8 tile[8192]; mov.u32 t, %tid.x; ld.param.u64 a, [data];\n" +
                     body + "}")};
     addLaunch(job, "k", grid, {32}, {addBuffer(job, "data", data)});
-    return runBothWays(job).launches.at(0);
+    return runEveryWay(job).launches.at(0);
 }
 
 std::uint64_t sectorsOfLoad(int strideBytes, int offsetBytes) {

@@ -281,7 +281,7 @@ TEST(Definitions, ApproximationsAreWithinTwoUnitsInTheLastPlace) {
     const std::vector<U64> operands = operandValues("f0");
     for (const auto& [name, function] : functions) {
         const Form form{name + ".approx.f32 ow, f0", ScalarType::F32, 2};
-        const auto results = valuesOf<U64>(runBothWays(jobOfForms({&form, 1})), "results");
+        const auto results = valuesOf<U64>(runEveryWay(jobOfForms({&form, 1})), "results");
         for (std::size_t i = 0; i < casesForEachForm; ++i)
             ASSERT_TRUE(agree(form, std::bit_cast<std::uint32_t>(static_cast<float>(function(floatOf(operands[i])))),
                               results[i]))

@@ -10,6 +10,7 @@ using ::testing::StartsWith;
 std::string faultOf(const Job& job, ErrorKind kind = ErrorKind::KernelFault, Seconds timeout = Seconds(60)) {
     const auto result = emulator::emulate(job, {.run = {.threads = 4, .timeout = timeout}});
     EXPECT_TRUE(!result && result.error().kind == kind);
+    EXPECT_EQ(errorOf(runCompiled(job, {.threads = 4, .timeout = timeout})), errorOf(result));
     return errorOf(result);
 }
 

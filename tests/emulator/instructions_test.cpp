@@ -12,7 +12,7 @@ namespace leeway::testing {
 namespace {
 
 std::vector<std::uint64_t> resultsOf(std::span<const Form> forms) {
-    return valuesOf<std::uint64_t>(runBothWays(jobOfForms(forms)), "results");
+    return valuesOf<std::uint64_t>(runEveryWay(jobOfForms(forms)), "results");
 }
 
 TEST(Instructions, AgreeWithTheRecordedCard) {
@@ -130,7 +130,7 @@ TEST(Instructions, EveryHalfWidensExactlyAndComesBack) {
         cvt.rn.f16.f32 h, f; ld.param.u64 a, [back]; mad.wide.u32 a, i, 2, a; st.b16 [a], h; })")};
     addLaunch(job, "k", {256}, {256},
               {addBuffer(job, "wide", ScalarType::F32, 65536), addBuffer(job, "back", ScalarType::U16, 65536)});
-    const JobResult result = runBothWays(job);
+    const JobResult result = runEveryWay(job);
     const auto wide = valuesOf<float>(result, "wide");
     const auto back = valuesOf<std::uint16_t>(result, "back");
     for (std::uint32_t bits = 0; bits < 65536; ++bits) {

@@ -33,7 +33,7 @@ TEST(Kernels, TiledProductWithRaggedEdges) {
     for (int i = 0; i < n * n; ++i)
         for (int k = 0; k < n; ++k)
             expected[i] = std::fma(a[i / n * n + k], a[k * n + i % n], expected[i]);
-    EXPECT_EQ(valuesOf<float>(runBothWays(job), "c"), expected);
+    EXPECT_EQ(valuesOf<float>(runEveryWay(job), "c"), expected);
 }
 
 TEST(Kernels, DivergentLoopsInAPartialWarp) {
@@ -110,7 +110,7 @@ TEST(Kernels, TheMathLibrary) {
     })")};
     const std::vector<float> in = randomFloats(64);
     addLaunch(job, "k", {}, {64}, {addBuffer(job, "out", ScalarType::F64, 64 * 12), addBuffer(job, "in", in)});
-    const auto out = valuesOf<double>(runBothWays(job), "out");
+    const auto out = valuesOf<double>(runEveryWay(job), "out");
     for (std::size_t t = 0; t < in.size(); ++t) {
         const float single = in[t] * 20;
         const double x = single;
@@ -136,7 +136,7 @@ TEST(Kernels, Printf) {
     const Job job = jobOf(
         R"(if (t == 1) printf("%d|%5.2f|%s|%-4x|%lld|%c|%*d|%%\n", blockIdx.x, 1.5f, "text", 255, -1LL << 40, 'z', 3, 7);)",
         {2}, {2});
-    EXPECT_EQ(runBothWays(job).printed,
+    EXPECT_EQ(runEveryWay(job).printed,
               "0| 1.50|text|ff  |-1099511627776|z|  7|%\n1| 1.50|text|ff  |-1099511627776|z|  7|%\n");
 }
 
@@ -202,7 +202,7 @@ TEST(Atomics, AFloatSumIsThatOfTheBlocksInOrder) {
         atomicAdd(sum, in[blockIdx.x * blockDim.x + threadIdx.x]); })")};
     const std::vector<float> in = randomFloats(64000);
     addLaunch(job, "k", {1000}, {64}, {addBuffer(job, "sum", ScalarType::F32, 1), addBuffer(job, "in", in)});
-    EXPECT_THAT(valuesOf<float>(runBothWays(job), "sum"), ElementsAre(std::accumulate(in.begin(), in.end(), 0.0F)));
+    EXPECT_THAT(valuesOf<float>(runEveryWay(job), "sum"), ElementsAre(std::accumulate(in.begin(), in.end(), 0.0F)));
 }
 
 TEST(Atomics, TicketsGoOutInOrder) {

@@ -95,7 +95,7 @@ Bytes resultOf(const std::string& opcode, const std::array<Operand, 4>& operands
                         registerList('c', operands[2].registers));
     const Job job =
         matrixJob(body + stores, {operands[0].data, operands[1].data, operands[2].data, Operand{}.data}, size == 8);
-    return valuesOf<std::uint8_t>(runBothWays(job), "d");
+    return valuesOf<std::uint8_t>(runEveryWay(job), "d");
 }
 
 TEST(Mma, EveryShapeAndTypeGivesTheProduct) {
@@ -154,7 +154,7 @@ TEST(Mma, TheSmallestShapeOfHalvesIsFourProducts) {
 std::uint64_t uniformResult(const std::string& instruction, bool wide = false) {
     const Job job = matrixJob("mma.sync.aligned." + instruction + (wide ? "; st.b64" : "; st.b32") + " [pd], d0;",
                               {Bytes(8), Bytes(8), Bytes(8), Bytes(8)}, wide);
-    return valuesOf<std::uint64_t>(runBothWays(job), "d").front();
+    return valuesOf<std::uint64_t>(runEveryWay(job), "d").front();
 }
 
 TEST(Mma, ASumIsRoundedOnce) {
@@ -226,7 +226,7 @@ TEST(MatrixMoves, EachMatrixIsAPassThroughTheBanks) {
         const Job job = rowsJob(
             fmt::format("mul.lo.u32 s, t, {}", rowBytes),
             fmt::format("ldmatrix.sync.aligned.m8n8.x{}.shared.b16 {}, [s]", matrices, registerList('a', matrices)));
-        const Counters counters = *runBothWays(job).launches.at(0).counters;
+        const Counters counters = *runEveryWay(job).launches.at(0).counters;
         return Place(counters.sharedPasses, counters.bankConflicts);
     };
     EXPECT_EQ(passes(16, 4), Place(4, 0));

@@ -6,19 +6,16 @@
 
 namespace leeway::testing {
 
-/// Runs a job twice, with other threads and vector instructions, and checks that nothing differs.
-inline JobResult runBothWays(const Job& job) {
-    const JobResult plain =
-        must(emulator::emulate(job, {.run = {.threads = 1}, .unit = emulator::VectorUnit::Portable}));
-    JobResult fast = must(emulator::emulate(job, {.run = {.threads = 4}}));
-    EXPECT_TRUE(plain.outputs == fast.outputs);
-    EXPECT_EQ(plain.printed, fast.printed);
-    for (std::size_t i = 0; i < plain.launches.size(); ++i) {
-        EXPECT_EQ(plain.launches[i].counters, fast.launches.at(i).counters);
-        EXPECT_EQ(plain.launches[i].distinctReadBytes, fast.launches.at(i).distinctReadBytes);
-    }
-    return fast;
-}
+/// Runs a job with every kernel compiled once `after` blocks have run.
+[[nodiscard]] Result<JobResult> runCompiled(const Job& job, const RunOptions& options = {}, bool counts = true,
+                                            int after = 0);
+
+/// Of the outputs, the printing and every counter.
+void expectSameResults(const JobResult& expected, const JobResult& actual);
+
+/// Runs a job in the interpreter, with other threads and vector instructions, and compiled, and checks that nothing
+/// differs.
+JobResult runEveryWay(const Job& job);
 
 /// A launch of `k(int* out)`, with `body` between the braces, starting on line 1. `out` has an element for each thread.
 inline Job jobOf(const std::string& body, Dim3 grid, Dim3 block, const std::string& before = {},
@@ -31,7 +28,7 @@ inline Job jobOf(const std::string& body, Dim3 grid, Dim3 block, const std::stri
 }
 
 inline std::vector<int> outOf(const Job& job) {
-    return valuesOf<int>(runBothWays(job), "out");
+    return valuesOf<int>(runEveryWay(job), "out");
 }
 
 template <typename Formula>

@@ -35,7 +35,7 @@ Job textureJob(const std::string& body, std::uint32_t threads, std::uint64_t res
 }
 
 std::vector<float> floatsOf(const Job& job) {
-    return valuesOf<float>(runBothWays(job), "out");
+    return valuesOf<float>(runEveryWay(job), "out");
 }
 
 /// The guide's way: first the address mode acts on the coordinate, and then the filter on the texels.
@@ -134,7 +134,7 @@ TEST(Textures, GatherLayersQueriesAndHalves) {
     const Job halves = textureJob(R"(int* bits = (int*)out;
         asm("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}];" : "=r"(bits[0]), "=r"(bits[1]) : "l"(tex), "r"(t));)",
                                   1, 2, texels, {.extents = {6, 1, 1}, .channels = 4});
-    EXPECT_THAT(valuesOf<std::uint16_t>(runBothWays(halves), "out"), ElementsAre(0, 0x3C00, 0x4000, 0x4200));
+    EXPECT_THAT(valuesOf<std::uint16_t>(runEveryWay(halves), "out"), ElementsAre(0, 0x3C00, 0x4000, 0x4200));
 }
 
 TEST(Textures, AnArrayIsACopyFromBeforeTheLaunch) {
@@ -143,11 +143,11 @@ TEST(Textures, AnArrayIsACopyFromBeforeTheLaunch) {
     const Argument pointer{.bytes = texture.bytes, .addresses = {{}}};
     addLaunch(job, "k", {}, {2}, {pointer, texture});
     addLaunch(job, "k", {}, {2}, {pointer, texture});
-    EXPECT_THAT(valuesOf<float>(runBothWays(job), "texels"), ElementsAre(1 + (2 + 10), 2 + (1 + 20)));
+    EXPECT_THAT(valuesOf<float>(runEveryWay(job), "texels"), ElementsAre(1 + (2 + 10), 2 + (1 + 20)));
 }
 
 TEST(Textures, FetchesCountAsGlobalLoads) {
-    const JobResult result = runBothWays(
+    const JobResult result = runEveryWay(
         textureJob("out[t] = tex1Dfetch<float>(tex, 2 * t);", 32, 32, randomFloats(64), {.extents = {64, 1, 1}}));
     EXPECT_EQ(result.launches.at(0).counters->globalLoadSectors, 64 * 4 / 32);
     EXPECT_EQ(result.launches.at(0).distinctReadBytes, 64 * 4);

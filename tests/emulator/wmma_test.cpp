@@ -79,7 +79,7 @@ void check(const Product& product, const std::array<Stored, 4>& stored, const st
                     lists[1], lists[2]);
     const std::string body = accesses[0] + accesses[1] + accesses[2] + multiply + accesses[3];
     const Job job = matrixJob(body, {data[0], data[1], data[2], Bytes(matrixBytes)}, sum.name == "f64");
-    EXPECT_TRUE(valuesOf<std::uint8_t>(runBothWays(job), "d") == data[3]) << body;
+    EXPECT_TRUE(valuesOf<std::uint8_t>(runEveryWay(job), "d") == data[3]) << body;
 }
 
 TEST(Wmma, EveryShapeTypeAndLayoutGivesTheProduct) {
@@ -119,7 +119,7 @@ std::vector<int> heldBy5(const std::string& matrix, const std::string& shape, co
                                    shape, type.name, registerList('a', registers));
     for (int i = 0; i < registers; ++i)
         body += fmt::format("@p st.b32 [pd+{}], a{};", 4 * i, i);
-    const JobResult result = runBothWays(matrixJob(body, {data, Bytes(8), Bytes(8), Bytes(4 * registers)}));
+    const JobResult result = runEveryWay(matrixJob(body, {data, Bytes(8), Bytes(8), Bytes(4 * registers)}));
     if (type.bits() == 32)
         return valuesOf<int>(result, "d");
     const auto halves = valuesOf<std::int16_t>(result, "d");
@@ -146,7 +146,7 @@ Job loadJob(const std::string& space, const std::string& address, int stride) {
 }
 
 TEST(Wmma, IsCountedAsTheAccessesThatItBecomes) {
-    const auto countersOf = [](const Job& job) { return *runBothWays(job).launches.at(0).counters; };
+    const auto countersOf = [](const Job& job) { return *runEveryWay(job).launches.at(0).counters; };
     // Four loads, each of half a sector in eight rows.
     EXPECT_EQ(countersOf(loadJob("global", "pa", 64)).globalLoadSectors, 32);
     // Four matrices of eight rows. Rows 128 bytes apart share their banks, and 16 bytes of padding parts them.
@@ -192,7 +192,7 @@ TEST(Wmma, AKernelOnMmaHGivesTheProduct) {
               {addBuffer(job, "a", plain.bytesOf(a, f16)), addBuffer(job, "b", plain.bytesOf(b, f16)),
                addBuffer(job, "c", ScalarType::F32, n * n), byValue(n)});
     const IntMatrix c = multiplyAdd(a, b, IntMatrix(n, std::vector<int>(n)));
-    const std::vector<float> values = valuesOf<float>(runBothWays(job), "c");
+    const std::vector<float> values = valuesOf<float>(runEveryWay(job), "c");
     for (int i = 0; i < n * n; ++i)
         ASSERT_EQ(values[i], 2 * c[i / n][i % n]) << i;
 }

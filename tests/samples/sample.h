@@ -16,6 +16,15 @@ inline std::filesystem::path sampleFolder(const std::string& sample) {
     return testing::sourcePath("sample-kernels") / sample;
 }
 
+inline std::vector<std::string> sampleNames() {
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(sampleFolder({})))
+        if (const std::string name = entry.path().filename(); exists(entry.path() / (name + ".toml")))
+            names.push_back(name);
+    std::ranges::sort(names);
+    return names;
+}
+
 inline Explorer explorerOf(const std::string& sample, const std::vector<std::string>& settings = {}) {
     return must(Explorer::open(sampleFolder(sample) / (sample + ".toml"), settings,
                                must(makeEnvironment({.backend = "emulator"}))));

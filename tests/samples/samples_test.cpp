@@ -213,15 +213,6 @@ TEST_P(Readme, SuggestsChoicesThatDoWhatItSays) {
     EXPECT_GE(rows, 2);
 }
 
-std::vector<std::string> sampleNames() {
-    std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(sampleFolder({})))
-        if (const std::string name = entry.path().filename(); exists(entry.path() / (name + ".toml")))
-            names.push_back(name);
-    std::ranges::sort(names);
-    return names;
-}
-
 INSTANTIATE_TEST_SUITE_P(Samples, Readme, ::testing::ValuesIn(sampleNames()), [](const auto& sample) {
     std::string name = sample.param;
     std::ranges::replace(name, '-', '_');

@@ -5,10 +5,11 @@
 namespace leeway::emulator {
 namespace {
 
-template <typename T>
-T identity(T value) {
-    return value;
-}
+constexpr auto identity = [](auto value) { return value; };
+constexpr auto sum = [](auto a, auto b) { return a + b; };
+constexpr auto complement = [](auto a) { return ~a; };
+constexpr auto lowWord = [](auto a) { return as<U32>(a); };
+constexpr auto extended = [](auto a) { return as<U64>(a); };
 
 void raiseFault(const Op& op, std::byte* /*registers*/, Machine& machine) {
     const auto& messages = machine.program->messages;
@@ -38,6 +39,7 @@ Program Builder::finish(Label entry) {
 Slot Builder::allocate(bool wide) {
     const Slot slot{m_program.registerBytes, wide};
     m_program.registerBytes += slot.sizeBytes();
+    m_program.slots.insert(m_program.slots.end(), slot);
     return slot;
 }
 
@@ -65,14 +67,16 @@ Slot Builder::special(Special which) {
 }
 
 std::array<Slot, 4> Builder::quad() {
-    if (!m_quad)
+    if (!m_quad) {
         m_quad = {allocate(false), allocate(false), allocate(false), allocate(false)};
+        std::ranges::copy(*m_quad, std::back_inserter(m_program.unnamed));
+    }
     return *m_quad;
 }
 
 std::span<const Slot> Builder::row(bool wide) {
     while (m_rows[wide].size() < rowSlots)
-        m_rows[wide].push_back(allocate(wide));
+        m_rows[wide].push_back(m_program.unnamed.emplace_back(allocate(wide)));
     return m_rows[wide];
 }
 
@@ -97,6 +101,7 @@ Op& Builder::emit(Handler handler, std::initializer_list<Slot> slots) {
     m_lastComputed.reset();
     Op& op = m_program.ops.emplace_back(Op{.run = handler, .instruction = m_open.instruction});
     std::ranges::transform(slots, op.slots.begin(), &Slot::offset);
+    op.reads = op.writes = (1U << slots.size()) - 1;
     return op;
 }
 
@@ -116,7 +121,9 @@ Slot Builder::compute(Handler handler, bool wide, std::span<const bool> sourceIs
     if (!std::ranges::equal(sources, sourceIsWide, {}, &Slot::wide))
         throw Unsupported{"it does not take operands of this size"};
     const Slot result = temporary(wide);
-    std::ranges::transform(sources, emit(handler, {result}).slots.begin() + 1, &Slot::offset);
+    Op& op = emit(handler, {result});
+    std::ranges::transform(sources, op.slots.begin() + 1, &Slot::offset);
+    op.reads = (2U << sources.size()) - 2;
     m_lastComputed = result;
     return result;
 }
@@ -124,7 +131,7 @@ Slot Builder::compute(Handler handler, bool wide, std::span<const bool> sourceIs
 void Builder::move(Slot to, Slot from) {
     from = resize(from, to.wide);
     if (m_lastComputed != from)
-        from = to.wide ? apply<&identity<U64>>(from) : apply<&identity<U32>>(from);
+        from = to.wide ? calculate<U64>(identity, from) : calculate<U32>(identity, from);
     m_program.ops.back().slots[0] = to.offset;
     forgetFootprint(to);
     m_lastComputed.reset();
@@ -134,16 +141,16 @@ Slot Builder::resize(Slot value, bool wide, bool isSigned) {
     if (value.wide == wide)
         return value;
     if (!wide)
-        return apply([](U64 a) { return static_cast<U32>(a); }, value);
-    return isSigned ? apply([](S32 a) { return S64{a}; }, value) : apply([](U32 a) { return U64{a}; }, value);
+        return calculate<U64>(lowWord, value);
+    return isSigned ? calculate<S32>(extended, value) : calculate<U32>(extended, value);
 }
 
 Slot Builder::add(Slot a, Slot b) {
-    return a.wide ? apply([](U64 x, U64 y) { return x + y; }, a, b) : apply([](U32 x, U32 y) { return x + y; }, a, b);
+    return a.wide ? calculate<U64, U64>(sum, a, b) : calculate<U32, U32>(sum, a, b);
 }
 
 Slot Builder::invert(Slot value) {
-    return value.wide ? apply([](U64 a) { return ~a; }, value) : apply([](U32 a) { return ~a; }, value);
+    return value.wide ? calculate<U64>(complement, value) : calculate<U32>(complement, value);
 }
 
 void Builder::fail(std::string message, std::string hint, ErrorKind kind) {

@@ -38,7 +38,7 @@ public:
     [[nodiscard]] Checkpoint checkpoint() const;
     void rollBack(const Checkpoint& checkpoint);
 
-    /// The reference lasts until the next op.
+    /// The op may read and write each slot, until it is told otherwise. The reference lasts until the next op.
     Op& emit(Handler handler, std::initializer_list<Slot> slots = {});
     template <Handler Function>
     [[nodiscard]] Handler vectorised() const {
@@ -50,7 +50,16 @@ public:
     /// For a slot that has been written by other means than `move`.
     void forgetFootprint(Slot base);
 
-    /// Computes a meaning (see Lanewise) into a temporary.
+    /// Computes a generic meaning (see Term), on sources of these types, into a temporary.
+    template <typename... Sources, typename Lambda>
+    [[nodiscard]] Slot calculate(Lambda /*meaning*/, std::same_as<Slot> auto... sources) {
+        using Meaning = Calculation<Lambda, Sources...>;
+        const Slot result = apply<&Meaning::call>(sources...);
+        m_program.ops.back().kind = Op::Kind::Formula;
+        m_program.ops.back().formula = &Meaning::formula();
+        return result;
+    }
+    /// The same for a plain function (see Lanewise), which compiled code leaves to the interpreter.
     template <auto Meaning>
     [[nodiscard]] Slot apply(std::same_as<Slot> auto... sources) {
         using Loop = Lanewise<Meaning>;

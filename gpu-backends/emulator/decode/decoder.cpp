@@ -141,8 +141,8 @@ private:
     }
 
     Slot equals(Slot value, U64 number) {
-        const Slot result =
-            m_ops.apply([](U64 a, U64 b) { return truth(a == b); }, value, m_ops.constant(number, true));
+        const Slot result = m_ops.calculate<U64, U64>([](auto a, auto b) { return truth(a == b); }, value,
+                                                      m_ops.constant(number, true));
         m_ops.releaseTemporaries();
         return result;
     }
@@ -201,6 +201,7 @@ private:
             pass(d, call.arguments[i], callee, callee.function->parameters[i], true);
 
         const Label back = m_ops.newLabel();
+        m_ops.program().returnLabels.push_back(static_cast<U32>(back));
         m_ops.move(callee.returnLabel, m_ops.constant(static_cast<U32>(back)));
         m_ops.move(frame, m_ops.add(frame, m_ops.constant(m_function.frameBytes)));
         m_ops.jump(callee.entry);

@@ -129,7 +129,7 @@ Slot Decoding::readSpecial(std::string_view name) {
         return time;
     }
     if (name == "%clock_hi" || name == "%globaltimer_hi")
-        return ops.apply([](U64 time) { return static_cast<U32>(time >> 32); }, readSpecial("%clock64"));
+        return ops.calculate<U64>([](auto time) { return as<U32>(time >> 32); }, readSpecial("%clock64"));
     if (name.find("cluster") != std::string_view::npos)
         return readClusterSpecial(name);
     if (name == "%aggr_smem_size")
@@ -157,8 +157,8 @@ Slot Decoding::extend(Slot value, Type type) {
         return value;
     const Slot unused = ops.constant(32 - ptx::bitsOf(type));
     if (ptx::isSigned(type))
-        return ops.apply([](U32 a, U32 n) { return static_cast<S32>(a << n) >> n; }, value, unused);
-    return ops.apply([](U32 a, U32 n) { return a << n >> n; }, value, unused);
+        return ops.calculate<U32, U32>([](auto a, auto n) { return as<S32>(a << n) >> n; }, value, unused);
+    return ops.calculate<U32, U32>([](auto a, auto n) { return a << n >> n; }, value, unused);
 }
 
 void Decoding::write(const ptx::Operand& operand, Slot value, bool isSigned) {
@@ -189,6 +189,10 @@ void Decoding::requireNoClusters() const {
 
 bool Decoding::isUnused(const ptx::Operand& result) const {
     return result.kind == Kind::Sink || (result.kind == Kind::Register && !m_function.isRead[result.index]);
+}
+
+const ptx::Instruction* Decoding::soleWriterOf(const ptx::Operand& operand) const {
+    return operand.kind == Kind::Register ? m_function.soleWriters[operand.index] : nullptr;
 }
 
 bool Decoding::isPredicate(const ptx::Operand& operand) const {

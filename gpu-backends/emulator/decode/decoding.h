@@ -53,6 +53,8 @@ public:
     /// For what is right only if each block is a cluster of its own.
     void requireNoClusters() const;
     [[nodiscard]] bool isUnused(const ptx::Operand& result) const;
+    /// The one instruction that gives a register every value that is read from it, if there is such.
+    [[nodiscard]] const ptx::Instruction* soleWriterOf(const ptx::Operand& operand) const;
     [[nodiscard]] bool isPredicate(const ptx::Operand& operand) const;
     /// `[base + offset]`, or a variable's name.
     [[nodiscard]] Address address(const ptx::Operand& operand, Space space);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu-backends/emulator/decode/term.h"
 #include "gpu-backends/emulator/machine.h"
 
 #include <utility>
@@ -17,6 +18,10 @@ using WordOf = std::conditional_t<sizeof(T) == 8, U64, U32>;
 
 [[nodiscard]] constexpr U32 truth(bool value) {
     return value ? UINT32_MAX : 0;
+}
+
+[[nodiscard]] inline Term<U32> truth(Term<bool> value) {
+    return pick(value, UINT32_MAX, 0U);
 }
 
 /// Turns a meaning, which is a pure function of one lane's 32-bit and 64-bit values, into a handler for a warp.

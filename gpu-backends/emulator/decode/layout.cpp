@@ -41,6 +41,20 @@ std::vector<bool> findAddressTaken(const ptx::Module& module) {
     return taken;
 }
 
+std::vector<const ptx::Instruction*> soleWritersOf(const ptx::Function& function, const ptx::Liveness& liveness) {
+    std::vector<const ptx::Instruction*> writers(function.registers.size());
+    std::vector<bool> isWritten(writers.size());
+    for (const std::uint32_t index : liveness.liveAtEntry)
+        isWritten[index] = true;
+    for (const ptx::Instruction& instruction : function.instructions) {
+        for (const std::uint32_t index : ptx::registersUsed(instruction).writes) {
+            writers[index] = isWritten[index] ? nullptr : &instruction;
+            isWritten[index] = true;
+        }
+    }
+    return writers;
+}
+
 } // namespace
 
 Call partsOfCall(const ptx::Instruction& instruction) {
@@ -126,6 +140,7 @@ void Layout::visit(std::uint32_t function) {
 void Layout::assignSlots(FunctionLayout& layout) {
     const ptx::Function& function = *layout.function;
     const ptx::Liveness liveness = ptx::computeLiveness(function, layout.cfg);
+    layout.soleWriters = soleWritersOf(function, liveness);
     layout.isRead.resize(function.registers.size());
     for (const ptx::Instruction& instruction : function.instructions)
         for (const std::uint32_t index : ptx::registersUsed(instruction).reads)

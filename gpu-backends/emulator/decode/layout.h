@@ -20,6 +20,8 @@ struct FunctionLayout {
     std::vector<Slot> registers;               ///< Those that are never live together share a slot.
     std::map<std::uint32_t, Slot> upperHalves; ///< Of the registers of 128 bits.
     std::vector<bool> isRead;
+    std::vector<const ptx::Instruction*>
+        soleWriters; ///< Null for a register with several, or that is live at the start.
     std::vector<std::uint32_t> callees;
     Builder::Label entry{};
     Slot returnLabel;

@@ -111,6 +111,8 @@ Op& emitAccess(Builder& ops, Handler handler, const Address& address, std::span<
         throw Unsupported{"it has too many elements"};
     Op& op = ops.emit(handler, {address.base});
     std::ranges::transform(values, op.slots.begin() + 1, &Slot::offset);
+    op.reads = (2U << values.size()) - 1;
+    op.writes = op.reads - 1;
     op.immediate = address.offset;
     op.space = address.space;
     ops.assignFootprint(op, address.base);

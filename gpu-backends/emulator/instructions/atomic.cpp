@@ -19,35 +19,60 @@ U64 update(std::byte* at, U64 first, U64 second) {
     return static_cast<U64>(old);
 }
 
-/// The slots are the address, the result, and two operands. An update whose result is not used may be deferred.
-void performAtomic(const Op& op, std::byte* registers, Machine& machine, U32 sizeBytes, Update global, Update shared) {
-    const auto operand = [&](int slot, int lane) -> U64 {
-        return sizeBytes == 8 ? lanesAt<U64>(registers, op.slots[slot])[lane]
-                              : lanesAt<U32>(registers, op.slots[slot])[lane];
-    };
-    forEachAccess<U64>(op, registers, machine, Access::Kind::Atomic, sizeBytes, [&](const Access& access) {
+/// Does an access's updates at once, and gives the lanes' old values. The slots are the address, the result, and two
+/// operands.
+template <typename T, typename Combine>
+bool updateLanes(const Op& op, std::byte* registers, const Access& access) {
+    const auto lanes = [&](int slot) { return lanesAt<WordOf<T>>(registers, op.slots[slot]); };
+    std::byte* const data = access.region->data;
+    WordOf<T>* const results = lanes(1);
+    const WordOf<T>* const first = lanes(2);
+    const WordOf<T>* const second = lanes(3);
+    bool hasChanged = false;
+    forEachLane(access.lanes, [&](int lane) {
+        std::byte* at = data + access.offset(lane);
+        const U64 old = update<T, Combine>(at, first[lane], second[lane]);
+        hasChanged |= std::memcmp(at, &old, sizeof(T)) != 0;
+        results[lane] = static_cast<WordOf<T>>(old);
+    });
+    return hasChanged;
+}
+
+/// One operation on one type.
+struct Atomic {
+    using Lanes = bool (*)(const Op& op, std::byte* registers, const Access& access);
+    U32 sizeBytes;
+    Update deferred;
+    Lanes global; ///< This and the next say whether they changed anything.
+    Lanes shared;
+};
+
+/// An update whose result is not used may be deferred.
+void performAtomic(const Op& op, std::byte* registers, Machine& machine, const Atomic& atomic) {
+    forEachAccess<U64>(op, registers, machine, Access::Kind::Atomic, atomic.sizeBytes, [&](const Access& access) {
         const Region& region = *access.region;
-        const bool isGlobal = region.space == Space::Global;
-        forEachLane(access.lanes, [&](int lane) {
-            std::byte* at = region.data + access.offset(lane);
-            if (isGlobal && !op.ordered) {
-                ++machine.effects;
-                return machine.turn->defer(region, {global, at, operand(2, lane)});
-            }
-            const U64 old = (isGlobal ? global : shared)(at, operand(2, lane), operand(3, lane));
-            machine.effects += isGlobal && std::memcmp(at, &old, sizeBytes) != 0;
-            if (sizeBytes == 8)
-                lanesAt<U64>(registers, op.slots[1])[lane] = old;
-            else
-                lanesAt<U32>(registers, op.slots[1])[lane] = static_cast<U32>(old);
-        });
+        if (region.space != Space::Global) {
+            atomic.shared(op, registers, access);
+        } else if (op.ordered) {
+            machine.effects += atomic.global(op, registers, access);
+        } else {
+            ++machine.effects;
+            forEachLane(access.lanes, [&](int lane) {
+                const U64 operand = atomic.sizeBytes == 8 ? lanesAt<U64>(registers, op.slots[2])[lane]
+                                                          : lanesAt<U32>(registers, op.slots[2])[lane];
+                machine.turn->defer(region, {atomic.deferred, region.data + access.offset(lane), operand});
+            });
+        }
     });
 }
+
+const auto perform = Compiled<&performAtomic>::forUnit(bestVectorUnit());
 
 template <typename T, typename Global, typename Shared = Global>
 Handler atomicOf(Global /*combine*/, Shared /*combine*/ = {}) {
     return [](const Op& op, std::byte* registers, Machine& machine) {
-        performAtomic(op, registers, machine, sizeof(T), &update<T, Global>, &update<T, Shared>);
+        perform(op, registers, machine,
+                {sizeof(T), &update<T, Global>, &updateLanes<T, Global>, &updateLanes<T, Shared>});
     };
 }
 
@@ -165,7 +190,10 @@ void atomic(Decoding& d) {
         const Slot first = d.read(operands[i], type);
         const std::array slots{results.emplace_back(d.ops.temporary(isWide(type))), first,
                                swaps ? d.read(hasResult + 2, type) : first};
-        emitAccess(d.ops, handlerFor(operation, type), address, slots).ordered = isUsed || swaps || publishes;
+        Op& op = emitAccess(d.ops, handlerFor(operation, type), address, slots);
+        op.ordered = isUsed || swaps || publishes;
+        op.reads = 0b1101;
+        op.writes = 0b10;
         d.ops.openSegment().polls |= isUsed;
     }
     for (std::size_t i = 0; hasResult && i < results.size(); ++i)

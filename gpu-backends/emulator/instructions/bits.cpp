@@ -8,33 +8,32 @@ namespace leeway::emulator {
 namespace {
 
 template <typename T>
-constexpr U32 widthOf = 8 * sizeof(T);
+constexpr U32 bitCount = 8 * sizeof(T);
 
 template <typename T>
 T lowBits(U32 count) {
-    return count >= widthOf<T> ? ~T{0} : (T{1} << count) - 1;
+    return count >= bitCount<T> ? ~T{0} : (T{1} << count) - 1;
 }
 
-template <typename T>
-T shiftedLeft(T a, U32 count) {
-    return (a << (count % widthOf<T>)) & -static_cast<T>(count < widthOf<T>);
-}
+constexpr auto shiftedLeft = []<typename Value>(Value a, auto count) {
+    using T = ScalarOf<Value>;
+    return (a << (count & (bitCount<T> - 1))) & -as<T>(count < bitCount<T>);
+};
 
-template <typename T>
-T shiftedRight(T a, U32 count) {
-    const T shifted = a >> std::min(count, widthOf<T> - 1);
-    return std::is_signed_v<T> || count < widthOf<T> ? shifted : 0;
-}
+constexpr auto shiftedRight = []<typename Value>(Value a, auto count) {
+    using T = ScalarOf<Value>;
+    return pick(std::is_signed_v<T> || count < bitCount<T>, a >> lesser(count, bitCount<T> - 1), T{0});
+};
 
 template <typename T>
 WordOf<T> extractedField(T value, U32 start, U32 length) {
     using Word = WordOf<T>;
     start &= 0xFF;
     length &= 0xFF;
-    const Word inside = lowBits<Word>(start >= widthOf<T> ? 0 : std::min(length, widthOf<T> - start));
+    const Word inside = lowBits<Word>(start >= bitCount<T> ? 0 : std::min(length, bitCount<T> - start));
     const bool isNegative =
-        std::is_signed_v<T> && length && (Word(value) >> std::min(start + length - 1, widthOf<T> - 1) & 1);
-    return (shiftedRight<Word>(value, start) & inside) | (isNegative ? ~inside : 0);
+        std::is_signed_v<T> && length && (Word(value) >> std::min(start + length - 1, bitCount<T> - 1) & 1);
+    return (shiftedRight(Word(value), start) & inside) | (isNegative ? ~inside : 0);
 }
 
 template <typename T>
@@ -46,7 +45,7 @@ T insertedField(T field, T base, U32 start, U32 length) {
 template <typename T>
 T reversed(T value) {
     T result = 0;
-    for (U32 bit = 0; bit < widthOf<T>; ++bit)
+    for (U32 bit = 0; bit < bitCount<T>; ++bit)
         result = result << 1 | (value >> bit & 1);
     return result;
 }
@@ -55,19 +54,17 @@ template <typename T>
 U32 highestBit(T value, U32 asShift) {
     const auto magnitude = static_cast<WordOf<T>>(std::cmp_less(value, 0) ? ~value : value);
     const U32 zeros = std::countl_zero(magnitude);
-    return magnitude == 0 ? UINT32_MAX : asShift ? zeros : widthOf<T> - 1 - zeros;
+    return magnitude == 0 ? UINT32_MAX : asShift ? zeros : bitCount<T> - 1 - zeros;
 }
 
-U32 permutedBytes(U32 a, U32 b, U32 selectors) {
-    const U64 bytes = U64{b} << 32 | a;
-    U32 result = 0;
-    for (int i = 0; i < 4; ++i) {
-        const U32 selector = selectors >> 4 * i;
-        const auto byte = static_cast<std::int8_t>(bytes >> 8 * (selector & 7));
-        result |= U32{static_cast<std::uint8_t>(selector & 8 ? byte >> 7 : byte)} << 8 * i;
-    }
-    return result;
-}
+constexpr auto permutedBytes = [](auto a, auto b, auto selectors) {
+    const auto byteAt = [&](U32 i) {
+        const auto selector = selectors >> 4 * i;
+        const auto atTop = as<S32>(pick((selector & 4) == 0U, a, b) << (24 - 8 * (selector & 3)));
+        return (as<U32>(atTop >> pick((selector & 8) == 0U, 24, 31)) & 0xFF) << 8 * i;
+    };
+    return byteAt(0) | byteAt(1) | byteAt(2) | byteAt(3);
+};
 
 U32 lookedUp(U32 a, U32 b, U32 c, U32 table) {
     U32 result = 0;
@@ -92,10 +89,10 @@ void logic(Decoding& d) {
     const Slot b = d.read(2, type);
     d.write(withBits(type, [&]<typename T>(T) {
         if (d.mnemonic() == "and")
-            return d.ops.apply([](T x, T y) { return x & y; }, a, b);
+            return d.ops.calculate<T, T>([](auto x, auto y) { return x & y; }, a, b);
         if (d.mnemonic() == "or")
-            return d.ops.apply([](T x, T y) { return x | y; }, a, b);
-        return d.ops.apply([](T x, T y) { return x ^ y; }, a, b);
+            return d.ops.calculate<T, T>([](auto x, auto y) { return x | y; }, a, b);
+        return d.ops.calculate<T, T>([](auto x, auto y) { return x ^ y; }, a, b);
     }));
 }
 
@@ -125,14 +122,15 @@ void lookUp(Decoding& d) {
 
 void shiftLeft(Decoding& d) {
     const Type type = d.takeType();
-    d.write(withBits(
-        type, [&]<typename T>(T) { return d.ops.apply<&shiftedLeft<T>>(d.read(1, type), d.read(2, Type::U32)); }));
+    d.write(withBits(type, [&]<typename T>(T) {
+        return d.ops.calculate<T, U32>(shiftedLeft, d.read(1, type), d.read(2, Type::U32));
+    }));
 }
 
 void shiftRight(Decoding& d) {
     const Type type = d.takeType();
     d.write(withInteger(type, [&]<typename T>(T) {
-        return d.ops.apply<&shiftedRight<T>>(d.readExtended(1, type), d.read(2, Type::U32));
+        return d.ops.calculate<T, U32>(shiftedRight, d.readExtended(1, type), d.read(2, Type::U32));
     }));
 }
 
@@ -140,13 +138,14 @@ void funnelShift(Decoding& d) {
     const Type type = d.takeType();
     const bool isLeft = d.requireOneOf({"l", "r"}) == 0;
     const Slot count = d.requireOneOf({"wrap", "clamp"}) == 0
-                           ? d.ops.apply([](U32 n) { return n & 31; }, d.read(3, type))
-                           : d.ops.apply([](U32 n) { return std::min(n, 32U); }, d.read(3, type));
-    const auto left = [](U32 low, U32 high, U32 n) { return shiftedLeft(high, n) | shiftedRight(low, 32 - n); };
-    const auto right = [](U32 low, U32 high, U32 n) { return shiftedLeft(high, 32 - n) | shiftedRight(low, n); };
+                           ? d.ops.calculate<U32>([](auto n) { return n & 31; }, d.read(3, type))
+                           : d.ops.calculate<U32>([](auto n) { return lesser(n, 32U); }, d.read(3, type));
+    const auto left = [](auto low, auto high, auto n) { return shiftedLeft(high, n) | shiftedRight(low, 32 - n); };
+    const auto right = [](auto low, auto high, auto n) { return shiftedLeft(high, 32 - n) | shiftedRight(low, n); };
     const Slot a = d.read(1, type);
     const Slot b = d.read(2, type);
-    d.write(isLeft ? d.ops.apply(left, a, b, count) : d.ops.apply(right, a, b, count));
+    d.write(isLeft ? d.ops.calculate<U32, U32, U32>(left, a, b, count)
+                   : d.ops.calculate<U32, U32, U32>(right, a, b, count));
 }
 
 void countOrReverse(Decoding& d) {
@@ -154,7 +153,7 @@ void countOrReverse(Decoding& d) {
     const Slot a = d.read(1, type);
     d.write(withBits(type, [&]<typename T>(T) {
         if (d.mnemonic() == "popc")
-            return d.ops.apply([](T x) -> U32 { return std::popcount(x); }, a);
+            return d.ops.calculate<T>([](auto x) { return as<U32>(popcount(x)); }, a);
         if (d.mnemonic() == "clz")
             return d.ops.applyPlain([](T x) -> U32 { return std::countl_zero(x); }, a);
         return d.ops.applyPlain<&reversed<T>>(a);
@@ -219,7 +218,7 @@ void permute(Decoding& d) {
         selectors = d.ops.applyPlain([](U64 sets, U32 c) { return static_cast<U32>(sets >> 16 * (c & 3)); },
                                      d.ops.constant(modes[*mode], true), selectors);
     }
-    d.write(d.ops.apply<&permutedBytes>(d.read(1, type), d.read(2, type), selectors));
+    d.write(d.ops.calculate<U32, U32, U32>(permutedBytes, d.read(1, type), d.read(2, type), selectors));
 }
 
 constexpr auto rules = std::to_array<Rule>({

@@ -60,15 +60,17 @@ Slot compare(Builder& ops, const Comparison& comparison, Slot a, Slot b) {
     const Slot flip = ops.constant(truth(comparison.negates));
     if constexpr (std::is_floating_point_v<T>) {
         if (comparison.relation == LessOrEqual)
-            return ops.apply([](T x, T y, U32 f) { return truth(x <= y) ^ f; }, a, b, flip);
+            return ops.calculate<T, T, U32>([](auto x, auto y, auto f) { return truth(x <= y) ^ f; }, a, b, flip);
         if (comparison.relation == LessOrGreater)
-            return ops.apply([](T x, T y, U32 f) { return truth(std::islessgreater(x, y)) ^ f; }, a, b, flip);
+            return ops.calculate<T, T, U32>([](auto x, auto y, auto f) { return truth(islessgreater(x, y)) ^ f; }, a, b,
+                                            flip);
         if (comparison.relation == Ordered)
-            return ops.apply([](T x, T y, U32 f) { return truth(!std::isunordered(x, y)) ^ f; }, a, b, flip);
+            return ops.calculate<T, T, U32>([](auto x, auto y, auto f) { return truth(!isunordered(x, y)) ^ f; }, a, b,
+                                            flip);
     }
     if (comparison.relation == Less)
-        return ops.apply([](T x, T y, U32 f) { return truth(x < y) ^ f; }, a, b, flip);
-    return ops.apply([](T x, T y, U32 f) { return truth(x == y) ^ f; }, a, b, flip);
+        return ops.calculate<T, T, U32>([](auto x, auto y, auto f) { return truth(x < y) ^ f; }, a, b, flip);
+    return ops.calculate<T, T, U32>([](auto x, auto y, auto f) { return truth(x == y) ^ f; }, a, b, flip);
 }
 
 /// One answer for each element of the sources.
@@ -100,16 +102,14 @@ void combineWithThird(Decoding& d, std::vector<Slot>& answers) {
         return;
     const Slot third = d.read(3, Type::Pred);
     for (Slot& answer : answers)
-        answer = d.ops.apply([](U32 a, U32 c, U32 how) { return how == 0   ? a & c
-                                                                : how == 1 ? a | c
-                                                                           : a ^ c; }, answer,
-                             third, d.ops.constant(*operation));
+        answer = d.ops.calculate<U32, U32, U32>(
+            [](auto a, auto c, auto how) { return pick(how == 0U, a & c, pick(how == 1U, a | c, a ^ c)); }, answer,
+            third, d.ops.constant(*operation));
 }
 
 Slot choose(Builder& ops, Slot a, Slot b, Slot predicate) {
     return withBits(a.wide ? Type::B64 : Type::B32, [&]<typename T>(T) {
-        const auto meaning = [](T x, T y, S32 p) { return (x & static_cast<T>(p)) | (y & ~static_cast<T>(p)); };
-        return ops.apply(meaning, a, b, predicate);
+        return ops.calculate<T, T, S32>([](auto x, auto y, auto p) { return pick(p < 0, x, y); }, a, b, predicate);
     });
 }
 

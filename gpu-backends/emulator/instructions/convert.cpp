@@ -9,17 +9,17 @@
 namespace leeway::emulator {
 namespace {
 
-template <typename To, typename From>
-To truncatedToInteger(From value) {
+template <typename To>
+constexpr auto truncatedToInteger = []<typename Value>(Value value) {
+    using From = ScalarOf<Value>;
     using Limits = std::numeric_limits<To>;
     constexpr auto lowest = static_cast<From>(Limits::min());
     constexpr From tooHigh = static_cast<From>(To{1} << (Limits::digits - 1)) * 2;
     constexpr To ofNan = sizeof(To) == 8 || sizeof(From) == 8 ? static_cast<To>(signBit<To>) : 0;
-    const From above = value > lowest ? value : lowest;
-    const auto inRange = static_cast<To>(above < tooHigh ? above : 0);
-    const To saturated = value >= tooHigh ? Limits::max() : inRange;
-    return std::isnan(value) ? ofNan : saturated;
-}
+    const Value above = pick(value > lowest, value, lowest);
+    const auto inRange = as<To>(pick(above < tooHigh, above, 0));
+    return pick(isnan(value), ofNan, pick(value >= tooHigh, Limits::max(), inRange));
+};
 
 /// Keeps a trace of the bits that a double drops, so that rounding it further is right.
 template <typename T>
@@ -48,10 +48,10 @@ Slot clampTo(Builder& ops, Type to, Slot value, Type from) {
 Slot roundToWhole(Decoding& d, Slot value, std::size_t direction) {
     return withFloat(value.wide ? Type::F64 : Type::F32, [&]<typename T>(T) {
         switch (static_cast<Rounding>(direction)) {
-        case Rounding::Zero: return d.ops.apply([](T x) { return canonical(std::trunc(x)); }, value);
-        case Rounding::Down: return d.ops.apply([](T x) { return canonical(std::floor(x)); }, value);
-        case Rounding::Up: return d.ops.apply([](T x) { return canonical(std::ceil(x)); }, value);
-        default: return d.ops.apply([](T x) { return canonical(std::rint(x)); }, value);
+        case Rounding::Zero: return d.ops.calculate<T>([](auto x) { return canonical(trunc(x)); }, value);
+        case Rounding::Down: return d.ops.calculate<T>([](auto x) { return canonical(floor(x)); }, value);
+        case Rounding::Up: return d.ops.calculate<T>([](auto x) { return canonical(ceil(x)); }, value);
+        default: return d.ops.calculate<T>([](auto x) { return canonical(rint(x)); }, value);
         }
     });
 }
@@ -107,8 +107,8 @@ private:
         if (static_cast<Rounding>(*m_whole) != Rounding::Zero)
             value = roundToWhole(m_d, value, *m_whole);
         const Slot result = withInteger(m_to, [&]<typename To>(To) {
-            return value.wide ? m_ops.apply<&truncatedToInteger<To, double>>(value)
-                              : m_ops.apply<&truncatedToInteger<To, float>>(value);
+            return value.wide ? m_ops.calculate<double>(truncatedToInteger<To>, value)
+                              : m_ops.calculate<float>(truncatedToInteger<To>, value);
         });
         if (ptx::bitsOf(m_to) >= 32)
             return result;
@@ -127,7 +127,8 @@ private:
         return saturateIf(m_ops, m_saturates, withInteger(m_from, [&]<typename From>(From) {
                               return withFloat(m_to, [&]<typename To>(To) {
                                   // Some hosts convert by subtracting, which gives -0 when rounding down.
-                                  return m_ops.apply([](From x) { return x == 0 ? To{0} : static_cast<To>(x); }, value);
+                                  return m_ops.calculate<From>(
+                                      [](auto x) { return pick(x == From{0}, To{0}, as<To>(x)); }, value);
                               });
                           }));
     }
@@ -137,7 +138,7 @@ private:
             value = roundToWhole(m_d, value, *m_whole);
         value = saturateIf(m_ops, m_saturates, value);
         if (m_clampsAtZero)
-            value = m_ops.apply([](float x) { return x <= 0 ? 0 : x; }, value);
+            value = m_ops.calculate<float>(rectified, value);
         if (m_to == Type::F64)
             return value.wide ? value : widened(value);
         if (m_to == Type::F32)
@@ -158,17 +159,18 @@ private:
     }
 
     Slot canonicalUnlessCopied(Slot value) {
-        return m_from == Type::F16 || m_flushes ? m_ops.apply<&canonical<float>>(value) : value;
+        return m_from == Type::F16 || m_flushes ? m_ops.calculate<float>([](auto x) { return canonical(x); }, value)
+                                                : value;
     }
 
     // Between f32 and f64, hosts and cards alike keep a NaN's sign and payload.
     Slot widened(Slot value) {
-        return m_ops.apply([](float x) { return double{x}; }, value);
+        return m_ops.calculate<float>([](auto x) { return as<double>(x); }, value);
     }
 
     Slot narrowed(Slot value) {
         const RoundingScope scope(m_ops, m_rounding);
-        return m_ops.apply([](double x) { return static_cast<float>(x); }, value);
+        return m_ops.calculate<double>([](auto x) { return as<float>(x); }, value);
     }
 
     Decoding& m_d;

@@ -13,17 +13,25 @@ void setRounding(const Op& op, std::byte* /*registers*/, Machine& /*machine*/) {
     std::fesetround(modes[op.immediate]);
 }
 
+void emitRounding(Builder& ops, Rounding rounding) {
+    Op& op = ops.emit(&setRounding);
+    op.kind = Op::Kind::Rounding;
+    op.immediate = static_cast<U64>(rounding);
+}
+
 bool scalesWithFirstSource(std::string_view mnemonic) {
     return mnemonic == "mul" || mnemonic == "fma" || mnemonic == "mad" || mnemonic == "div";
 }
 
 /// `.ftz` rounds as if there were no least exponent, and then flushes. So a result that became normal only by the
 /// coarser rounding of subnormals is flushed too, and the same operation at twice the scale tells which those are.
-float zeroIfRoundedUpToNormal(float result, float doubled) {
-    constexpr U32 least = 0x00800000;
-    const bool wasTiny = bitsOf(std::abs(result)) == least && bitsOf(std::abs(doubled)) < 2 * least;
-    return std::bit_cast<float>(bitsOf(result) ^ (wasTiny ? least : 0));
-}
+constexpr auto zeroIfRoundedUpToNormal = [](auto result, auto doubled) {
+    const U32 least = 0x00800000;
+    const auto wasTiny = bitsOf(abs(result)) == least && bitsOf(abs(doubled)) < 2 * least;
+    return bitCast<float>(bitsOf(result) ^ pick(wasTiny, least, 0U));
+};
+
+constexpr auto magnitudeOf = [](auto x) { return abs(x); };
 
 /// Reads the sources, has `rule` compute from them, and writes the result, with the modifiers that all share.
 template <std::size_t Count, typename Rule>
@@ -43,41 +51,70 @@ void arithmetic(Decoding& d, Rule rule) {
         result = compute();
         if (flushes && type == Type::F32 && scalesWithFirstSource(d.mnemonic())) {
             for (std::size_t i = 0; i < Count; i += 2)
-                sources[i] = d.ops.apply([](float x) { return x + x; }, sources[i]);
-            result = d.ops.apply<&zeroIfRoundedUpToNormal>(result, compute());
+                sources[i] = d.ops.calculate<float>([](auto x) { return x + x; }, sources[i]);
+            result = d.ops.calculate<float, float>(zeroIfRoundedUpToNormal, result, compute());
         }
     }
     d.write(saturateIf(d.ops, d.take("sat"), flushIf(d.ops, flushes, result)));
 }
 
 void add(Decoding& d) {
-    arithmetic<2>(
-        d, [&]<typename T>(T, Slot a, Slot b) { return d.ops.apply([](T x, T y) { return canonical(x + y); }, a, b); });
+    arithmetic<2>(d, [&]<typename T>(T, Slot a, Slot b) {
+        return d.ops.calculate<T, T>([](auto x, auto y) { return canonical(x + y); }, a, b);
+    });
 }
 
 void subtract(Decoding& d) {
-    arithmetic<2>(
-        d, [&]<typename T>(T, Slot a, Slot b) { return d.ops.apply([](T x, T y) { return canonical(x - y); }, a, b); });
+    arithmetic<2>(d, [&]<typename T>(T, Slot a, Slot b) {
+        return d.ops.calculate<T, T>([](auto x, auto y) { return canonical(x - y); }, a, b);
+    });
 }
 
 void multiply(Decoding& d) {
-    arithmetic<2>(
-        d, [&]<typename T>(T, Slot a, Slot b) { return d.ops.apply([](T x, T y) { return canonical(x * y); }, a, b); });
+    arithmetic<2>(d, [&]<typename T>(T, Slot a, Slot b) {
+        return d.ops.calculate<T, T>([](auto x, auto y) { return canonical(x * y); }, a, b);
+    });
 }
 
 /// Every expf has one of these, and to switch the host's rounding would take longer than all the rest of it.
 /// It is the negative of the negative rounded up, which gets the sign of a zero right.
-float fmaRoundedDown(float a, float b, float c) {
+constexpr auto fmaRoundedDown = [](auto a, auto b, auto c) {
     const auto [nearest, excess] = fmaWithExcess(-a, b, -c);
-    const U32 upward = static_cast<S32>(bitsOf(nearest)) >> 31 | 1;
-    return canonical(-std::bit_cast<float>(bitsOf(nearest) + (excess > 0 ? upward : 0)));
+    const auto upward = as<S32>(bitsOf(nearest)) >> 31 | 1;
+    return canonical(-bitCast<float>(bitsOf(nearest) + pick(excess > 0, upward, 0)));
+};
+
+/// The same where the product is positive and less than c. The result is then within a factor of two of c, so their
+/// difference is exact, and a second fma has the sign of the excess. A factor of at least 1 keeps that from
+/// underflowing.
+constexpr auto smallFmaRoundedDown = [](auto a, auto b, auto c) {
+    const auto nearest = fma(a, b, c);
+    return bitCast<float>(bitsOf(nearest) + truth(fma(a, b, c - nearest) < 0));
+};
+
+/// As in expf, which saturates the first source and has numbers for the others.
+bool hasSmallProduct(Decoding& d) {
+    const auto literal = [&](std::size_t index) {
+        const ptx::Instruction* writer = d.soleWriterOf(d.operand(index));
+        const bool isMoved = writer && writer->opcode == "mov.f32" && writer->operands.size() == 2;
+        const ptx::Operand& operand = isMoved ? writer->operands[1] : d.operand(index);
+        return operand.kind == ptx::Operand::Kind::Float32 ? std::bit_cast<float>(static_cast<U32>(operand.value)) : 0;
+    };
+    const ptx::Instruction* first = d.soleWriterOf(d.operand(1));
+    return first && first->mnemonic() == "cvt" && first->has("sat") && first->opcode.ends_with(".f32.f32") &&
+           literal(2) >= 1 && literal(2) < literal(3) && literal(3) < 0x1p100F;
 }
 
 void multiplyAdd(Decoding& d) {
-    if (d.nextType() == Type::F32 && d.take("rm"))
-        return arithmetic<3>(d, [&](auto, Slot a, Slot b, Slot c) { return d.ops.apply<&fmaRoundedDown>(a, b, c); });
+    if (d.nextType() == Type::F32 && d.take("rm")) {
+        const bool isSmall = hasSmallProduct(d);
+        return arithmetic<3>(d, [&](auto, Slot a, Slot b, Slot c) {
+            return isSmall ? d.ops.calculate<float, float, float>(smallFmaRoundedDown, a, b, c)
+                           : d.ops.calculate<float, float, float>(fmaRoundedDown, a, b, c);
+        });
+    }
     arithmetic<3>(d, [&]<typename T>(T, Slot a, Slot b, Slot c) {
-        return d.ops.apply([](T x, T y, T z) { return canonical(std::fma(x, y, z)); }, a, b, c);
+        return d.ops.calculate<T, T, T>([](auto x, auto y, auto z) { return canonical(fma(x, y, z)); }, a, b, c);
     });
 }
 
@@ -86,9 +123,9 @@ void divide(Decoding& d) {
     arithmetic<2>(d, [&]<typename T>(T, Slot a, Slot b) {
         // The reciprocal of a divisor above 2^126 is flushed to zero.
         if (isApproximate)
-            return d.ops.apply(
-                [](float x, float y) { return canonical(std::abs(y) > 0x1p126F ? x * flushed(1 / y) : x / y); }, a, b);
-        return d.ops.apply([](T x, T y) { return canonical(x / y); }, a, b);
+            return d.ops.calculate<float, float>(
+                [](auto x, auto y) { return canonical(pick(abs(y) > 0x1p126F, x * copysign(0.0F, y), x / y)); }, a, b);
+        return d.ops.calculate<T, T>([](auto x, auto y) { return canonical(x / y); }, a, b);
     });
 }
 
@@ -96,26 +133,26 @@ void divide(Decoding& d) {
 Slot upperWordIf(Decoding& d, Slot value) {
     if (!value.wide || !d.has("approx") || !d.has("ftz"))
         return value;
-    return d.ops.apply([](U64 x) { return x >> 32 << 32; }, value);
+    return d.ops.calculate<U64>([](auto x) { return x >> 32 << 32; }, value);
 }
 
 void reciprocal(Decoding& d) {
     d.take("approx");
     arithmetic<1>(d, [&]<typename T>(T, Slot a) {
-        return upperWordIf(d, d.ops.apply([](T x) { return canonical(1 / x); }, upperWordIf(d, a)));
+        return upperWordIf(d, d.ops.calculate<T>([](auto x) { return canonical(1 / x); }, upperWordIf(d, a)));
     });
 }
 
 void squareRoot(Decoding& d) {
     d.take("approx");
-    arithmetic<1>(d,
-                  [&]<typename T>(T, Slot a) { return d.ops.apply([](T x) { return canonical(std::sqrt(x)); }, a); });
+    arithmetic<1>(
+        d, [&]<typename T>(T, Slot a) { return d.ops.calculate<T>([](auto x) { return canonical(sqrt(x)); }, a); });
 }
 
 void reciprocalRoot(Decoding& d) {
     d.take("approx");
     arithmetic<1>(d, [&]<typename T>(T, Slot a) {
-        return upperWordIf(d, d.ops.apply([](T x) { return canonical(1 / std::sqrt(x)); }, upperWordIf(d, a)));
+        return upperWordIf(d, d.ops.calculate<T>([](auto x) { return canonical(1 / sqrt(x)); }, upperWordIf(d, a)));
     });
 }
 
@@ -124,7 +161,7 @@ void transcendental(Decoding& d) {
     d.requireOneOf({"approx"});
     arithmetic<1>(d, [&](auto, Slot a) {
         if (d.mnemonic() == "ex2")
-            return d.ops.apply<&powerOfTwo>(a);
+            return d.ops.calculate<float>(powerOfTwo, a);
         if (d.mnemonic() == "lg2")
             return d.ops.applyPlain([](float x) { return canonical<float>(std::log2(double{x})); }, a);
         if (d.mnemonic() == "sin")
@@ -136,16 +173,18 @@ void transcendental(Decoding& d) {
 }
 
 void absolute(Decoding& d) {
-    arithmetic<1>(d, [&]<typename T>(T, Slot a) { return d.ops.apply([](T x) { return canonical(std::abs(x)); }, a); });
+    arithmetic<1>(
+        d, [&]<typename T>(T, Slot a) { return d.ops.calculate<T>([](auto x) { return canonical(abs(x)); }, a); });
 }
 
 void negate(Decoding& d) {
-    arithmetic<1>(d, [&]<typename T>(T, Slot a) { return d.ops.apply([](T x) { return canonical(-x); }, a); });
+    arithmetic<1>(d,
+                  [&]<typename T>(T, Slot a) { return d.ops.calculate<T>([](auto x) { return canonical(-x); }, a); });
 }
 
 void copySign(Decoding& d) {
     arithmetic<2>(d, [&]<typename T>(T, Slot a, Slot b) {
-        return d.ops.apply([](T sign, T magnitude) { return std::copysign(magnitude, sign); }, a, b);
+        return d.ops.calculate<T, T>([](auto sign, auto magnitude) { return copysign(magnitude, sign); }, a, b);
     });
 }
 
@@ -203,40 +242,40 @@ constexpr auto rules = std::to_array<Rule>({
 RoundingScope::RoundingScope(Builder& ops, std::optional<Rounding> rounding)
     : m_ops(ops), m_isDirected(rounding.value_or(Rounding::Nearest) != Rounding::Nearest) {
     if (m_isDirected)
-        m_ops.emit(&setRounding).immediate = static_cast<U64>(*rounding);
+        emitRounding(m_ops, *rounding);
 }
 
 RoundingScope::~RoundingScope() {
     if (m_isDirected)
-        m_ops.emit(&setRounding).immediate = static_cast<U64>(Rounding::Nearest);
+        emitRounding(m_ops, Rounding::Nearest);
 }
 
 Slot flushIf(Builder& ops, bool flushes, Slot value) {
     if (!flushes)
         return value;
-    return value.wide ? ops.apply<&flushed<double>>(value) : ops.apply<&flushed<float>>(value);
+    const auto meaning = [](auto x) { return flushed(x); };
+    return value.wide ? ops.calculate<double>(meaning, value) : ops.calculate<float>(meaning, value);
 }
 
 Slot saturateIf(Builder& ops, bool saturates, Slot value) {
     if (!saturates)
         return value;
-    return value.wide ? ops.apply<&saturated<double>>(value) : ops.apply<&saturated<float>>(value);
+    const auto meaning = [](auto x) { return saturated(x); };
+    return value.wide ? ops.calculate<double>(meaning, value) : ops.calculate<float>(meaning, value);
 }
 
 Slot emitExtreme(Decoding& d, Slot a, Slot b) {
     const auto plain = [&](Slot x, Slot y) {
         return withFloat(x.wide ? Type::F64 : Type::F32, [&]<typename T>(T) {
-            return d.mnemonic() == "max" ? d.ops.apply<&extremeOf<T, true>>(x, y)
-                                         : d.ops.apply<&extremeOf<T, false>>(x, y);
+            return d.mnemonic() == "max" ? d.ops.calculate<T, T>(extremeOf<true>, x, y)
+                                         : d.ops.calculate<T, T>(extremeOf<false>, x, y);
         });
     };
     Slot result;
     if (d.has("xorsign")) {
-        const auto magnitude = [&](Slot x) { return d.ops.apply([](float v) { return std::abs(v); }, x); };
-        const auto withSigns = [](float v, U32 x, U32 y) {
-            return canonical(std::copysign(v, std::bit_cast<float>(x ^ y)));
-        };
-        result = d.ops.apply(withSigns, plain(magnitude(a), magnitude(b)), a, b);
+        const auto magnitude = [&](Slot x) { return d.ops.calculate<float>(magnitudeOf, x); };
+        const auto withSigns = [](auto v, auto x, auto y) { return canonical(copysign(v, bitCast<float>(x ^ y))); };
+        result = d.ops.calculate<float, U32, U32>(withSigns, plain(magnitude(a), magnitude(b)), a, b);
         d.take("xorsign");
         d.take("abs");
     } else {
@@ -245,8 +284,8 @@ Slot emitExtreme(Decoding& d, Slot a, Slot b) {
     if (!d.has("NaN"))
         return result;
     d.take("NaN");
-    return d.ops.apply([](float v, float x, float y) { return canonical(std::isunordered(x, y) ? x + y : v); }, result,
-                       a, b);
+    return d.ops.calculate<float, float, float>(
+        [](auto v, auto x, auto y) { return canonical(pick(isunordered(x, y), x + y, v)); }, result, a, b);
 }
 
 Rules floatRules() {

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the floating-point families share. All of it is free of branches once inlined, so that it vectorises.
+// What the floating-point families share. All of it is free of branches once inlined, so that it vectorises, and it
+// takes numbers or terms.
 
 #include "gpu-backends/emulator/decode/decoding.h"
 
@@ -14,89 +15,95 @@ template <typename T>
 inline constexpr WordOf<T> signBit = WordOf<T>{1} << (8 * sizeof(T) - 1);
 
 template <typename T>
-[[nodiscard]] WordOf<T> bitsOf(T value) {
-    return std::bit_cast<WordOf<T>>(value);
+[[nodiscard]] auto bitsOf(T value) {
+    return bitCast<WordOf<ScalarOf<T>>>(value);
 }
 
 /// The NaN that a card's arithmetic makes. Hosts differ in theirs, so every result passes through this.
 template <typename T>
 [[nodiscard]] T canonical(T value) {
-    const auto nan = static_cast<WordOf<T>>(sizeof(T) == 4 ? 0x7FFFFFFF : 0xFFF8000000000000);
-    return std::bit_cast<T>(value != value ? nan : bitsOf(value)); // NOLINT(misc-redundant-expression)
+    using Real = ScalarOf<T>;
+    const auto nan = static_cast<WordOf<Real>>(sizeof(Real) == 4 ? 0x7FFFFFFF : 0xFFF8000000000000);
+    return upToNan(value, bitCast<Real>(pick(isnan(value), nan, bitsOf(value))));
 }
 
 /// `.ftz`
 template <typename T>
 [[nodiscard]] T flushed(T value) {
-    return std::bit_cast<T>(std::abs(value) < std::numeric_limits<T>::min() ? bitsOf(value) & signBit<T>
-                                                                            : bitsOf(value));
+    using Real = ScalarOf<T>;
+    return bitCast<Real>(
+        pick(abs(value) < std::numeric_limits<Real>::min(), bitsOf(value) & signBit<Real>, bitsOf(value)));
 }
 
 /// `.sat`
 template <typename T>
 [[nodiscard]] T saturated(T value) {
-    const T positive = value > 0 ? value : 0;
-    return positive < 1 ? positive : 1;
+    const T positive = pick(value > 0, value, 0);
+    return pick(positive < 1, positive, 1);
 }
+
+/// `.relu`
+inline constexpr auto rectified = [](auto value) { return pick(value <= 0, 0, value); };
 
 /// A number beats a NaN, and -0 is less than +0.
-template <typename T, bool IsMax>
-[[nodiscard]] T extremeOf(T a, T b) {
-    const WordOf<T> tie = IsMax ? bitsOf(a) & bitsOf(b) : bitsOf(a) | bitsOf(b);
-    const T ordered = (IsMax ? a > b : a < b) ? a : b;
-    const T chosen = std::isnan(b) ? a : ordered;
-    return canonical(std::bit_cast<T>(a == b ? tie : bitsOf(chosen)));
-}
+template <bool IsMax>
+inline constexpr auto extremeOf = []<typename T>(T a, T b) {
+    const auto tie = IsMax ? bitsOf(a) & bitsOf(b) : bitsOf(a) | bitsOf(b);
+    const T ordered = pick(IsMax ? a > b : a < b, a, b);
+    const T chosen = pick(isnan(b), a, ordered);
+    return canonical(bitCast<ScalarOf<T>>(pick(a == b, tie, bitsOf(chosen))));
+};
 
 /// The low 16 bits as an f16.
-[[nodiscard]] inline float fromHalf(U32 bits) {
-    const U32 magnitude = (bits & 0x7FFF) << 13;
-    const U32 subnormal = bitsOf(std::bit_cast<float>(magnitude + (113U << 23)) - 0x1p-14F);
-    const U32 normal = magnitude + (magnitude >= 0x0F800000 ? 224U << 23 : 112U << 23);
-    return std::bit_cast<float>((magnitude < 0x00800000 ? subnormal : normal) | (bits & 0x8000) << 16);
-}
+inline constexpr auto fromHalf = [](auto word) {
+    const auto bits = as<U32>(word);
+    const auto magnitude = (bits & 0x7FFF) << 13;
+    const auto subnormal = bitsOf(bitCast<float>(magnitude + (113U << 23)) - 0x1p-14F);
+    const auto normal = magnitude + pick(magnitude >= 0x0F800000U, 224U << 23, 112U << 23);
+    return bitCast<float>(pick(magnitude < 0x00800000U, subnormal, normal) | (bits & 0x8000) << 16);
+};
 
-/// Rounds to nearest even.
-[[nodiscard]] inline U32 toHalf(float value) {
-    const U32 magnitude = bitsOf(value) & 0x7FFFFFFF;
+/// Rounds an f32 to nearest even.
+inline constexpr auto toHalf = [](auto value) {
+    const auto magnitude = bitsOf(value) & 0x7FFFFFFF;
     // Beside 0.5, a float's last place is that of a subnormal f16, so the addition does the rounding.
-    const U32 subnormal = bitsOf(std::abs(value) + 0.5F) - bitsOf(0.5F);
-    const U32 normal = (magnitude - (112U << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13;
-    const U32 rounded = magnitude < 113U << 23 ? subnormal : normal < 0x7C00 ? normal : 0x7C00;
-    return magnitude > 0x7F800000 ? 0x7FFF : rounded | (bitsOf(value) >> 16 & 0x8000);
-}
+    const auto subnormal = bitsOf(abs(value) + 0.5F) - bitsOf(0.5F);
+    const auto normal = (magnitude - (112U << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13;
+    const auto rounded = pick(magnitude < 113U << 23, subnormal, lesser(normal, 0x7C00U));
+    return pick(magnitude > 0x7F800000U, 0x7FFFU, rounded | (bitsOf(value) >> 16 & 0x8000));
+};
 
-[[nodiscard]] inline float fromBfloat(U32 bits) {
-    return std::bit_cast<float>(bits << 16);
-}
+inline constexpr auto fromBfloat = [](auto word) { return bitCast<float>(as<U32>(word) << 16); };
 
-[[nodiscard]] inline U32 toBfloat(float value) {
-    return std::isnan(value) ? 0x7FFF : (bitsOf(value) + 0x7FFF + (bitsOf(value) >> 16 & 1)) >> 16;
-}
+inline constexpr auto toBfloat = [](auto value) {
+    return pick(isnan(value), 0x7FFFU, (bitsOf(value) + 0x7FFF + (bitsOf(value) >> 16 & 1)) >> 16);
+};
 
 /// 2^x to within a unit in the last place: the Taylor series about the nearest integer.
-[[nodiscard]] inline float powerOfTwo(float x) {
-    const float bounded = std::copysign(std::bit_cast<float>(std::min(bitsOf(std::abs(x)), bitsOf(160.0F))), x);
-    const float whole = std::rint(bounded);
-    const float part = bounded - whole;
-    float sum = std::fma(1.5252733804e-5F, part, 1.5403530393e-4F);
-    sum = std::fma(std::fma(sum, part, 1.3333558146e-3F), part, 9.6181291076e-3F);
-    sum = std::fma(std::fma(sum, part, 5.5504108665e-2F), part, 0.24022650696F);
-    sum = std::fma(std::fma(sum, part, 0.69314718056F), part, 1.0F);
-    const auto exponent = static_cast<S32>(whole);
-    const auto scale = [](S32 power) { return std::bit_cast<float>((power + 127) << 23); };
-    const float result = sum * scale(exponent >> 1) * scale(exponent - (exponent >> 1));
-    return canonical(std::bit_cast<float>(bitsOf(result) | truth(std::isnan(x))));
-}
+inline constexpr auto powerOfTwo = [](auto x) {
+    const auto bounded = copysign(bitCast<float>(lesser(bitsOf(abs(x)), bitsOf(160.0F))), x);
+    const auto whole = rint(bounded);
+    const auto part = bounded - whole;
+    auto sum = fma(1.5252733804e-5F, part, 1.5403530393e-4F);
+    sum = fma(fma(sum, part, 1.3333558146e-3F), part, 9.6181291076e-3F);
+    sum = fma(fma(sum, part, 5.5504108665e-2F), part, 0.24022650696F);
+    sum = fma(fma(sum, part, 0.69314718056F), part, 1.0F);
+    const auto exponent = as<S32>(whole);
+    const auto scale = [](auto power) { return bitCast<float>((power + 127) << 23); };
+    const auto result = sum * scale(exponent >> 1) * scale(exponent - (exponent >> 1));
+    return canonical(bitCast<float>(bitsOf(result) | truth(isnan(x))));
+};
 
-/// a × b + c to within a unit in the last place, and a number with the sign of what the exact value has beyond that.
-[[nodiscard]] inline std::pair<float, double> fmaWithExcess(float a, float b, float c) {
-    const double product = double{a} * b;
-    const double sum = product + c;
-    const double addend = sum - product;
-    const double lost = (product - (sum - addend)) + (c - addend);
-    const auto nearest = static_cast<float>(sum);
-    return {nearest, (sum - nearest) + lost};
+/// a × b + c of f32s to within a unit in the last place, and an f64 with the sign of what the exact value has beyond
+/// that.
+template <typename T>
+[[nodiscard]] auto fmaWithExcess(T a, T b, T c) {
+    const auto product = as<double>(a) * b;
+    const auto sum = product + c;
+    const auto addend = sum - product;
+    const auto lost = (product - (sum - addend)) + (c - addend);
+    const auto nearest = as<float>(sum);
+    return std::pair{nearest, (sum - nearest) + lost};
 }
 
 /// Makes the host round the ops that are emitted during its life in another direction than to nearest.

@@ -15,26 +15,27 @@ template <typename T>
 using Doubled = std::conditional_t<sizeof(T) == 4, std::conditional_t<std::is_signed_v<T>, S64, U64>,
                                    std::conditional_t<std::is_signed_v<T>, S128, U128>>;
 
-template <typename T>
-T highProduct(T a, T b) {
-    return static_cast<T>(Doubled<T>{a} * b >> 8 * sizeof(T));
+template <typename Value>
+Value highProduct(Value a, Value b) {
+    using T = ScalarOf<Value>;
+    return as<T>(as<Doubled<T>>(a) * b >> 8 * sizeof(T));
 }
 
 /// PTX leaves division by zero to the card, which gives all ones.
-template <typename T>
-T quotient(T a, T b) {
-    const bool overflows = std::is_signed_v<T> && b == T(-1) && a == std::numeric_limits<T>::min();
-    const T divisor = b == 0 || overflows ? 1 : b;
+template <typename Value>
+Value quotient(Value a, Value b) {
+    using T = ScalarOf<Value>;
+    const auto overflows = std::is_signed_v<T> && b == T(-1) && a == std::numeric_limits<T>::min();
+    const Value divisor = pick(b == T{0} || overflows, T{1}, b);
     // A double holds every 32-bit quotient closely enough, and divides in vectors.
     using Exact = std::conditional_t<sizeof(T) == 4, double, T>;
-    const T result = static_cast<T>(static_cast<Exact>(a) / static_cast<Exact>(divisor));
-    return b == 0 ? T(-1) : result;
+    return pick(b == T{0}, T(-1), as<T>(as<Exact>(a) / as<Exact>(divisor)));
 }
 
-template <typename T>
-WordOf<T> remainder(T a, T b) {
-    using Word = WordOf<T>;
-    return b == 0 ? Word(-1) : Word(a) - Word(quotient(a, b)) * Word(b);
+template <typename Value>
+auto remainder(Value a, Value b) {
+    using Word = WordOf<ScalarOf<Value>>;
+    return pick(as<Word>(b) == Word{0}, Word(-1), as<Word>(a) - as<Word>(quotient(a, b)) * as<Word>(b));
 }
 
 S32 saturated(S64 value) {
@@ -60,22 +61,23 @@ Slot onSources(Decoding& d, Type type, Rule rule) {
     if (type != Type::U16x2 && type != Type::S16x2)
         return rule(type, a, b);
     const Type half = type == Type::U16x2 ? Type::U16 : Type::S16;
-    const auto upper = [&](Slot pair) { return d.extend(d.ops.apply([](U32 x) { return x >> 16; }, pair), half); };
+    const auto upper = [&](Slot pair) {
+        return d.extend(d.ops.calculate<U32>([](auto x) { return x >> 16; }, pair), half);
+    };
     const Slot low = rule(half, d.extend(a, half), d.extend(b, half));
     const Slot high = rule(half, upper(a), upper(b));
-    return d.ops.apply([](U32 l, U32 h) { return (l & 0xFFFF) | h << 16; }, low, high);
+    return d.ops.calculate<U32, U32>([](auto l, auto h) { return (l & 0xFFFF) | h << 16; }, low, high);
 }
 
 /// The carry is that of an addition. A subtraction adds the complement, so there it is set when nothing is borrowed.
 void writeSumWithCarry(Decoding& d, Type type, Slot a, Slot b, Slot carryIn) {
     const bool setsCarry = d.take("cc");
     d.write(withBits(type, [&]<typename T>(T) {
-        const Slot sum = d.ops.apply([](T x, T y, U32 c) { return T{x + y + c}; }, a, b, carryIn);
+        const Slot sum = d.ops.calculate<T, T, U32>([](auto x, auto y, auto c) { return x + y + c; }, a, b, carryIn);
         if (setsCarry)
-            d.ops.move(d.ops.carry(),
-                       d.ops.apply([](T x, T s, U32 c) -> U32 { return s < x    ? 1
-                                                                       : s == x ? c
-                                                                                : 0; }, a, sum, carryIn));
+            d.ops.move(d.ops.carry(), d.ops.calculate<T, T, U32>(
+                                          [](auto x, auto s, auto c) { return pick(s < x, 1U, pick(s == x, c, 0U)); },
+                                          a, sum, carryIn));
         return sum;
     }));
 }
@@ -106,33 +108,39 @@ void subtract(Decoding& d) {
     else if (d.take("sat"))
         d.write(d.ops.applyPlain([](S32 x, S32 y) { return saturated(S64{x} - y); }, a, b));
     else
-        d.write(withBits(type, [&]<typename T>(T) { return d.ops.apply([](T x, T y) { return x - y; }, a, b); }));
+        d.write(withBits(
+            type, [&]<typename T>(T) { return d.ops.calculate<T, T>([](auto x, auto y) { return x - y; }, a, b); }));
 }
 
 enum class Part { Low, High, Wide };
 
 template <int Shift>
 Slot widenedAndShifted(Builder& ops, Type type, Slot value) {
-    return ptx::isSigned(type) ? ops.apply([](S32 x) { return static_cast<U64>(S64{x}) << Shift; }, value)
-                               : ops.apply([](U32 x) { return U64{x} << Shift; }, value);
+    return ptx::isSigned(type) ? ops.calculate<S32>([](auto x) { return as<U64>(x) << Shift; }, value)
+                               : ops.calculate<U32>([](auto x) { return as<U64>(x) << Shift; }, value);
 }
 
 Slot product(Decoding& d, Type type, Part part) {
     const Slot a = d.readExtended(1, type);
     const Slot b = d.readExtended(2, type);
     if (part == Part::Low || ptx::bitsOf(type) < 32) {
-        const Slot low =
-            withBits(type, [&]<typename T>(T) { return d.ops.apply([](T x, T y) { return x * y; }, a, b); });
-        return part == Part::High ? d.ops.apply([](U32 x) { return x >> 16; }, low) : low;
+        const Slot low = withBits(
+            type, [&]<typename T>(T) { return d.ops.calculate<T, T>([](auto x, auto y) { return x * y; }, a, b); });
+        return part == Part::High ? d.ops.calculate<U32>([](auto x) { return x >> 16; }, low) : low;
     }
     if (part == Part::High)
-        return withInteger(type, [&]<typename T>(T) { return d.ops.apply<&highProduct<T>>(a, b); });
+        return withInteger(type, [&]<typename T>(T) {
+            if constexpr (sizeof(T) == 8)
+                return d.ops.apply<&highProduct<T>>(a, b);
+            else
+                return d.ops.calculate<T, T>([](auto x, auto y) { return highProduct(x, y); }, a, b);
+        });
     // Most of these scale an index by 4 or 8, and a shift is far cheaper in vectors.
     const ptx::Operand& factor = d.operand(2);
     if (factor.kind == ptx::Operand::Kind::Integer && (factor.value == 4 || factor.value == 8))
         return factor.value == 4 ? widenedAndShifted<2>(d.ops, type, a) : widenedAndShifted<3>(d.ops, type, a);
-    return ptx::isSigned(type) ? d.ops.apply([](S32 x, S32 y) { return S64{x} * y; }, a, b)
-                               : d.ops.apply([](U32 x, U32 y) { return U64{x} * y; }, a, b);
+    return ptx::isSigned(type) ? d.ops.calculate<S32, S32>([](auto x, auto y) { return as<S64>(x) * y; }, a, b)
+                               : d.ops.calculate<U32, U32>([](auto x, auto y) { return as<U64>(x) * y; }, a, b);
 }
 
 Slot product24(Decoding& d, Type type, Part part) {
@@ -154,8 +162,8 @@ void multiplyAdd(Decoding& d) {
     const auto part = static_cast<Part>(d.requireOneOf({"lo", "hi", "wide"}));
     const Type type = takeIntegerType(d);
     if (d.mnemonic() == "mad" && part == Part::Low && !isWide(type) && !hasCarry(d))
-        return d.write(d.ops.apply([](U32 a, U32 b, U32 c) { return a * b + c; }, d.read(1, type), d.read(2, type),
-                                   d.read(3, type)));
+        return d.write(d.ops.calculate<U32, U32, U32>([](auto a, auto b, auto c) { return a * b + c; }, d.read(1, type),
+                                                      d.read(2, type), d.read(3, type)));
     const Slot a = d.mnemonic() == "mad24" ? product24(d, type, part) : product(d, type, part);
     const Slot b = d.read(3, a.wide ? Type::B64 : Type::B32);
     if (hasCarry(d))
@@ -167,7 +175,12 @@ void multiplyAdd(Decoding& d) {
 void divide(Decoding& d) {
     d.write(onSources(d, takeIntegerType(d), [&](Type type, Slot a, Slot b) {
         return withInteger(type, [&]<typename T>(T) {
-            return d.mnemonic() == "div" ? d.ops.apply<&quotient<T>>(a, b) : d.ops.apply<&remainder<T>>(a, b);
+            if constexpr (sizeof(T) == 8)
+                return d.mnemonic() == "div" ? d.ops.apply<&quotient<T>>(a, b) : d.ops.apply<&remainder<T>>(a, b);
+            else if (d.mnemonic() == "div")
+                return d.ops.calculate<T, T>([](auto x, auto y) { return quotient(x, y); }, a, b);
+            else
+                return d.ops.calculate<T, T>([](auto x, auto y) { return remainder(x, y); }, a, b);
         });
     }));
 }
@@ -176,10 +189,11 @@ void extreme(Decoding& d) {
     const bool clampsAtZero = d.take("relu");
     d.write(onSources(d, takeIntegerType(d, true), [&](Type type, Slot a, Slot b) {
         return withInteger(type, [&]<typename T>(T) {
-            const auto larger = [](T x, T y) { return x > y ? x : y; };
-            const Slot result = d.mnemonic() == "max" ? d.ops.apply(larger, a, b)
-                                                      : d.ops.apply([](T x, T y) { return x < y ? x : y; }, a, b);
-            return clampsAtZero ? d.ops.apply(larger, result, d.ops.constant(0, result.wide)) : result;
+            const auto larger = [](auto x, auto y) { return greater(x, y); };
+            const Slot result = d.mnemonic() == "max"
+                                    ? d.ops.calculate<T, T>(larger, a, b)
+                                    : d.ops.calculate<T, T>([](auto x, auto y) { return lesser(x, y); }, a, b);
+            return clampsAtZero ? d.ops.calculate<T, T>(larger, result, d.ops.constant(0, result.wide)) : result;
         });
     }));
 }
@@ -187,13 +201,15 @@ void extreme(Decoding& d) {
 void absolute(Decoding& d) {
     const Type type = takeIntegerType(d);
     d.write(withBits(type, [&]<typename T>(T) {
-        return d.ops.apply([](T a) { return std::make_signed_t<T>(a) < 0 ? -a : a; }, d.readExtended(1, type));
+        return d.ops.calculate<T>([](auto a) { return pick(as<std::make_signed_t<T>>(a) < 0, -a, a); },
+                                  d.readExtended(1, type));
     }));
 }
 
 void negate(Decoding& d) {
     const Type type = takeIntegerType(d);
-    d.write(withBits(type, [&]<typename T>(T) { return d.ops.apply([](T a) { return -a; }, d.read(1, type)); }));
+    d.write(
+        withBits(type, [&]<typename T>(T) { return d.ops.calculate<T>([](auto a) { return -a; }, d.read(1, type)); }));
 }
 
 void sumOfDifference(Decoding& d) {

@@ -106,8 +106,11 @@ bool loadNamedParameter(Decoding& d, const Address& address, Type type) {
         return false;
     const auto direct = d.slotOf(d.operand(0), isWide(type));
     const Slot value = direct ? *direct : d.ops.temporary(isWide(type));
-    d.ops.emit(value.wide ? d.ops.vectorised<&loadParameter<U64>>() : d.ops.vectorised<&loadParameter<U32>>(), {value})
-        .immediate = address.offset;
+    Op& op = d.ops.emit(value.wide ? d.ops.vectorised<&loadParameter<U64>>() : d.ops.vectorised<&loadParameter<U32>>(),
+                        {value});
+    op.immediate = address.offset;
+    op.kind = Op::Kind::Parameter;
+    op.reads = 0;
     d.ops.forgetFootprint(value);
     if (!direct)
         d.write(d.elements(0).front(), value, ptx::isSigned(type));
@@ -155,6 +158,12 @@ Op& emitTransfer(Builder& ops, bool isLoad, int bits, const Address& address, st
                             : bits == 16 ? handlerFor<std::uint16_t>(ops, isLoad, wide)
                                          : handlerFor<std::uint8_t>(ops, isLoad, wide);
     Op& op = emitAccess(ops, handler, address, values);
+    op.kind = isLoad ? Op::Kind::Load : Op::Kind::Store;
+    op.elementBytes = static_cast<std::uint8_t>(bits / 8);
+    if (isLoad)
+        op.reads = 1;
+    else
+        op.writes = 0;
     for (const Slot value : isLoad ? values : values.first(0))
         ops.forgetFootprint(value);
     return op;

@@ -12,16 +12,17 @@ Slot pack(Builder& ops, std::span<const Slot> parts, int bits) {
     const Slot low = pack(ops, parts.first(parts.size() / 2), bits / 2);
     const Slot high = pack(ops, parts.subspan(parts.size() / 2), bits / 2);
     if (bits == 64)
-        return ops.apply([](U32 l, U32 h) { return U64{h} << 32 | l; }, low, high);
+        return ops.calculate<U32, U32>([](auto l, auto h) { return as<U64>(h) << 32 | l; }, low, high);
     return bits == 32 ? packHalves(ops, low, high)
-                      : ops.apply([](U32 l, U32 h) { return (l & 0xFF) | h << 8; }, low, high);
+                      : ops.calculate<U32, U32>([](auto l, auto h) { return (l & 0xFF) | h << 8; }, low, high);
 }
 
 Slot bitsFrom(Builder& ops, Slot whole, U32 first) {
     if (whole.wide)
         whole =
-            first < 32 ? ops.resize(whole, false) : ops.apply([](U64 x) { return static_cast<U32>(x >> 32); }, whole);
-    return first % 32 ? ops.apply([](U32 x, U32 n) { return x >> n; }, whole, ops.constant(first % 32)) : whole;
+            first < 32 ? ops.resize(whole, false) : ops.calculate<U64>([](auto x) { return as<U32>(x >> 32); }, whole);
+    return first % 32 ? ops.calculate<U32, U32>([](auto x, auto n) { return x >> n; }, whole, ops.constant(first % 32))
+                      : whole;
 }
 
 void move(Decoding& d) {

@@ -43,7 +43,9 @@ public:
     template <typename Word = U32, typename Meaning>
     Slot apply(Meaning /*meaning*/, Slot a = {}, Slot b = {}) {
         const Slot result = m_ops.temporary(false);
-        m_ops.emit(&runAcrossLanes<Word, Meaning>, {result, m_exchange, m_members, a, b});
+        Op& op = m_ops.emit(&runAcrossLanes<Word, Meaning>, {result, m_exchange, m_members, a, b});
+        op.reads = 0b11110;
+        op.writes = 1;
         return result;
     }
 
@@ -58,24 +60,24 @@ private:
 enum class ShuffleMode : U32 { Up, Down, Butterfly, Index };
 
 /// The lane to read, with the top bit set if it is within the limits.
-U32 shuffleSource(S32 lane, S32 b, S32 c, U32 mode) {
+constexpr auto shuffleSource = [](auto lane, auto b, auto c, auto mode) {
     using enum ShuffleMode;
-    const auto how = static_cast<ShuffleMode>(mode);
-    const S32 delta = b & 31;
-    const S32 segment = c >> 8 & 31;
-    const S32 limit = (lane & segment) | (c & 31 & ~segment);
-    const S32 relative = how == Up ? lane - delta : lane + delta;
-    const S32 absolute = how == Butterfly ? lane ^ delta : (lane & segment) | (delta & ~segment);
-    const S32 source = how <= Down ? relative : absolute;
-    const S32 margin = how == Up ? source - limit : limit - source;
-    return margin >= 0 ? source | 1U << 31 : lane;
-}
+    const auto is = [&](ShuffleMode how) { return mode == static_cast<U32>(how); };
+    const auto delta = b & 31;
+    const auto segment = c >> 8 & 31;
+    const auto limit = (lane & segment) | (c & 31 & ~segment);
+    const auto relative = pick(is(Up), lane - delta, lane + delta);
+    const auto absolute = pick(is(Butterfly), lane ^ delta, (lane & segment) | (delta & ~segment));
+    const auto source = pick(is(Up) || is(Down), relative, absolute);
+    const auto margin = pick(is(Up), source - limit, limit - source);
+    return pick(margin >= 0, source | 1U << 31, lane);
+};
 
 void shuffle(Decoding& d) {
     const Slot mode = d.ops.constant(d.requireOneOf({"up", "down", "bfly", "idx"}));
     const Type type = d.takeType();
-    const Slot source =
-        d.ops.apply<&shuffleSource>(d.ops.special(Special::Lane), d.read(2, type), d.read(3, type), mode);
+    const Slot source = d.ops.calculate<S32, S32, S32, U32>(shuffleSource, d.ops.special(Special::Lane),
+                                                            d.read(2, type), d.read(3, type), mode);
     Collective collective(d, d.read(1, type));
     // What a lane reads from one that takes no part is undefined. Zero keeps a run repeatable.
     const Slot value =
@@ -84,7 +86,7 @@ void shuffle(Decoding& d) {
                          source);
     d.write(d.elements(0).front(), value);
     if (d.elements(0).size() > 1 && !d.isUnused(d.elements(0)[1]))
-        d.write(d.elements(0)[1], d.ops.apply([](S32 from) { return from >> 31; }, source));
+        d.write(d.elements(0)[1], d.ops.calculate<S32>([](auto from) { return from >> 31; }, source));
     collective.finish();
 }
 
@@ -162,7 +164,7 @@ void activeMask(Decoding& d) {
     const Handler handler = [](const Op& op, std::byte* registers, Machine& machine) {
         forEachLane(machine.active, [&](int lane) { lanesAt<U32>(registers, op.slots[0])[lane] = machine.active; });
     };
-    d.ops.emit(handler, {mask});
+    d.ops.emit(handler, {mask}).reads = 0;
     d.write(mask);
 }
 

@@ -68,6 +68,7 @@ public:
     [[nodiscard]] bool mayHaveDeferred(const Region& region) const {
         return m_deferredRegions >> region.index % 64 & 1;
     }
+    [[nodiscard]] std::uint64_t deferredRegions() const { return m_deferredRegions; }
     void print(const std::string& text);
     [[nodiscard]] bool isAbandoned() const { return m_order.isAbandoned(m_batch); }
     void finish() { m_order.finish(m_batch, std::move(m_effects)); }

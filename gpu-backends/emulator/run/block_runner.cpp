@@ -1,5 +1,7 @@
 #include "gpu-backends/emulator/run/block_runner.h"
 
+#include "gpu-backends/emulator/jit/tier.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +13,7 @@ using ptx::Space;
 using State = Warp::Path::State;
 
 constexpr std::uint32_t jumpsBetweenChecks = 1 << 16;
+constexpr std::uint64_t blocksBetweenChecks = 8;
 constexpr std::size_t maxStatesSeen = 4096;
 
 std::string format(const Dim3& index) {
@@ -26,9 +29,9 @@ std::string_view bytesOf(std::span<T> values) {
 
 BlockRunner::BlockRunner(const LaunchContext& context, Observer* observer)
     : m_context(context), m_program(context.program), m_observer(observer),
-      m_counts(observer ? m_program.segments.size() : 0), m_storage(m_program, context.launch.shape),
+      m_counts(observer || context.tier ? m_program.segments.size() : 0), m_storage(m_program, context.launch.shape),
       m_warps((context.launch.shape.block.volume() + warpSize - 1) / warpSize), m_barriers(m_program, m_warps),
-      m_scheduler(context.schedule, m_warps.size()) {
+      m_scheduler(context.schedule, m_warps.size()), m_inStep(m_warps.size()) {
     for (std::size_t i = 0; i < m_program.parameters.size(); ++i) {
         m_parameterBytes.resize(m_program.parameters[i].offsetBytes);
         std::ranges::copy(std::as_bytes(std::span(context.launch.arguments[i])), std::back_inserter(m_parameterBytes));
@@ -67,7 +70,7 @@ BlockRunner::BlockRunner(const LaunchContext& context, Observer* observer)
 
 Result<void> BlockRunner::run(std::uint64_t flatIndex, Turn& turn) {
     const LaunchShape& shape = m_context.launch.shape;
-    if (m_context.deadline.hasPassed())
+    if (m_blocksRun++ % blocksBetweenChecks == 0 && m_context.deadline.hasPassed())
         return Failure(Error{ErrorKind::Timeout, m_context.launch.where,
                              fmt::format("the run passed its limit of {:g} s in kernel '{}'",
                                          m_context.deadline.limit.count(), shape.kernel),
@@ -83,8 +86,14 @@ Result<void> BlockRunner::run(std::uint64_t flatIndex, Turn& turn) {
     m_barriers.reset(m_machine.observer);
     m_scheduler.startBlock(flatIndex);
     std::ranges::fill(m_sharedBytes, m_context.schedule.poisons ? ~std::byte{} : std::byte{});
+    m_mayCompile =
+        m_context.tier && (m_machine.observer ? m_machine.observer->asCounter() != nullptr : !m_context.tier->counts());
+    if (m_mayCompile)
+        chooseTier(static_cast<double>(flatIndex) / static_cast<double>(shape.grid.volume()));
     try {
-        runWarps();
+        const bool isCompiled = m_mayCompile && m_runner;
+        if (const std::optional<std::size_t> next = isCompiled ? runInStep() : 0)
+            runWarps(*next);
     } catch (const Fault& fault) {
         return Failure(describe(fault));
     }
@@ -94,20 +103,112 @@ Result<void> BlockRunner::run(std::uint64_t flatIndex, Turn& turn) {
 }
 
 void BlockRunner::finish() {
+    if (m_runner)
+        m_context.tier->learn(m_codeVersion, m_runner->learner(), 1);
+    m_runner.reset();
+    if (m_mayCompile)
+        std::ignore = m_context.tier->poll(1, m_counts);
     if (m_observer)
         m_observer->finishedLaunch(m_counts);
 }
 
-void BlockRunner::runWarps() {
+void BlockRunner::chooseTier(double ofLaunch) {
+    jit::Tier& tier = *m_context.tier;
+    if (m_runner && m_runner->learner().hasNews())
+        tier.learn(m_codeVersion, m_runner->learner(), ofLaunch);
+    if (const std::uint32_t version = tier.poll(ofLaunch, m_counts); version != m_codeVersion) {
+        m_codeVersion = version;
+        m_runner.reset();
+        if (auto kernel = tier.kernel()) {
+            const jit::KernelPlan& plan =
+                m_runner.emplace(std::move(kernel), m_machine, m_counts, m_warps.size()).plan();
+            m_storage.prepareForCode(plan.wholeAtStart, plan.firstLanesAtStart);
+        }
+    }
+}
+
+LaneMask BlockRunner::lanesOf(std::size_t warp) const {
+    const std::uint64_t threads = m_context.launch.shape.block.volume() - warp * warpSize;
+    return threads >= warpSize ? allLanes : laneBits[threads] - 1;
+}
+
+/// What `runWarps` would do, with less to keep track of, for as long as compiled code takes each warp in turn to a
+/// plain
+/// `__syncthreads` or to its end. Gives the warp at which `runWarps` has to take over.
+std::optional<std::size_t> BlockRunner::runInStep() {
+    using Kind = Warp::Stop::Kind;
+    const jit::KernelPlan& plan = m_runner->plan();
+    for (bool isFirst = true; m_finished < m_warps.size(); isFirst = false) {
+        if (m_looping.jumps >= jumpsBetweenChecks) {
+            leaveStep(m_warps.size(), nullptr);
+            checkProgress();
+            return 0;
+        }
+        for (m_current = 0; m_current < m_warps.size(); ++m_current) {
+            auto& [registers, path] = m_inStep[m_current];
+            if (isFirst) {
+                registers = m_storage.acquireForCode(m_block, m_current);
+                m_started |= 1U << m_current;
+            } else if (path.lanes == 0) {
+                continue;
+            }
+            const Warp::Path from{isFirst ? m_program.entry : plan.segments[path.segment].next,
+                                  isFirst ? lanesOf(m_current) : path.lanes};
+            m_local.data = registers + m_program.registerBytes;
+            Warp::Stop stop{from.lanes};
+            m_runner->switchTo(m_current);
+            m_runner->run(from, registers, m_machine, stop);
+            if (stop.kind > Kind::AtBarrier ||
+                (stop.kind == Kind::AtBarrier && !plan.plans[stop.path.segment].isPlainBarrier)) {
+                leaveStep(m_current, &stop);
+                return m_current + 1;
+            }
+            path = {stop.path.segment, stop.alive};
+            if (stop.looping.jumps > 0)
+                noteLooping(stop.looping, stop.alive != 0);
+            if (stop.alive == 0) {
+                ++m_finished;
+                m_storage.release(registers);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+/// Sets up the warps and barriers as `runWarps` would have left them after the go of the warp `at`, which has come as
+/// far as `unfinished`. With no such warp, that is the end of a round.
+void BlockRunner::leaveStep(std::size_t at, const Warp::Stop* unfinished) {
+    for (std::size_t index = 0; index < m_warps.size() && (m_started >> index & 1); ++index) {
+        const auto& [registers, path] = m_inStep[index];
+        const Warp::Stop waiting{.alive = path.lanes,
+                                 .kind = path.lanes ? Warp::Stop::Kind::AtBarrier : Warp::Stop::Kind::Finished,
+                                 .path = path};
+        m_warps[index].start(m_program, registers, *m_runner, index == at ? *unfinished : waiting);
+        if (index > at)
+            m_warps[index].passBarrier();
+        if (m_warps[index].alive() == 0)
+            m_barriers.exited();
+    }
+    for (std::size_t index = 0; index < at; ++index)
+        if (m_warps[index].alive() != 0)
+            m_barriers.offer(index);
+    if (unfinished && unfinished->kind == Warp::Stop::Kind::AtBarrier)
+        finishGo(at, unfinished->looping);
+    else if (unfinished)
+        runWarp(at);
+}
+
+/// `first` is where the first round starts.
+void BlockRunner::runWarps(std::size_t first) {
     while (m_finished < m_warps.size()) {
-        bool hasRun = false;
-        for (const std::uint8_t warp : m_scheduler.nextRound()) {
+        bool hasRun = first > 0;
+        for (const std::uint8_t warp : m_scheduler.nextRound().subspan(std::exchange(first, 0))) {
             m_current = warp;
             if (!(m_started & 1U << warp)) {
                 m_started |= 1U << warp;
-                const std::uint64_t threads = m_context.launch.shape.block.volume() - m_current * warpSize;
-                const LaneMask lanes = threads >= warpSize ? allLanes : laneBits[threads] - 1;
-                m_warps[m_current].start(m_program, m_storage.acquire(m_block, m_current), lanes);
+                m_warps[m_current].start(m_program, m_storage.acquire(m_block, m_current), lanesOf(m_current));
+                if (m_mayCompile && m_runner)
+                    m_warps[m_current].takeUp(*m_runner);
             }
             if (m_warps[m_current].canRun()) {
                 hasRun = true;
@@ -126,19 +227,26 @@ void BlockRunner::runWarp(std::size_t index) {
     m_local.data = warp.registers() + m_program.registerBytes;
     if (m_machine.observer && m_machine.observer->followsWarps)
         m_machine.observer->switchedTo(index);
-    const Warp::Looping looping =
-        warp.run(m_machine, m_counts.empty() ? nullptr : m_counts.data(), m_scheduler.nextPauses());
-    const std::uint32_t jumps = m_looping.jumps + looping.jumps;
+    finishGo(index, warp.run(m_machine, m_counts.empty() ? nullptr : m_counts.data(), m_scheduler.nextPauses()));
+}
+
+void BlockRunner::finishGo(std::size_t index, const Warp::Looping& looping) {
+    const Warp& warp = m_warps[index];
+    noteLooping(looping, warp.alive() != 0);
     if (warp.alive() == 0) {
         ++m_finished;
         m_storage.release(warp.registers());
         m_barriers.exited();
     } else {
-        if (looping.jumps > 0) {
-            m_looping = looping;
-            m_loopingWarp = index;
-        }
         m_barriers.offer(index);
+    }
+}
+
+void BlockRunner::noteLooping(const Warp::Looping& looping, bool isAlive) {
+    const std::uint32_t jumps = m_looping.jumps + looping.jumps;
+    if (isAlive && looping.jumps > 0) {
+        m_looping = looping;
+        m_loopingWarp = m_current;
     }
     m_looping.jumps = jumps;
 }
@@ -148,6 +256,11 @@ void BlockRunner::checkProgress() {
     m_looping.jumps = 0;
     if (m_machine.turn->isAbandoned())
         throw Abandoned{};
+    if (m_mayCompile && !m_runner) {
+        chooseTier(0);
+        for (Warp& warp : std::span(m_warps).first(m_runner ? m_warps.size() : 0))
+            warp.takeUp(*m_runner);
+    }
     const bool hadEffects = std::exchange(m_effectsSeen, m_machine.effects) != m_machine.effects;
     if (hadEffects || m_statesSeen.size() == maxStatesSeen)
         m_statesSeen.clear();

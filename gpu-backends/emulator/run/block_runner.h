@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu-backends/emulator/jit/runner.h"
 #include "gpu-backends/emulator/run/barriers.h"
 #include "gpu-backends/emulator/run/block_order.h"
 #include "gpu-backends/emulator/run/launch.h"
@@ -21,8 +22,14 @@ public:
     void finish();
 
 private:
-    void runWarps();
+    void chooseTier(double ofLaunch);
+    [[nodiscard]] LaneMask lanesOf(std::size_t warp) const;
+    [[nodiscard]] std::optional<std::size_t> runInStep();
+    void leaveStep(std::size_t at, const Warp::Stop* unfinished);
+    void runWarps(std::size_t first);
     void runWarp(std::size_t index);
+    void finishGo(std::size_t index, const Warp::Looping& looping);
+    void noteLooping(const Warp::Looping& looping, bool isAlive);
     void checkProgress();
     [[nodiscard]] std::string stateHash() const;
     [[noreturn]] void reportDeadlock();
@@ -42,6 +49,15 @@ private:
     std::vector<Warp> m_warps;
     Barriers m_barriers;
     Scheduler m_scheduler;
+    std::optional<jit::Runner> m_runner;
+    struct InStep {
+        std::byte* registers = nullptr;
+        Warp::Path path; ///< At a barrier. It has no lanes once the warp has ended.
+    };
+    std::vector<InStep> m_inStep;
+    std::uint64_t m_blocksRun = 0;
+    std::uint32_t m_codeVersion = 0;
+    bool m_mayCompile = false; ///< For this block.
 
     Dim3 m_block;
     std::size_t m_current = 0;   ///< The warp that is running, or that a fault is about.

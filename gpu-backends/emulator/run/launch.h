@@ -7,6 +7,10 @@
 
 namespace leeway::emulator {
 
+namespace jit {
+class Tier;
+}
+
 /// When a job must be over.
 struct Deadline {
     Stopwatch clock;
@@ -27,6 +31,7 @@ struct LaunchContext {
     std::span<const std::uint64_t> sample;
     bool forgiving = false; ///< As in Machine.
     Schedule schedule;
+    jit::Tier* tier = nullptr; ///< Without one, the interpreter does it all.
 };
 
 /// The line of the user's that an instruction comes from. Code that the compiler has merged has none, so it takes that

@@ -1,5 +1,7 @@
 #include "gpu-backends/emulator/run/warp.h"
 
+#include "gpu-backends/emulator/jit/runner.h"
+
 #include <algorithm>
 
 namespace leeway::emulator {
@@ -7,29 +9,58 @@ namespace {
 
 using State = Warp::Path::State;
 
-constexpr std::uint32_t jumpsForEachGo = 4096;
-/// Enough for all the lanes of a warp to win a compare-and-swap loop without parting.
-constexpr std::uint32_t pollsBeforeGivingWay = 64;
+/// After so many, the compiled code is not asked again until the warp's next go.
+constexpr int mostRefusals = 8;
 
 } // namespace
 
 void Warp::start(const Program& program, std::byte* registers, LaneMask lanes) {
     m_program = &program;
+    m_runner = nullptr;
+    m_isAsCompiled = false;
     m_registers = registers;
     m_alive = lanes;
     m_polls = 0;
     m_paths.assign(1, {program.entry, lanes});
 }
 
+void Warp::start(const Program& program, std::byte* registers, jit::Runner& runner, const Stop& stop) {
+    start(program, registers, stop.alive);
+    m_runner = &runner;
+    m_paths.clear();
+    arriveAt(stop);
+}
+
+void Warp::arriveAt(const Stop& stop) {
+    m_alive = stop.alive;
+    m_isAsCompiled = stop.kind <= Stop::Kind::AtBarrier;
+    if (stop.kind == Stop::Kind::AtBarrier) {
+        park({stop.path.segment, stop.path.lanes, State::AtBarrier});
+    } else if (stop.kind != Stop::Kind::Finished) {
+        m_runner->givePaths(stop, m_paths);
+        m_stop = stop;
+    }
+}
+
 bool Warp::canRun() const {
-    return std::ranges::any_of(m_paths, [](const Path& path) { return path.state == State::Ready; });
+    return m_stop || std::ranges::any_of(m_paths, [](const Path& path) { return path.state == State::Ready; });
 }
 
 Warp::Looping Warp::run(Machine& machine, SegmentCount* counts, std::uint32_t pauses) {
     Looping looping;
     machine.alive = m_alive;
     m_pausesLeft = pauses;
-    while (canRun() && follow(takeEarliest(), machine, counts, looping)) {
+    m_refusals = m_runner ? 0 : mostRefusals;
+    for (bool goesOn = true; goesOn && canRun();) {
+        if (const std::optional<Stop> stop = std::exchange(m_stop, std::nullopt)) {
+            looping = stop->looping;
+            m_polls = stop->polls;
+            goesOn = follow(stop->path, machine, counts, looping, stop->kind == Stop::Kind::AfterOps);
+        } else if (mayRunCompiled()) {
+            looping = runCompiled(machine, looping);
+        } else {
+            goesOn = follow(takeEarliest(), machine, counts, looping);
+        }
     }
     if (m_pausesLeft == 0)
         return looping;
@@ -40,6 +71,22 @@ Warp::Looping Warp::run(Machine& machine, SegmentCount* counts, std::uint32_t pa
     return looping;
 }
 
+bool Warp::mayRunCompiled() {
+    if (!m_isAsCompiled && m_refusals < mostRefusals) {
+        m_isAsCompiled = m_runner->admit(m_paths, m_registers);
+        m_refusals = m_isAsCompiled ? 0 : m_refusals + 1;
+    }
+    return m_isAsCompiled;
+}
+
+Warp::Looping Warp::runCompiled(Machine& machine, const Looping& looping) {
+    Stop stop{m_alive, looping, m_polls};
+    m_runner->run(m_runner->takePaths(m_paths), m_registers, machine, stop);
+    arriveAt(stop);
+    machine.alive = m_alive;
+    return stop.looping;
+}
+
 void Warp::runOps(const Segment& segment, Machine& machine) const {
     std::byte* registers = m_registers;
     const Op* end = m_program->ops.data() + segment.endOp;
@@ -48,21 +95,23 @@ void Warp::runOps(const Segment& segment, Machine& machine) const {
 }
 
 /// Runs a path for as long as it is the earliest. False if the warp has used up its go.
-bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& looping) {
+bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& looping, bool hasRunOps) {
     const std::uint32_t others = earliestReady();
     const int threads = std::popcount(path.lanes);
     Observer* const follower = machine.observer && machine.observer->followsWarps ? machine.observer : nullptr;
     machine.active = path.lanes;
     for (std::uint32_t at = path.segment;;) {
         const Segment& segment = m_program->segments[at];
-        if (counts) {
-            ++counts[at].warps;
-            counts[at].threads += threads;
+        if (!std::exchange(hasRunOps, false)) {
+            if (counts) {
+                ++counts[at].warps;
+                counts[at].threads += threads;
+            }
+            runOps(segment, machine);
+            if (follower) [[unlikely]]
+                follower->ranSegment(at, m_registers, machine);
+            m_polls += segment.polls;
         }
-        runOps(segment, machine);
-        if (follower) [[unlikely]]
-            follower->ranSegment(at, m_registers, machine);
-        m_polls += segment.polls;
 
         std::uint32_t next = segment.next;
         switch (segment.end) {
@@ -110,7 +159,9 @@ bool Warp::follow(Path path, Machine& machine, SegmentCount* counts, Looping& lo
                 m_polls = givesWay ? 0 : m_polls;
                 return givesWay;
             }
-        } else if (next >= others) {
+        }
+        // Each trip round a loop is a chance to go back to compiled code.
+        if (next <= at ? m_refusals < mostRefusals : next >= others) {
             park({next, path.lanes});
             return true;
         }

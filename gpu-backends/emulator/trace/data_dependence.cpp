@@ -6,10 +6,8 @@
 namespace leeway::emulator {
 namespace {
 
-using Kind = ptx::Operand::Kind;
-
 void forEachRegister(const ptx::Operand& operand, const auto& visit) {
-    if (operand.kind == Kind::Register)
+    if (operand.kind == ptx::Operand::Kind::Register)
         visit(operand.index);
     for (const ptx::Operand& element : operand.elements)
         forEachRegister(element, visit);
@@ -18,18 +16,18 @@ void forEachRegister(const ptx::Operand& operand, const auto& visit) {
 bool readsMemory(const ptx::Instruction& instruction, const ptx::Module& module, const ptx::Function& function) {
     if (instruction.mnemonic() == "call")
         return true;
-    const auto address = std::ranges::find(instruction.operands, Kind::Address, &ptx::Operand::kind);
+    const auto address = std::ranges::find(instruction.operands, ptx::Operand::Kind::Address, &ptx::Operand::kind);
     if (address == instruction.operands.end() || address == instruction.operands.begin())
         return false;
     const auto isOwnParameter = [&](const ptx::Operand& base) {
-        return base.kind == Kind::Variable && module.variables[base.index].space == ptx::Space::Param &&
+        return base.kind == ptx::Operand::Kind::Variable && module.variables[base.index].space == ptx::Space::Param &&
                std::ranges::count(function.parameters, base.index, &ptx::Operand::index) != 0;
     };
     return !function.isKernel || address->elements.empty() || !isOwnParameter(address->elements.front());
 }
 
 /// Follows values from loads through the registers, in any order of the instructions.
-bool dependsOnData(const ptx::Function& function, const ptx::Module& module) {
+bool steersByData(const ptx::Function& function, const ptx::Module& module) {
     std::vector<std::vector<std::uint32_t>> flowsTo(function.registers.size());
     std::vector<bool> decides(function.registers.size());
     std::vector<std::uint32_t> reached;
@@ -38,9 +36,10 @@ bool dependsOnData(const ptx::Function& function, const ptx::Module& module) {
         if (instruction.guard)
             forEachRegister(*instruction.guard, markDeciding);
         for (const ptx::Operand& operand : instruction.operands)
-            if (operand.kind == Kind::Address || instruction.mnemonic() == "brx" || instruction.mnemonic() == "call")
+            if (operand.kind == ptx::Operand::Kind::Address || instruction.mnemonic() == "brx" ||
+                instruction.mnemonic() == "call")
                 forEachRegister(operand, markDeciding);
-        if (instruction.operands.empty() || instruction.operands.front().kind == Kind::Address)
+        if (instruction.operands.empty() || instruction.operands.front().kind == ptx::Operand::Kind::Address)
             continue;
         forEachRegister(instruction.operands.front(), [&](std::uint32_t result) {
             if (readsMemory(instruction, module, function))
@@ -63,7 +62,7 @@ bool dependsOnData(const ptx::Function& function, const ptx::Module& module) {
 
 bool dependsOnData(const ptx::Module& module) {
     return std::ranges::any_of(module.functions,
-                               [&](const ptx::Function& function) { return dependsOnData(function, module); });
+                               [&](const ptx::Function& function) { return steersByData(function, module); });
 }
 
 } // namespace leeway::emulator
