@@ -13,3 +13,8 @@ target_compile_definitions(leeway-score-model PRIVATE LEEWAY_SOURCE_DIR="${PROJE
 
 add_executable(sampling_benchmark sampling_benchmark.cpp)
 target_link_libraries(sampling_benchmark PRIVATE leeway_testing leeway_emulator leeway_emulator_testing benchmark::benchmark_main)
+
+find_package(OpenCL REQUIRED)
+add_executable(pocl_benchmark pocl/main.cpp pocl/opencl_run.cpp)
+target_link_libraries(pocl_benchmark PRIVATE leeway_wiring leeway_emulator_llvm OpenCL::OpenCL fmt::fmt)
+target_compile_definitions(pocl_benchmark PRIVATE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
