@@ -88,9 +88,11 @@ private:
     /// Every block starts with a join of its own, and one at which a single value arrives gives way to that value.
     void addJoins(Values& result, std::uint32_t reg) {
         int provisional = undefined;
-        for (auto& [block, passage] : m_passages)
-            if ((passage.joins = passage.isLiveIn))
+        for (auto& [block, passage] : m_passages) {
+            passage.joins = passage.isLiveIn;
+            if (passage.joins)
                 passage.entering = --provisional;
+        }
         for (bool changed = true; changed;) {
             changed = false;
             for (auto& [block, passage] : m_passages) {

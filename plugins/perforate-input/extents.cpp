@@ -68,7 +68,7 @@ public:
                 return tl::unexpected(Obstacle{
                     m_function.where, fmt::format("the length of its axis {} does not follow from what '{}' is given",
                                                   axis, m_function.name)});
-            strideCode = extents[axis] + (strideCode.empty() ? "" : " * " + strideCode);
+            strideCode = strideCode.empty() ? extents[axis] : fmt::format("{} * {}", extents[axis], strideCode);
         }
         if (std::ranges::max(stride) >= mostNumbers)
             return tl::unexpected(Obstacle{m_function.where, "it has 2^31 elements or more"});

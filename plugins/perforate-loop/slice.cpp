@@ -38,8 +38,11 @@ std::optional<Code> loopAround(const Syntax& syntax, NodeId loop, const Code& st
     }
     if (node.text == "range" || !quote(syntax[node.children[1]], code))
         return std::nullopt;
-    if (node.text == "for" && !quote(syntax[node.children[2]], code += "; "))
-        return std::nullopt;
+    if (node.text == "for") {
+        code += "; ";
+        if (!quote(syntax[node.children[2]], code))
+            return std::nullopt;
+    }
     return code + (node.text == "do" ? ");" : ") " + body);
 }
 
@@ -244,7 +247,8 @@ bool Slice::write(NodeId statement, Code& code) const {
     if (!m_nodes.contains(statement))
         return writeChildren(code);
     if (node.kind == Kind::If) {
-        if (!quote(syntax[node.children[0]], code += " if ("))
+        code += " if (";
+        if (!quote(syntax[node.children[0]], code))
             return false;
         code += ")";
         if (!writeBlock(node.children[1]))

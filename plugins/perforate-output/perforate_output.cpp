@@ -58,6 +58,7 @@ public:
         for (const auto& [function, forms] : m_kernels)
             count = std::max(count, forms.size());
         std::vector<Form> forms;
+        forms.reserve(count);
         for (std::size_t n = 0; n < count; ++n)
             forms.push_back(formAt(n, count > 1));
         return forms;

@@ -25,7 +25,7 @@ public:
             const bool byThread = slots->group.value == shift + gridThread(axis);
             if (!byThread && slots->group.value != shift + builtIn("blockIdx", axis))
                 continue;
-            const Shrinker shrinker(kernel, *slots, shift, axis, byThread);
+            Shrinker shrinker(kernel, *slots, shift, axis, byThread);
             if (shrinker.isValid())
                 return shrinker;
         }

@@ -134,7 +134,9 @@ private:
         for (const Atom& atom : atoms) {
             std::optional<NodeId> loop = atom.kind == Atom::Kind::Counter ? std::optional(atom.node) : std::nullopt;
             if (atom.kind == Atom::Kind::Unknown) {
-                if (!atom.name || !(loop = loopCounting(*atom.name, atom.node, at)))
+                if (atom.name)
+                    loop = loopCounting(*atom.name, atom.node, at);
+                if (!loop)
                     decline(m_syntax, at,
                             "which element this is depends on data, or on a variable that keeps changing");
                 index = index.with(atom, Atom{.kind = Atom::Kind::Counter, .name = atom.name, .node = *loop});

@@ -62,7 +62,7 @@ public:
     /// another file or target, answers it as cancelled. The asker must live as long as the window.
     template <typename T>
     void ask(const void* asker, std::function<Result<T>(Explorer&, const Control&)> work,
-             ExplorerThread::Answer<T> done) {
+             const ExplorerThread::Answer<T>& done) {
         const auto answer = [work = std::move(work), done](Explorer& explorer, const Control& control) {
             const auto result = std::make_shared<Result<T>>(work(explorer, control));
             return std::function<void()>([done, result] { done(std::move(*result)); });

@@ -131,7 +131,7 @@ private:
         const Candidates candidates =
             LEEWAY_TRY(findCandidates(m_explorer, build, m_search.kernel, m_search.pruned, m_control));
         if (!mayGain(candidates, m_start)) {
-            const std::string reason = "the floats at its peak hold too few registers to reach the next step";
+            std::string reason = "the floats at its peak hold too few registers to reach the next step";
             for (const Candidate& candidate : candidates)
                 addPruned(m_search.pruned, reason, textOf({&candidate, 1}));
             return reason;

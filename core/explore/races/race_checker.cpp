@@ -249,7 +249,7 @@ Result<void> RaceChecker::addSchedules(const Evaluator& evaluator, const Build& 
         if (std::ranges::count(variant.remarks, text) == 0)
             variant.remarks.push_back(std::move(text));
     };
-    if (const Result<void> checked = checkBaseline(evaluator, control); !checked) {
+    if (Result<void> checked = checkBaseline(evaluator, control); !checked) {
         if (isCancelled(checked.error()) || !m_environment.backend->gpu())
             return checked;
         remark("Races were not looked for, so the error is that of one run and others may be worse. The emulator "

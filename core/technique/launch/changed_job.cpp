@@ -228,7 +228,7 @@ private:
 
     static Terms valueRead(std::uint32_t variable, const Reads& reads, std::size_t first = 0) {
         const Terms carried = Terms::variable(variable);
-        const Terms value = reads.formats[first] ? decoded(carried, *reads.formats[first]) : carried;
+        Terms value = reads.formats[first] ? decoded(carried, *reads.formats[first]) : carried;
         if (first + 1 == reads.formats.size())
             return value;
         const Terms isLast(Op::Equal, {Terms::variable(*reads.lastFormat), static_cast<double>(first)});

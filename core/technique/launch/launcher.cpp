@@ -110,7 +110,7 @@ void addKernelChanges(const LaunchChange& change, const SourceModel& source, std
             if (!shape.follower || !head.isDefinition)
                 continue;
             const std::string line = "\n" + indentAt(source, head.whole);
-            std::string text = "\n" + line + "// " + shape.follower->purpose + line;
+            std::string text = fmt::format("\n{0}// {1}{0}", line, shape.follower->purpose);
             if (head.templateParameters)
                 text += fmt::format("template <{}>{}", source.textOf(*head.templateParameters), line);
             text += fmt::format("{}__global__ void {}({}{}){}{}", kernel.isStatic ? "static " : "",
