@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 leeway_library(testing PUBLIC leeway_support GTest::gmock)
@@ -8,13 +7,14 @@ target_compile_definitions(leeway_testing INTERFACE LEEWAY_SOURCE_DIR="${PROJECT
 leeway_library(trial SOURCES trial.cpp PUBLIC leeway_testing leeway_wiring)
 target_compile_definitions(leeway_trial PUBLIC LEEWAY_NVCC="${LEEWAY_NVCC}" LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}")
 
-# Tests keep their own cache, and property tests a fixed seed.
+# Tests keep their own cache.
 set(LEEWAY_TEST_CACHE "LEEWAY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
 
-# leeway_test(NAME SOURCES … LIBRARIES … [PROGRAMS …]) makes the GoogleTest program NAME_test.
-# PROGRAMS are the executables that it starts.
+# leeway_test(NAME [PTX_ONLY] SOURCES … LIBRARIES … [PROGRAMS …]) makes the GoogleTest program NAME_test.
+# PROGRAMS are the executables that it starts. PTX_ONLY spares each variant the run of nvdisasm, for tests that
+# do not look at the model.
 function(leeway_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
+  cmake_parse_arguments(ARG PTX_ONLY "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
   add_executable(${name}_test ${ARG_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} leeway_testing GTest::gmock_main)
   target_compile_options(${name}_test PRIVATE -O0)
@@ -24,8 +24,12 @@ function(leeway_test name)
   if(ARG_PROGRAMS)
     add_dependencies(${name}_test ${ARG_PROGRAMS})
   endif()
+  set(ptx_only "")
+  if(ARG_PTX_ONLY)
+    set(ptx_only ENVIRONMENT_MODIFICATION LEEWAY_NVDISASM=set:)
+  endif()
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 600 ENVIRONMENT ${LEEWAY_TEST_CACHE} ENVIRONMENT_MODIFICATION RC_PARAMS=set:seed=1)
+    PROPERTIES TIMEOUT 600 ENVIRONMENT ${LEEWAY_TEST_CACHE} ${ptx_only})
 endfunction()
 
 foreach(part support job quality workload ptx sass model source technique compile explore calibrate cuda emulator plugins samples cli views)

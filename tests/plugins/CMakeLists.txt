@@ -1,2 +1,2 @@
 leeway_sources(sources . generated)
-leeway_test(plugins SOURCES ${sources} LIBRARIES leeway_instruction_forms leeway_trial)
+leeway_test(plugins PTX_ONLY SOURCES ${sources} LIBRARIES leeway_instruction_forms leeway_trial)

@@ -1,2 +1,2 @@
 leeway_sources(sources .)
-leeway_test(source SOURCES ${sources} LIBRARIES leeway_trial)
+leeway_test(source PTX_ONLY SOURCES ${sources} LIBRARIES leeway_trial)

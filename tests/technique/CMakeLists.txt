@@ -1,2 +1,2 @@
 leeway_sources(sources .)
-leeway_test(technique SOURCES ${sources} LIBRARIES leeway_trial)
+leeway_test(technique PTX_ONLY SOURCES ${sources} LIBRARIES leeway_trial)
