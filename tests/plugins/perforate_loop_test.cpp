@@ -1,5 +1,7 @@
 #include "tests/trial.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -200,7 +202,7 @@ __global__ void k(const float* in, float* out, int n) {
         for (const int line : {14, 15, 16, 17, 18, 21, 25, 26, 27, 28, 29, 30, 32})
             sites += ",loop@" + std::to_string(line);
         const std::vector<float> out =
-            trial.outputOf({"perforate-loop:" + sites + ":rescale=false:scheme=" + scheme + ":k=" + std::to_string(k)});
+            trial.outputOf({fmt::format("perforate-loop:{}:rescale=false:scheme={}:k={}", sites, scheme, k)});
         for (int t = 0; t < Trial::threads; ++t) {
             for (int i = 0; i < 63; ++i)
                 ASSERT_EQ(out[64 * t + i], i >= t                  ? 0

@@ -270,7 +270,8 @@ TEST(Vector, SaysWhyAKernelDoesNotSuit) {
              {"refers", "'cell' is declared in a way that cannot be repeated for each element (line 11)"},
              {"switches", "it has a switch around work that differs between neighbouring threads (line 18)"},
              {"hidden", "its body has a preprocessor line (line 13)"}})
-        EXPECT_THAT(remarks, Contains(HasSubstr("'" + kernel + "' keeps one element for each thread: " + reason)));
+        EXPECT_THAT(remarks,
+                    Contains(HasSubstr(fmt::format("'{}' keeps one element for each thread: {}", kernel, reason))));
 
     Trial odd("__global__ void k(const float* in, float* out, int n) { out[threadIdx.x] = in[threadIdx.x]; }");
     odd.write("k.toml", std::regex_replace(odd.read("k.toml"), std::regex(R"(\[32\])"), "[30]"));

@@ -130,7 +130,8 @@ TEST(HostCode, APatchedProgramLinksAndPrintsWhatTheVariantGave) {
                               HasSubstr("'k' is now launched through launch_k")}));
     applyPatch(trial, patch.text);
     if (!std::string_view(LEEWAY_NVCC).empty())
-        succeed({LEEWAY_NVCC, "-arch=sm_75", "-L" LEEWAY_CUDA_ROOT "/lib", "k.cu", "-o", "gpu"}, trial.folder());
+        succeed({LEEWAY_NVCC, "-arch=sm_75", std::string("-L") + LEEWAY_CUDA_ROOT + "/lib", "k.cu", "-o", "gpu"},
+                trial.folder());
 
     // The float before `sum` shares its allocation, and must not be rounded with it. 1/3 is 11/32 in e4m3.
     std::vector<double> expected;

@@ -44,7 +44,7 @@ TEST(Perforation, TheHeaderAndTheMaskAgreeWithTheDefinitions) {
             patterns.push_back({fmt::format("scheme={}:k={}", scheme, k), {{8, 11}, scheme, k}});
     patterns.push_back({"scheme=checkerboard:k=9", {{3, 4}, "checkerboard", 9}});
     patterns.push_back({"scheme=columns", {{88}, "columns"}});
-    const auto custom = [&](const std::string& text, std::function<bool(const Index&)> keep) {
+    const auto custom = [&](const std::string& text, const std::function<bool(const Index&)>& keep) {
         patterns.push_back({"scheme=custom:keep=" + text, {.shape = {8, 11}, .scheme = "custom", .keep = keep}});
     };
     custom("(i0 + 2 * i1) % 5 != 0", [](const Index& i) { return (i[0] + 2 * i[1]) % 5 != 0; });
