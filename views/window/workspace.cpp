@@ -210,7 +210,7 @@ void Workspace::reveal(QWidget& panel) {
 }
 
 std::vector<Panel*> Workspace::tabbedPanels() const {
-    return panelsNamed({"Source", "Patch", "PTX", "CFG", "Occupancy", "Time", "Trade-off"});
+    return panelsNamed({"Source", "Patch", "PTX", "CFG", "Occupancy", "Time", "Trade-off", "SASS"});
 }
 
 std::vector<Panel*> Workspace::modelPanels() const {
@@ -219,7 +219,7 @@ std::vector<Panel*> Workspace::modelPanels() const {
 
 std::vector<Panel*> Workspace::picturePanels() const {
     std::vector<Panel*> panels = panelsNamed(
-        {"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off"});
+        {"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off", "SASS"});
     std::ranges::copy(modelPanels(), std::back_inserter(panels));
     return panels;
 }
