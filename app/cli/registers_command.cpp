@@ -81,12 +81,12 @@ std::string asText(const Holder& holder) {
 
 std::string asText(const KernelRegisters& kernel) {
     const HeldCode& code = kernel.code();
-    std::string text = fmt::format("{}: {} registers, {:.0f} % occupancy", kernel.name, kernel.resources.registers,
+    std::string text = fmt::format("{}: {} registers, {:.3g} % occupancy", kernel.name, kernel.resources.registers,
                                    100 * kernel.occupancy);
     if (const int spilled = kernel.resources.spillStoreBytes + kernel.resources.spillLoadBytes)
         text += fmt::format(", {} bytes of spills", spilled);
     if (kernel.nextStep)
-        text += fmt::format("; {} registers would give {:.0f} %", kernel.nextStep->maxRegisters,
+        text += fmt::format("; {} registers would give {:.3g} %", kernel.nextStep->maxRegisters,
                             100 * kernel.nextStep->fraction);
     text += fmt::format("\n{} are live at the peak of the {}", code.liveAtPeak(), kernel.sass ? "SASS" : "PTX");
     if (const Location place = placeOfPeak(code); place.line > 0)

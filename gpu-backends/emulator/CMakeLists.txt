@@ -16,9 +16,11 @@ target_compile_options(leeway_emulator PRIVATE -O3 -fno-math-errno -fno-trapping
   -fno-semantic-interposition)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+add_library(Llvm::library INTERFACE IMPORTED)
+target_include_directories(Llvm::library INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(Llvm::library INTERFACE LLVM)
 leeway_sources(sources jit/llvm)
-leeway_library(emulator_llvm SOURCES ${sources} PUBLIC leeway_emulator PRIVATE LLVM)
-target_include_directories(leeway_emulator_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+leeway_library(emulator_llvm SOURCES ${sources} PUBLIC leeway_emulator PRIVATE Llvm::library)
 
 # What the application links: it only talks to leeway-emulator.
 leeway_library(emulator_backend SOURCES emulator_backend.cpp PUBLIC leeway_job PRIVATE leeway_model)

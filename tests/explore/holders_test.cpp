@@ -125,9 +125,22 @@ __global__ void twins(const float* in, float* out, int n) {
     }
     out[ID] = x + y;
 }
+
+__global__ void declarators(const float* in, float* out, int n) {
+    const float a = in[ID], b = in[ID + n], c = in[ID + 2 * n];
+    const float4 u = ((const float4*)in)[ID], v = ((const float4*)in)[ID + n];
+    float sum = 0;
+    LOOP {
+        sum = fmaf(sum, a, 61.0f);
+        sum = fmaf(sum, b, 67.0f);
+        sum = fmaf(sum, c, 71.0f);
+        sum = ((sum * u.x + u.y) * u.z + u.w) * (((sum * v.x + v.y) * v.z) + v.w);
+    }
+    out[ID] = sum;
+}
 )";
 
-enum Kernel { Scalars, Arrays, Window, Hoisted, Neighbours, Spilling, Twins };
+enum Kernel { Scalars, Arrays, Window, Hoisted, Neighbours, Spilling, Twins, Declarators };
 
 /// The parameter says whether the machine code is looked at, or the PTX.
 class Holders : public TestWithParam<bool> {
@@ -135,7 +148,7 @@ protected:
     static void SetUpTestSuite() {
         trial = std::make_unique<Trial>(holdersSource, "scalars");
         std::string workload = trial->read("k.toml");
-        for (const char* name : {"arrays", "window", "hoisted", "neighbours", "spilling", "twins"})
+        for (const char* name : {"arrays", "window", "hoisted", "neighbours", "spilling", "twins", "declarators"})
             workload +=
                 fmt::format("\n[[steps]]\nkernel = '{}'\ngrid = [1]\nblock = [32]\nargs = ['in', 'out', 10]\n", name);
         trial->write("k.toml", workload);
@@ -201,6 +214,13 @@ TEST_P(Holders, VariablesOfOneLineAndOfAHelperAreToldApart) {
 TEST_P(Holders, TwinsThatAreScaledAndPassedToOneHelperAreToldApart) {
     EXPECT_THAT(carried(baseline[Twins]), IsSupersetOf({Pair("left", 1), Pair("right", 1), Pair("low", 1),
                                                         Pair("high", 1), Pair("x", 1), Pair("y", 1)}));
+}
+
+TEST_P(Holders, LoadsInOneDeclarationAreToldApart) {
+    EXPECT_THAT(carried(baseline[Declarators]),
+                IsSupersetOf({Pair("a", 1), Pair("b", 1), Pair("c", 1), Pair("u", 4), Pair("v", 4)}));
+    EXPECT_THAT(namesAt(baseline[Declarators], 61, reads), Contains("a"));
+    EXPECT_THAT(namesAt(baseline[Declarators], 71, reads), Contains("c"));
 }
 
 TEST_P(Holders, AnArrayHoldsARegisterForEachElement) {

@@ -98,6 +98,22 @@ private slots:
         QVERIFY(m_ui->workbench().plan().empty());
     }
 
+    void mergesAsBf16WhatWouldOverflow() {
+        WindowDriver ui;
+        ui.write("k.cu", QString(source).replace("0.75f", "1e9f").toUtf8().constData());
+        ui.write("k.toml", workload);
+        ui.willPickFile(ui.path("k.toml"));
+        ui.trigger("Open");
+        auto& rows = ui.get<Timeline>("timeline");
+        QTRY_VERIFY_WITH_TIMEOUT(!rows.listedRows().empty(), patienceMs);
+        for (const int row : std::vector(rows.listedRows()))
+            if (const QString label = rows.timeline().rows[row].label; label == "mu" || label == "vol")
+                Q_EMIT rows.rowPicked(row, true);
+        QTRY_COMPARE_WITH_TIMEOUT(ui.get<QAbstractButton>("mergeMarked").text(), "Merge as bf16", patienceMs);
+        ui.click("mergeMarked");
+        QCOMPARE(ui.workbench().plan().at(0).options.at(0).value, "bf16");
+    }
+
     void reachesTheNextStepAndLoadsARival() {
         WindowDriver ui;
         ui.openSample("neurons");

@@ -1,5 +1,6 @@
 #include "views/lifetimes/lifetimes_panel.h"
 
+#include "core/explore/ranges/ranges.h"
 #include "views/common/chip.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
@@ -17,7 +18,7 @@ LifetimesPanel::LifetimesPanel(Workbench& workbench)
     : Panel("Lifetimes", workbench.results()), m_workbench(workbench), m_held(HeldRegisters::of(workbench)),
       m_caption(new TermLabel("lifetimesCaption")), m_overlay(new Chip("overlayExact", "over exact", true)),
       m_showPtx(new Chip("ptxLifetimes", "PTX", true)), m_merge(new Chip("mergeMarked", "Merge", false)),
-      m_timeline(new Timeline) {
+      m_timeline(new Timeline), m_enquiry(workbench, [this] { askForRanges(); }) {
     m_caption->setWordWrap(false);
     m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_overlay->setChecked(true);
@@ -32,9 +33,13 @@ LifetimesPanel::LifetimesPanel(Workbench& workbench)
     connect(m_overlay, &Chip::clicked, this, &Panel::invalidate);
     connect(m_showPtx, &Chip::clicked, this, &Panel::invalidate);
     connect(&m_held, &HeldRegisters::changed, this, &Panel::invalidate);
-    connect(m_merge, &Chip::clicked, this, [this] { areMerged(m_workbench.plan(), m_marked) ? unmerge() : merge({}); });
+    connect(m_merge, &Chip::clicked, this,
+            [this] { areMerged(m_workbench.plan(), m_marked) ? unmerge() : merge(needingRange() ? "bf16" : ""); });
     connect(&workbench, &Workbench::planChanged, this, &LifetimesPanel::showMerging);
-    connect(&workbench, &Workbench::opened, this, [this] { m_timeline->setTimeline({}); });
+    connect(&workbench, &Workbench::opened, this, [this] {
+        m_timeline->setTimeline({});
+        askForRanges();
+    });
     connect(&workbench.selection(), &Selection::changed, this, &LifetimesPanel::followSelection);
     connect(m_timeline, &Timeline::hovered, this, &LifetimesPanel::describe);
     connect(m_timeline, &Timeline::rowPicked, this, &LifetimesPanel::pickRow);
@@ -137,17 +142,36 @@ void LifetimesPanel::followSelection() {
     showMerging();
 }
 
+void LifetimesPanel::askForRanges() {
+    using Shared = std::shared_ptr<const Ranges>;
+    m_ranges = nullptr;
+    const auto work = [](Explorer& explorer, const Control& control) { return rangesOf(explorer.parts(), control); };
+    m_enquiry.ask<Shared>(work, [this](const Result<Shared>& ranges) {
+        m_ranges = ranges.value_or(nullptr);
+        showMerging();
+    });
+}
+
+std::optional<std::string> LifetimesPanel::needingRange() const {
+    for (const std::string& site : m_marked)
+        if (m_ranges && m_ranges->sites.contains(site) && m_ranges->sites.at(site).needsBf16())
+            return site;
+    return std::nullopt;
+}
+
 void LifetimesPanel::showMerging() {
     const bool isMerged = areMerged(m_workbench.plan(), m_marked);
     const QString obstacle = isMerged ? "" : whyNotMerge(m_workbench.inventory(), m_marked);
     m_timeline->setMarked(m_marked.size() > 1 ? m_marked : std::vector<std::string>());
-    m_merge->setText(isMerged ? "Unmerge" : "Merge");
+    const std::optional<std::string> wide = needingRange();
+    m_merge->setText(isMerged ? "Unmerge" : wide ? "Merge as bf16" : "Merge");
     m_merge->setEnabled(obstacle.isEmpty());
-    m_merge->setToolTip(plainTip(isMerged ? "Give each of these values a register of its own again."
-                                 : obstacle.isEmpty()
-                                     ? "Put two 16-bit values in each register. A right click on a row "
-                                       "chooses their format."
-                                     : obstacle));
+    m_merge->setToolTip(
+        plainTip(isMerged                     ? "Give each of these values a register of its own again."
+                 : obstacle.isEmpty() && wide ? qs("The values of " + *wide + " leave the range of f16.")
+                 : obstacle.isEmpty()         ? "Put two 16-bit values in each register. A right click on a row "
+                                                "chooses their format."
+                                              : obstacle));
 }
 
 void LifetimesPanel::showMenu(int row, const QPoint& onScreen) {

@@ -1,15 +1,19 @@
 #pragma once
 
 #include "views/common/panel.h"
+#include "views/state/enquiry.h"
 
 class QAbstractButton;
 class QLabel;
+
+namespace leeway {
+struct Ranges;
+}
 
 namespace leeway::views {
 
 class HeldRegisters;
 class Timeline;
-class Workbench;
 
 /// The timeline of the chosen kernel and side, who holds the registers at its point, and the way to merge them.
 class LifetimesPanel : public Panel {
@@ -27,6 +31,9 @@ private:
     void pickRow(int row, bool adds);
     void pickPoint(int instruction);
     void followSelection();
+    void askForRanges();
+    /// The first marked site whose values leave the range of f16.
+    [[nodiscard]] std::optional<std::string> needingRange() const;
     void showMerging();
     void showMenu(int row, const QPoint& onScreen);
     void merge(const std::string& format);
@@ -40,6 +47,8 @@ private:
     QAbstractButton* m_merge;
     Timeline* m_timeline;
     std::vector<std::string> m_marked; ///< The sites that the merge button acts on.
+    Enquiry m_enquiry;
+    std::shared_ptr<const Ranges> m_ranges;
 };
 
 } // namespace leeway::views

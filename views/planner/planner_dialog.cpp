@@ -49,7 +49,7 @@ PlannerDialog::PlannerDialog(Workbench& workbench, QWidget& parent)
       m_advice(new QLabel), m_plans(listNamed("plannerPlans")), m_pruned(listNamed("plannerPruned")) {
     setObjectName("planner");
     setWindowTitle("Reach the Next Occupancy Step");
-    resize(760, 440);
+    resize(920, 440);
     m_budget->setObjectName("plannerBudget");
     m_budget->setDecimals(3);
     m_budget->setRange(0, 100);
@@ -93,7 +93,7 @@ PlannerDialog::PlannerDialog(Workbench& workbench, QWidget& parent)
     connect(&workbench, &Workbench::statusChanged, this, [this] {
         m_button->setEnabled(m_searching || m_workbench.isReady());
         if (m_searching && !m_workbench.timeLeft().text().empty())
-            m_advice->setText(sentence(m_workbench.timeLeft().text()).chopped(1) + "…");
+            m_advice->setText(sentence(m_workbench.timeLeft().text()).chopped(1));
     });
     setSearching(false);
 }

@@ -218,8 +218,8 @@ std::vector<Panel*> Workspace::modelPanels() const {
 }
 
 std::vector<Panel*> Workspace::picturePanels() const {
-    std::vector<Panel*> panels = panelsNamed(
-        {"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off", "SASS"});
+    std::vector<Panel*> panels = panelsNamed({"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG",
+                                              "Occupancy", "Time", "Trade-off", "SASS"});
     std::ranges::copy(modelPanels(), std::back_inserter(panels));
     return panels;
 }

@@ -189,6 +189,23 @@ private:
         return loads.empty() ? std::nullopt : std::optional(Reach());
     }
 
+    /// In `float a = in[i], b = in[i + n]` the loads look alike. If each has one instruction, they are taken in order.
+    [[nodiscard]] Reach byOrderOfLoads(int index, const Statements::Statement& statement) const {
+        std::vector<Statements::Assignment> alike;
+        std::ranges::copy_if(statement.assignments, std::back_inserter(alike), [&](const auto& one) {
+            return m_statements.syntax()[one.value].kind != Syntax::Kind::Call && m_matcher.computes(index, one.value);
+        });
+        std::set<int> loads;
+        for (int other = 0; other < m_count && !alike.empty(); ++other)
+            if (m_flow.nodes[other].op == Op::Load && chainOf(other) == chainOf(index) &&
+                m_matcher.computes(other, alike.front().value))
+                loads.insert(m_flow.nodes[other].instruction);
+        const auto own = loads.find(m_flow.nodes[index].instruction);
+        if (own == loads.end() || loads.size() != alike.size())
+            return {};
+        return m_statements.reachOf(alike[std::distance(loads.begin(), own)].target, chainOf(index));
+    }
+
     Reach birthOf(int index) {
         const Flow::Node& node = m_flow.nodes[index];
         if (node.op == Op::Parameter)
@@ -202,6 +219,8 @@ private:
         auto reach = soleTarget(index, own, !node.isFloat, [&](const auto& statement, const auto& assignment) {
             return canBeResult(statement, assignment, ownUses) && m_matcher.computes(index, assignment.value);
         });
+        if (reach && reach->empty() && node.op == Op::Load)
+            reach = byOrderOfLoads(index, own[0]);
         if (!reach && node.op == Op::Select) {
             m_passesOn[index] = own[0].hasIf;
             return {};
