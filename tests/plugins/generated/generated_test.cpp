@@ -72,11 +72,12 @@ struct RandomPlan {
             choices.push_back(choiceOf("merge", sites, "as", format));
     }
 
-    /// A kernel stands for a parameter only if that is written, so they are named.
+    /// A kernel stands for a parameter only if that is written, so they are named, unless they have the format already.
     void chooseNarrow(const File& file, const char* format) {
         std::string sites = "k";
         for (const Function& function : file.functions) {
-            sites += "," + function.results.front().site;
+            if (std::string_view(format) != "f32")
+                sites += "," + function.results.front().site;
             for (const Cell& cell : function.results)
                 machine.formats[cell.site] = format;
         }
