@@ -1,6 +1,6 @@
 #include "gpu-backends/emulator/jit/tier.h"
 
-#include <cstring>
+#include <algorithm>
 
 namespace leeway::emulator::jit {
 namespace {
@@ -12,7 +12,7 @@ constexpr Seconds forEachOp{1.5e-4};
 constexpr Seconds leastToJudgeBy{0.001};
 constexpr int mostRetries = 4;
 
-/// Each 4 bytes of a launch's parameters, but for those that may be part of an address.
+/// Each 4 bytes of a launch's parameters, but for those of an 8-byte one that may be an address.
 std::vector<std::optional<std::uint32_t>> wordsOf(const Launch& launch, const Program& program) {
     std::vector<std::uint32_t> words;
     for (std::size_t i = 0; i < program.parameters.size(); ++i) {
@@ -22,9 +22,8 @@ std::vector<std::optional<std::uint32_t>> wordsOf(const Launch& launch, const Pr
     }
     std::vector<std::optional<std::uint32_t>> known(words.begin(), words.end());
     for (const auto [offset, size] : program.parameters)
-        for (std::uint32_t at = offset / 4; offset % 8 == 0 && (at + 2) * 4 <= offset + size; at += 2)
-            if (size == 8 && words[at + 1] != 0)
-                known[at] = known[at + 1] = std::nullopt;
+        if (const std::uint32_t at = offset / 4; size == 8 && offset % 8 == 0 && words[at + 1] != 0)
+            known[at] = known[at + 1] = std::nullopt;
     return known;
 }
 

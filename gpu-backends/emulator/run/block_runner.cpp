@@ -133,8 +133,7 @@ LaneMask BlockRunner::lanesOf(std::size_t warp) const {
 }
 
 /// What `runWarps` would do, with less to keep track of, for as long as compiled code takes each warp in turn to a
-/// plain
-/// `__syncthreads` or to its end. Gives the warp at which `runWarps` has to take over.
+/// plain `__syncthreads` or to its end. Gives the warp at which `runWarps` has to take over.
 std::optional<std::size_t> BlockRunner::runInStep() {
     using Kind = Warp::Stop::Kind;
     const jit::KernelPlan& plan = m_runner->plan();
