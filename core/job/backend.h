@@ -48,6 +48,8 @@ public:
     /// One result for each job, in order. The timed repeats of a batch alternate, so that drift hits all alike.
     [[nodiscard]] virtual std::vector<Result<JobResult>> run(std::span<const Job> jobs, const RunOptions& options,
                                                              const Control& control) = 0;
+    /// How many jobs it can work on at once. A caller that has many gains by sending batches of this size.
+    [[nodiscard]] virtual std::size_t width() const { return 1; }
     /// What gives the model its traces, if this backend can. It lives as long as the backend.
     [[nodiscard]] virtual Tracer* tracer() { return nullptr; }
 };

@@ -116,6 +116,7 @@ enum class JobGoal {
     OutputsAndTime, ///< The same, and the time too.
     Time,           ///< No outputs, so the emulator may run a sample of the work and scale its counters.
     Ranges,         ///< Run everything once and return the ranges of values. Only the emulator records them.
+    Faults,         ///< Run once for each of `Job::faults`, and return what became of it. Only the emulator can.
 };
 
 /// How the emulator deals out turns among the warps of a block.
@@ -140,6 +141,8 @@ struct RaceSearch {
     bool poisons = false;   ///< Shared memory starts with every bit set, which is NaN or -1, and not as zeros.
 };
 
+struct FaultOrder;
+
 /// All that a backend needs for one run.
 struct Job {
     JobCode code;
@@ -148,6 +151,7 @@ struct Job {
     std::uint32_t variableCount = 0; ///< Repeat indices and values read. Params are already folded in.
     JobGoal goal = JobGoal::Outputs;
     RaceSearch raceSearch;
+    std::shared_ptr<const FaultOrder> faults;
 };
 
 } // namespace leeway

@@ -120,6 +120,8 @@ struct RaceFindings {
     bool isWhole = true; ///< Every block was checked, from its start to its end.
 };
 
+struct FaultOutcomes;
+
 struct JobResult {
     std::map<std::string, Array> outputs;
     std::vector<LaunchProfile> launches; ///< In order of first launch.
@@ -133,6 +135,7 @@ struct JobResult {
     /// What the storage made for each of the job's buffers held at the start and after each step.
     std::vector<SeenValues> bufferRanges;
     std::optional<RaceFindings> races;
+    std::shared_ptr<const FaultOutcomes> faults;
 };
 
 } // namespace leeway
