@@ -70,11 +70,6 @@ struct LaunchProfile {
         std::uint64_t warps = 0;
     };
     std::vector<InstructionCount> instructions;
-    /// Global memory that a launch reads and writes, each sector once, summed over the launches.
-    std::uint64_t distinctReadBytes = 0;
-    std::uint64_t distinctWrittenBytes = 0;
-    /// Sectors that a block reads, each once for each block, summed: what a perfect L1 would ask of L2.
-    std::uint64_t blockDistinctReadSectors = 0;
     std::optional<DriverFigures> driver;
 };
 

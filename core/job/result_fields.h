@@ -57,9 +57,11 @@ void eachField(Is<LaunchProfile> auto& value, auto&& field) {
     field("launches", value.launches);
     field("counters", value.counters);
     field("instructions", value.instructions);
-    field("distinct_read_bytes", value.distinctReadBytes);
-    field("distinct_written_bytes", value.distinctWrittenBytes);
-    field("block_distinct_read_sectors", value.blockDistinctReadSectors);
+    // The format has these, which are 0 from a GPU. The model takes its footprints from a trace.
+    for (const char* name : {"distinct_read_bytes", "distinct_written_bytes", "block_distinct_read_sectors"}) {
+        std::uint64_t unused = 0;
+        field(name, unused);
+    }
     field("driver", value.driver);
 }
 

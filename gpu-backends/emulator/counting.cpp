@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace leeway::emulator {
 
-Counting::Counting(const DeviceMemory& memory, std::size_t threads, VectorUnit unit)
-    : m_regionCount(memory.regions(ptx::Space::Global).size()) {
-    std::generate_n(std::back_inserter(m_threads), threads,
-                    [&] { return std::make_unique<ThreadCounter>(memory, unit); });
+Counting::Counting(std::size_t threads, VectorUnit unit) {
+    std::generate_n(std::back_inserter(m_threads), threads, [&] { return std::make_unique<ThreadCounter>(unit); });
 }
 
 Counting::~Counting() = default;
@@ -23,7 +22,6 @@ Tally Counting::take(const Program& program) {
     Tally tally{.warps = std::vector<std::uint64_t>(program.instructions.size())};
     for (const auto& thread : m_threads) {
         tally.counters += std::exchange(thread->counters, {});
-        tally.blockDistinctReadSectors += std::exchange(thread->blockDistinctReadSectors, 0);
         for (std::size_t i = 0; !thread->segments.empty() && i < program.instructions.size(); ++i) {
             const SegmentCount& count = thread->segments[program.instructions[i].segment];
             tally.warps[i] += count.warps;
@@ -31,16 +29,6 @@ Tally Counting::take(const Program& program) {
             tally.counters.threadInstructions += count.threads;
         }
         thread->segments.clear();
-    }
-    for (std::size_t region = 0; region < m_regionCount; ++region) {
-        const auto unionSize = [&](SectorSet ThreadCounter::Sectors::* set) {
-            SectorSet& all = m_threads.front()->sectors[region].*set;
-            for (const auto& thread : std::span(m_threads).subspan(1))
-                (thread->sectors[region].*set).moveInto(&all);
-            return all.moveInto(nullptr);
-        };
-        tally.readSectors += unionSize(&ThreadCounter::Sectors::read);
-        tally.writtenSectors += unionSize(&ThreadCounter::Sectors::written);
     }
     return tally;
 }

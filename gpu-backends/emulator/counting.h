@@ -8,15 +8,12 @@ namespace leeway::emulator {
 struct Tally {
     Counters counters;
     std::vector<std::uint64_t> warps; ///< For each of the program's instructions.
-    std::uint64_t blockDistinctReadSectors = 0;
-    std::uint64_t readSectors = 0; ///< Of global memory, each once.
-    std::uint64_t writtenSectors = 0;
 };
 
 /// Counts launches, one at a time, with an observer for each host thread.
 class Counting {
 public:
-    Counting(const DeviceMemory& memory, std::size_t threads, VectorUnit unit);
+    Counting(std::size_t threads, VectorUnit unit);
     ~Counting();
 
     [[nodiscard]] std::vector<Observer*> observers() const;
@@ -24,7 +21,6 @@ public:
     [[nodiscard]] Tally take(const Program& program);
 
 private:
-    std::size_t m_regionCount;
     std::vector<std::unique_ptr<ThreadCounter>> m_threads;
 };
 

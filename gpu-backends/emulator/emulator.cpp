@@ -11,7 +11,7 @@ namespace {
 class WholeRun final : public Target {
 public:
     WholeRun(const Task& task, DeviceMemory fresh)
-        : Target(task, std::move(fresh)), m_counting(memory(), task.threads, task.settings.unit),
+        : Target(task, std::move(fresh)), m_counting(task.threads, task.settings.unit),
           m_observers(task.settings.counts ? m_counting.observers() : std::vector<Observer*>(task.threads)),
           m_races(task) {}
 

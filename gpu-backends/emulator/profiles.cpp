@@ -24,9 +24,6 @@ void Profiles::add(const LaunchShape& shape, const Program& program, const Tally
     *profile.counters += tally.counters;
     for (std::size_t i = 0; i < order.size(); ++i)
         profile.instructions[i].warps += tally.warps[order[i]];
-    profile.blockDistinctReadSectors += tally.blockDistinctReadSectors;
-    profile.distinctReadBytes += 32 * tally.readSectors;
-    profile.distinctWrittenBytes += 32 * tally.writtenSectors;
 }
 
 std::vector<LaunchProfile> Profiles::finish() {

@@ -9,18 +9,13 @@ namespace {
 
 using Offsets = std::array<std::uint32_t, warpSize>;
 
-/// Adds the sectors that a warp asks for to a set, and gives their number. An aligned access lies within one sector.
-int addSectors(const Access& access, SectorSet& set) {
-    const auto addNear = [&](std::uint32_t first, std::uint64_t bits) {
-        set.addFrom(first, bits);
-        return std::popcount(bits);
-    };
+constexpr std::uint32_t fewRows = 8;
+
+/// The sectors that a warp asks for. An aligned access lies within one.
+int sectorsOf(const Access& access) {
     const Footprint& footprint = *access.footprint;
-    if (footprint.stride >= 0 && footprint.stride <= static_cast<int>(sectorBytes)) {
-        const std::uint32_t first = access.firstOffset / sectorBytes;
-        return addNear(first,
-                       (std::uint64_t{2} << ((access.firstOffset + footprint.highest) / sectorBytes - first)) - 1);
-    }
+    if (footprint.stride >= 0 && footprint.stride <= static_cast<int>(sectorBytes))
+        return static_cast<int>((access.firstOffset % sectorBytes + footprint.highest) / sectorBytes) + 1;
 
     // Takes the lowest sector that is left, with all that are within 32 of it, until none is left.
     alignas(64) Offsets left;
@@ -39,8 +34,24 @@ int addSectors(const Access& access, SectorSet& set) {
             bits |= (1U << distance % 32) & isNear;
             sector |= isNear;
         }
-        count += addNear(lowest, bits);
+        count += std::popcount(bits);
     }
+}
+
+/// `passesFor` a whole warp whose words lie within a few rows of the banks, from `lowest`. It takes a row at a time,
+/// with no stores for the next lane to wait on. A lane that takes no part repeats another's word, and so adds nothing.
+int passesInRows(const Offsets& words, std::uint32_t lowest, std::uint32_t rows) {
+    std::array<std::uint32_t, fewRows + 1> withAtLeast{UINT32_MAX}; // The banks, by how many rows they are asked for.
+    for (std::uint32_t row = 0; row < rows; ++row) {
+        std::uint32_t banks = 0;
+        for (const std::uint32_t word : words) {
+            const std::uint32_t distance = word - lowest - 32 * row;
+            banks |= static_cast<std::uint32_t>(distance < 32) << distance % 32;
+        }
+        for (std::uint32_t times = fewRows; times > 0; --times)
+            withAtLeast[times] |= withAtLeast[times - 1] & banks;
+    }
+    return static_cast<int>(fewRows - std::ranges::count(withAtLeast, 0U));
 }
 
 /// The most different addresses that these lanes ask of one bank. An aligned wide access takes a run of banks whole.
@@ -55,6 +66,8 @@ int passesFor(const Access& access, LaneMask lanes) {
         lowest = std::min(lowest, units[lane]);
         highest = std::max(highest, units[lane]);
     }
+    if (access.sizeBytes <= 4 && (highest - lowest) / 32 < fewRows)
+        return passesInRows(units, lowest, (highest - lowest) / 32 + 1);
     // Mostly the units lie so near that a bank's can be a set of bits.
     const int bankBits = 7 - shift;
     if ((highest - lowest) >> bankBits < 64) {
@@ -90,18 +103,12 @@ bool sharesWithNeighbour(const Access& access, int distance) {
     return shares;
 }
 
-void finishBlock(ThreadCounter& counter) {
-    for (ThreadCounter::Sectors& sets : counter.sectors)
-        counter.blockDistinctReadSectors += sets.blockRead.moveInto(&sets.read);
-}
-
-void count(ThreadCounter& counter, const Access& access) {
+void count(const Access& access, Counters& counters) {
     if (access.region->space == ptx::Space::Shared)
-        return countSharedPasses(access, counter.counters);
-    ThreadCounter::Sectors& sets = counter.sectors[access.region->index];
-    const bool isLoad = access.kind == Access::Kind::Load;
-    (isLoad ? counter.counters.globalLoadSectors : counter.counters.globalStoreSectors) +=
-        addSectors(access, isLoad ? sets.blockRead : sets.written);
+        countSharedPasses(access, counters);
+    else
+        (access.kind == Access::Kind::Load ? counters.globalLoadSectors : counters.globalStoreSectors) +=
+            sectorsOf(access);
 }
 
 } // namespace
@@ -130,11 +137,7 @@ void countSharedPasses(const Access& access, Counters& counters) {
     }
 }
 
-ThreadCounter::ThreadCounter(const DeviceMemory& memory, VectorUnit unit)
-    : m_count(Compiled<&count>::forUnit(unit)), m_finishBlock(Compiled<&finishBlock>::forUnit(unit)) {
-    for (const Region& region : memory.regions(ptx::Space::Global))
-        sectors.push_back({SectorSet(region), SectorSet(region), SectorSet(region)});
-}
+ThreadCounter::ThreadCounter(VectorUnit unit) : m_count(Compiled<&count>::forUnit(unit)) {}
 
 void ThreadCounter::finishedLaunch(std::span<const SegmentCount> counts) {
     segments.assign(counts.begin(), counts.end());

@@ -53,19 +53,16 @@ TEST(Counters, SectorsOfAGather) {
         const LaunchProfile profile =
             profileOf("mad.wide.u32 w, t, 4, a; ld.u32 v, [w]; mad.wide.u32 w, v, 4, a; ld.u32 v, [w];", {}, data);
         EXPECT_EQ(profile.counters->globalLoadSectors, 4 + sectors.size());
-        EXPECT_EQ(profile.distinctReadBytes, 32 * (4 + sectors.size()));
     }
 }
 
-TEST(Counters, DistinctSectorsOfBlocksAndLaunches) {
+TEST(Counters, SectorsAddUpOverAccessesAndBlocks) {
     // Each of 100 blocks reads the same 4 sectors twice, and writes 4 of its own.
     const LaunchProfile profile = profileOf("mad.wide.u32 a, t, 4, a; ld.u32 v, [a]; ld.u32 v, [a];"
                                             "mov.u32 s, %ctaid.x; mad.wide.u32 a, s, 128, a; st.u32 [a+128], v;",
                                             {100});
     EXPECT_EQ(profile.counters->globalLoadSectors, 800);
-    EXPECT_EQ(profile.blockDistinctReadSectors, 400);
-    EXPECT_EQ(profile.distinctReadBytes, 128);
-    EXPECT_EQ(profile.distinctWrittenBytes, 12800);
+    EXPECT_EQ(profile.counters->globalStoreSectors, 400);
 }
 
 TEST(Counters, BankConflicts) {
@@ -76,6 +73,21 @@ TEST(Counters, BankConflicts) {
     EXPECT_THAT(passesOf("mul.lo.u32 s, t, 132"), Pair(1, 0));
     EXPECT_THAT(passesOf("shr.u32 s, t, 3; mul.lo.u32 s, s, 128"), Pair(4, 3));
     EXPECT_THAT(passesOf("mov.u32 s, t", "u8 v"), Pair(1, 0));
+}
+
+TEST(Counters, BankConflictsOfAGather) {
+    for (const float range : {40.0F, 100.0F, 256.0F, 2000.0F}) {
+        std::vector<int> data(8192);
+        std::array<std::set<int>, 32> banks;
+        for (std::size_t lane = 0; const float random : randomFloats(32)) {
+            const int word = data[lane++] = 7 + static_cast<int>(random * range);
+            banks[word % 32].insert(word);
+        }
+        const LaunchProfile profile = profileOf("mad.wide.u32 w, t, 4, a; ld.u32 v, [w]; mov.u32 s, tile;"
+                                                "mad.lo.u32 s, v, 4, s; ld.shared.u32 v, [s];",
+                                                {}, data);
+        EXPECT_EQ(profile.counters->sharedPasses, std::ranges::max(banks, {}, &std::set<int>::size).size());
+    }
 }
 
 TEST(Counters, WideAccessesNeedMorePassesWithoutConflict) {

@@ -35,9 +35,6 @@ void expectSameResults(const JobResult& expected, const JobResult& actual) {
         const LaunchProfile& one = expected.launches[i];
         const LaunchProfile& other = actual.launches[i];
         EXPECT_EQ(one.counters, other.counters);
-        EXPECT_EQ(one.distinctReadBytes, other.distinctReadBytes);
-        EXPECT_EQ(one.distinctWrittenBytes, other.distinctWrittenBytes);
-        EXPECT_EQ(one.blockDistinctReadSectors, other.blockDistinctReadSectors);
         constexpr auto warps = &LaunchProfile::InstructionCount::warps;
         EXPECT_TRUE(std::ranges::equal(one.instructions, other.instructions, {}, warps, warps));
     }

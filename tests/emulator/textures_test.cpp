@@ -150,7 +150,6 @@ TEST(Textures, FetchesCountAsGlobalLoads) {
     const JobResult result = runEveryWay(
         textureJob("out[t] = tex1Dfetch<float>(tex, 2 * t);", 32, 32, randomFloats(64), {.extents = {64, 1, 1}}));
     EXPECT_EQ(result.launches.at(0).counters->globalLoadSectors, 64 * 4 / 32);
-    EXPECT_EQ(result.launches.at(0).distinctReadBytes, 64 * 4);
 }
 
 TEST(Textures, AFetchThatDoesNotFitItsTextureIsAFault) {

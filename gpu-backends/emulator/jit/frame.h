@@ -17,6 +17,18 @@ struct Window {
     const Region* region = nullptr;
 };
 
+/// What the accesses of one span add to the counters.
+struct SpanSum {
+    std::uint32_t total = 0; ///< Sectors or passes.
+    std::uint32_t conflicts = 0;
+};
+
+/// The sum for some lanes of a warp. The same few masks come again, at each edge of a grid.
+struct KnownSum {
+    std::uint64_t key = 0; ///< The span, its origin's offset in a sector, and the lanes.
+    SpanSum sum;
+};
+
 /// All that the code keeps from one stretch to the next, beside the warp's slots.
 struct Frame {
     LaneMask active = 0;
@@ -25,14 +37,14 @@ struct Frame {
     std::uint32_t jumps = 0; ///< This and the next two are those of Warp::Looping.
     std::uint32_t jumpSegment = 0;
     LaneMask jumpLanes = 0;
-    std::uint32_t hasStored = 0;    ///< To global memory.
-    std::uint64_t sharedPasses = 0; ///< Yet to be added to the counter.
-    LaneMask* pending = nullptr;    ///< For each segment, as is the next.
+    std::uint32_t hasStored = 0; ///< To global memory.
+    Counters counters;           ///< Of accesses, yet to be added to the thread's.
+    LaneMask* pending = nullptr; ///< For each segment, as is the next.
     SegmentCount* counts = nullptr;
     Window* windows = nullptr;            ///< For each span, as is the next.
     std::uint64_t* lastOrigins = nullptr; ///< In the warp with this one's number, from which the next are guessed.
     const std::byte* parameters = nullptr;
-    ThreadCounter* counter = nullptr;
+    std::array<KnownSum, 128> knownSums;
 };
 
 /// Why the code returns. The index of a stretch or a segment is in the bits above.

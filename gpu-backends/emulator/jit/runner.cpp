@@ -22,18 +22,18 @@ void runOps(const KernelPlan& plan, std::uint32_t first, std::uint32_t end, std:
 Runner::Runner(std::shared_ptr<const Kernel> kernel, const Machine& machine, std::span<SegmentCount> counts,
                std::size_t warps)
     : m_kernel(std::move(kernel)), m_entry(m_kernel->code.entry), m_pending(counts.size()), m_windows(plan().spanCount),
-      m_lastOrigins(warps * m_windows.size()), m_learner(*machine.program, counts) {
+      m_lastOrigins(warps * m_windows.size()), m_counter(machine.observer ? machine.observer->asCounter() : nullptr),
+      m_learner(*machine.program, counts) {
     m_frame.pending = m_pending.data();
     m_frame.counts = counts.data();
     m_frame.parameters = machine.regions[static_cast<std::size_t>(ptx::Space::Param)].front().data;
-    m_frame.counter = machine.observer ? machine.observer->asCounter() : nullptr;
     m_frame.windows = m_windows.data();
     switchTo(0);
 }
 
 Runner::~Runner() {
-    if (m_frame.counter)
-        m_frame.counter->counters.sharedPasses += m_frame.sharedPasses;
+    if (m_counter)
+        m_counter->counters += m_frame.counters;
 }
 
 bool Runner::admit(std::span<const Path> paths, std::byte* registers) const {

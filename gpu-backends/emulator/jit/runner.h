@@ -64,6 +64,7 @@ private:
     std::vector<Window> m_windows;
     std::vector<std::uint64_t> m_lastOrigins; ///< By warp.
     std::uint64_t m_deferredRegions = 0;      ///< No window is open on these.
+    ThreadCounter* m_counter;
     Learner m_learner;
 };
 

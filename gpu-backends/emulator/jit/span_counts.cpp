@@ -1,10 +1,7 @@
 #include "gpu-backends/emulator/jit/span_counts.h"
 
-#include "gpu-backends/emulator/thread_counter.h"
-
 #include <algorithm>
 #include <cassert>
-#include <set>
 
 namespace leeway::emulator::jit {
 namespace {
@@ -14,104 +11,76 @@ using ptx::Space;
 /// Far enough into a region that no distance leads out of it.
 constexpr std::uint32_t middle = 1U << 30;
 
-/// Visits a span's accesses as the interpreter would show them to an observer.
-template <typename Visit>
-void forEachAccess(const Span& span, const Region* region, std::uint32_t origin, LaneMask lanes, Visit visit) {
+/// Shows a span's accesses to a counter, as the interpreter would.
+void showAccesses(const Span& span, std::uint32_t origin, LaneMask lanes, ThreadCounter& counter) {
     assert(lanes != 0);
+    static const Region global{.space = Space::Global};
+    static const Region shared{.space = Space::Shared};
     for (const Span::Access& access : span.accesses) {
         alignas(64) std::array<std::uint32_t, warpSize> offsets; // NOLINT(*-member-init)
         for (int lane = 0; lane < warpSize; ++lane)
-            offsets[lane] = origin + access.distances[lane];
+            offsets[lane] = middle + origin + access.distances[lane];
         Footprint footprint; // NOLINT(*-member-init)
         footprint.measure(offsets.data(), lanes);
-        visit(Access{region, &footprint, static_cast<std::uint32_t>(footprint.first), lanes, access.sizeBytes, 0,
-                     span.isStore ? Access::Kind::Store : Access::Kind::Load});
+        counter.accessed({span.space == Space::Shared ? &shared : &global, &footprint,
+                          static_cast<std::uint32_t>(footprint.first), lanes, access.sizeBytes, 0,
+                          span.isStore ? Access::Kind::Store : Access::Kind::Load});
     }
 }
 
-void countLanes(const Span& span, const Window& at, const Frame& frame) {
-    forEachAccess(span, at.region, static_cast<std::uint32_t>(at.origin - at.region->address), frame.active,
-                  [&](const Access& access) { frame.counter->accessed(access); });
+SpanSum sumOf(const SpanCounts::Counted& counted, std::uint32_t origin, LaneMask lanes) {
+    static const VectorUnit unit = bestVectorUnit();
+    ThreadCounter counter(unit);
+    Compiled<&showAccesses>::forUnit(unit)(counted.span, origin, lanes, counter);
+    return {static_cast<std::uint32_t>(counter.counters.*counted.counter()),
+            static_cast<std::uint32_t>(counter.counters.bankConflicts)};
 }
 
-const auto countSomeLanes = Compiled<&countLanes>::forUnit(bestVectorUnit());
+std::uint32_t firstOriginOf(const Span& span) {
+    return static_cast<std::uint32_t>(-span.aligned) % span.alignment;
+}
 
 } // namespace
+
+std::optional<std::uint32_t> SpanCounts::Counted::fixed(std::uint32_t SpanSum::* part) const {
+    const std::uint32_t first = firstOriginOf(span);
+    for (std::uint32_t origin = first; origin < sectorBytes; origin += span.alignment)
+        if (sums[origin].*part != sums[first].*part)
+            return std::nullopt;
+    return sums[first].*part;
+}
+
+std::uint64_t Counters::* SpanCounts::Counted::counter() const {
+    if (span.space == Space::Shared)
+        return &Counters::sharedPasses;
+    return span.isStore ? &Counters::globalStoreSectors : &Counters::globalLoadSectors;
+}
 
 SpanCounts::SpanCounts(const Stretch& stretch) {
     for (std::size_t index = 0; index < stretch.spans.size(); ++index) {
         const Span& span = stretch.spans[index];
         if (span.space > Space::Shared)
             continue;
-        Counted& counted = m_spans.emplace_back(Counted{stretch.firstSpan + index, span, true});
-        const auto first = static_cast<std::uint32_t>(-span.aligned) % span.alignment;
-        for (std::uint32_t origin = first; origin < sectorBytes; origin += span.alignment) {
-            counted.sums[origin] = span.space == Space::Shared ? passesOf(span, origin) : sectorsOf(span, origin);
-            counted.holdsForAnyLanes &= counted.sums[origin].total == span.accesses.size();
-        }
+        Counted& counted = m_spans.emplace_back(Counted{stretch.firstSpan + index, span});
+        for (std::uint32_t origin = firstOriginOf(span); origin < sectorBytes; origin += span.alignment)
+            counted.sums[origin] = sumOf(counted, origin, allLanes);
+        counted.holdsForAnyLanes = span.needsAllLanes || counted.fixed(&SpanSum::total) == span.accesses.size();
     }
 }
 
-SpanCounts::Sum SpanCounts::sectorsOf(const Span& span, std::uint32_t origin) {
-    Sum sum;
-    std::set<std::int32_t> all;
-    for (const Span::Access& access : span.accesses) {
-        std::array<std::int32_t, warpSize> sectors{};
-        for (int lane = 0; lane < warpSize; ++lane)
-            sectors[lane] =
-                (access.distances[lane] + static_cast<std::int32_t>(origin)) >> std::countr_zero(sectorBytes);
-        std::ranges::sort(sectors);
-        const auto end = std::unique(sectors.begin(), sectors.end());
-        sum.total += end - sectors.begin();
-        all.insert(sectors.begin(), end);
-    }
-    for (const std::int32_t sector : all) {
-        if (sum.runs.empty() || sector - sum.runs.back().first >= 64)
-            sum.runs.push_back({sector});
-        sum.runs.back().bits |= std::uint64_t{1} << (sector - sum.runs.back().first);
-    }
-    return sum;
-}
-
-SpanCounts::Sum SpanCounts::passesOf(const Span& span, std::uint32_t origin) {
-    Counters counters;
-    forEachAccess(span, nullptr, middle + origin, allLanes,
-                  [&](const Access& access) { countSharedPasses(access, counters); });
-    return {static_cast<std::uint32_t>(counters.sharedPasses), static_cast<std::uint32_t>(counters.bankConflicts)};
-}
-
-std::optional<std::uint64_t> SpanCounts::fixedPasses() const {
-    std::uint64_t passes = 0;
-    for (const Counted& counted : m_spans) {
-        if (counted.span.space != Space::Shared || !counted.holdsForAnyLanes)
-            return std::nullopt;
-        passes += counted.span.accesses.size();
-    }
-    return passes;
-}
-
-SpanCounts::Adder SpanCounts::adder() {
-    return Compiled<&add>::forUnit(bestVectorUnit());
-}
-
-void SpanCounts::add(const SpanCounts* counts, Frame* frame) {
-    Counters& counters = frame->counter->counters;
+void SpanCounts::addForSomeLanes(const SpanCounts* counts, Frame* frame) {
     for (const Counted& counted : counts->m_spans) {
-        const Window& at = frame->windows[counted.index];
-        const Sum& sum = counted.sums[at.origin % sectorBytes];
-        if (frame->active != allLanes && !counted.holdsForAnyLanes) {
-            countSomeLanes(counted.span, at, *frame);
-        } else if (counted.span.space == Space::Shared) {
-            counters.sharedPasses += sum.total;
-            counters.bankConflicts += sum.conflicts;
-        } else {
-            ThreadCounter::Sectors& sets = frame->counter->sectors[at.region->index];
-            (counted.span.isStore ? counters.globalStoreSectors : counters.globalLoadSectors) += sum.total;
-            SectorSet& set = counted.span.isStore ? sets.written : sets.blockRead;
-            const auto sector = static_cast<std::uint32_t>((at.origin - at.region->address) / sectorBytes);
-            for (const Run& run : sum.runs)
-                set.addFrom(sector + run.first, run.bits);
+        const auto origin = static_cast<std::uint32_t>(frame->windows[counted.index].origin % sectorBytes);
+        SpanSum sum = counted.sums[origin];
+        if (!counted.holdsForAnyLanes) {
+            const std::uint64_t key = (counted.index * sectorBytes + origin) << warpSize | frame->active;
+            auto& known = frame->knownSums[(key * 0x9E3779B97F4A7C15 >> 32) % frame->knownSums.size()];
+            if (known.key != key)
+                known = {key, sumOf(counted, origin, frame->active)};
+            sum = known.sum;
         }
+        frame->counters.*counted.counter() += sum.total;
+        frame->counters.bankConflicts += sum.conflicts;
     }
 }
 

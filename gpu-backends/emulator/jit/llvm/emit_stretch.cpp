@@ -76,23 +76,11 @@ public:
         const auto isGlobalStore = [](const Span& span) { return span.isStore && span.space == ptx::Space::Global; };
         if (std::ranges::any_of(m_stretch.spans, isGlobalStore))
             m_ir.store(m_ir.getInt32(1), m_ir.frame, offsetof(Frame, hasStored));
-        if (m_counts && !m_counts->isEmpty())
-            count();
+        if (m_counts)
+            emitCounting(m_ir, *m_counts);
     }
 
 private:
-    template <typename T>
-    llvm::Value* pointerTo(T* target) {
-        return m_ir.CreateIntToPtr(m_ir.getInt64(reinterpret_cast<std::uintptr_t>(target)), m_ir.getPtrTy());
-    }
-
-    void count() {
-        if (const std::optional<std::uint64_t> passes = m_counts->fixedPasses())
-            return m_ir.addTo(m_ir.getInt64(*passes), m_ir.frame, offsetof(Frame, sharedPasses));
-        auto* type = llvm::FunctionType::get(m_ir.getVoidTy(), {m_ir.getPtrTy(), m_ir.getPtrTy()}, false);
-        m_ir.CreateCall(type, pointerTo(SpanCounts::adder()), {pointerTo(m_counts), m_ir.frame});
-    }
-
     [[nodiscard]] std::int64_t distanceOf(const Node& access, int lane) const {
         return static_cast<std::int64_t>(m_stretch.tables[access.bits][lane]);
     }
@@ -150,8 +138,7 @@ private:
     llvm::Value* locate(std::size_t index, llvm::Value* origin) {
         const Span& span = m_stretch.spans[index];
         llvm::Type* word = m_ir.getInt64Ty();
-        llvm::Value* window = m_ir.at(m_ir.load(m_ir.getPtrTy(), m_ir.frame, offsetof(Frame, windows)),
-                                      (m_stretch.firstSpan + index) * sizeof(Window));
+        llvm::Value* window = m_ir.window(m_stretch.firstSpan + index);
         llvm::Value* address = m_ir.CreateZExt(origin, word);
         m_ir.store(address, window, offsetof(Window, origin));
         // The window counts aligned origins, and rotating makes any other a large number.

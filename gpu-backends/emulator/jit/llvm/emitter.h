@@ -24,6 +24,9 @@ struct Emitter : llvm::IRBuilder<> {
     llvm::StoreInst* store(llvm::Value* value, llvm::Value* base, std::int64_t bytes = 0);
     void addTo(llvm::Value* addend, llvm::Value* base, std::int64_t bytes);
     [[nodiscard]] llvm::Value* active() { return load(getInt32Ty(), frame, offsetof(Frame, active)); }
+    [[nodiscard]] llvm::Value* window(std::size_t span) {
+        return at(load(getPtrTy(), frame, offsetof(Frame, windows)), static_cast<std::int64_t>(span * sizeof(Window)));
+    }
     [[nodiscard]] llvm::Constant* vectorOf(Number type, std::span<const std::uint64_t> lanes);
     /// A block that returns.
     [[nodiscard]] llvm::BasicBlock* exitFor(Exit exit, std::uint32_t index);
@@ -35,6 +38,9 @@ struct Emitter : llvm::IRBuilder<> {
 
 /// `counts` may be null.
 void emitStretch(Emitter& emitter, const Stretch& stretch, std::uint32_t index, const SpanCounts* counts);
+
+/// Adds to the frame's counters, once a stretch's windows have their origins.
+void emitCounting(Emitter& emitter, const SpanCounts& counts);
 
 /// Adds the kernel's Entry.
 llvm::Function* emitKernel(const Kernel& kernel, llvm::Module& module);
