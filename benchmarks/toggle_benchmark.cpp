@@ -175,7 +175,7 @@ private:
     benchmark::State& m_state;
     fs::path m_workload;
     ScratchFolder m_cache = must(ScratchFolder::create());
-    MainWindow m_window{{[this](const Target&) { return environment(); }, {"emulator"}, {}, {}}};
+    MainWindow m_window{{[this](const Target&, const Control&) { return environment(); }, {"emulator"}, {}, {}}};
 };
 
 void addBenchmark(const std::string& name, const std::function<void(TimedWindow&)>& act) {

@@ -36,7 +36,7 @@ Result<void> Task::read() {
 }
 
 Result<Explorer> Task::openExplorer() {
-    Environment environment = LEEWAY_TRY(makeEnvironment(arguments.environment));
+    Environment environment = LEEWAY_TRY(makeEnvironment(arguments.environment, control));
     // Without a GPU or --device, a saved exploration stays with the card that it was made for.
     if (saved && !saved->variants.empty() && arguments.environment.device.empty() && !environment.backend->gpu())
         environment.card =

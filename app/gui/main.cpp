@@ -63,11 +63,11 @@ Result<Arguments> argumentsOf(const QCommandLineParser& parser) {
 views::WindowSetup setupOf(const EnvironmentRequest& request) {
     // The window knows cards by their names, and a card file outside the user's folder is found only by its path.
     const std::string given = findCard(request.device).value_or(Card{}).name;
-    const auto make = [request, given](const views::Target& target) {
+    const auto make = [request, given](const views::Target& target, const Control& control) {
         EnvironmentRequest own = request;
         own.backend = target.backend;
         own.device = !given.empty() && target.device == given ? request.device : target.device;
-        return makeEnvironment(own);
+        return makeEnvironment(own, control);
     };
     return {make, {"emulator", "cuda"}, {request.backend, request.device}, LEEWAY_SAMPLES_DIR};
 }

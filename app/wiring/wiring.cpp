@@ -42,7 +42,9 @@ Result<std::shared_ptr<Backend>> makeBackend(const std::string& name, const std:
 
 } // namespace
 
-Result<Environment> makeEnvironment(const EnvironmentRequest& request) {
+Result<Environment> makeEnvironment(const EnvironmentRequest& request, const Control& control) {
+    if (control.stop.stop_requested())
+        return cancelled();
     std::optional<Card> card;
     if (!request.device.empty())
         card = LEEWAY_TRY(findCard(request.device));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/explorer.h"
+#include "core/remote/slurm_options.h"
 
 namespace leeway {
 
@@ -11,9 +12,11 @@ struct EnvironmentRequest {
     RunOptions runOptions;
     bool useCache = true;
     std::optional<int> schedules;
+    SlurmOptions slurm;
 };
 
-/// Puts the plugins and a backend together. Asking whether there is a GPU may take a second.
-[[nodiscard]] Result<Environment> makeEnvironment(const EnvironmentRequest& request);
+/// Puts the plugins and a backend together. Asking whether there is a GPU may take a second, and on another machine
+/// as long as its queue.
+[[nodiscard]] Result<Environment> makeEnvironment(const EnvironmentRequest& request, const Control& control = {});
 
 } // namespace leeway

@@ -78,7 +78,7 @@ WindowDriver::WindowDriver() {
 }
 
 void WindowDriver::restart() {
-    const auto make = [this](const views::Target& target) -> Result<Environment> {
+    const auto make = [this](const views::Target& target, const Control&) -> Result<Environment> {
         if (m_switches.unavailable)
             return failure(ErrorKind::BackendFailure, "the backend is switched off");
         // Always the emulator, so that the tests tell the same story on a computer with a GPU.

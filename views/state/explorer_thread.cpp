@@ -22,7 +22,7 @@ void ExplorerThread::start(std::function<Result<T>(const Control&, const TaskThr
 void ExplorerThread::open(const Exploration& exploration, const Target& target, const Answer<Opened>& done) {
     const auto work = [this, exploration, target](const Control& control, const auto&) -> Result<Opened> {
         m_explorer.reset();
-        Environment environment = LEEWAY_TRY(m_makeEnvironment(target));
+        Environment environment = LEEWAY_TRY(m_makeEnvironment(target, control));
         const Target settled{environment.backend->name(), environment.card.name};
         const bool measures = environment.backend->gpu().has_value();
         m_explorer =

@@ -14,7 +14,7 @@ struct Target {
 };
 
 /// Called off the UI thread.
-using EnvironmentFactory = std::function<Result<Environment>(const Target&)>;
+using EnvironmentFactory = std::function<Result<Environment>(const Target&, const Control&)>;
 
 /// An explorer behind calls that return at once. Each call stops the one before, and only the newest is answered.
 class ExplorerThread {
