@@ -194,6 +194,8 @@ bool isWellFormed(const Array& array) {
 Result<void> checkJob(const Job& job) {
     if (job.variableCount > maxVariables)
         return badInput({}, fmt::format("the job has more than {} variables", maxVariables));
+    if (job.goal == JobGoal::Faults && !job.faults)
+        return badInput({}, "the job is to inject faults, but does not say which");
     for (const JobBuffer& buffer : job.buffers)
         LEEWAY_TRY(checkBuffer(buffer));
     return StepChecker(job).check(job.steps, 0);

@@ -3,6 +3,7 @@
 // The names of everything in a job folder's files. Each list serves both reading and writing: `field` is called with
 // each member and its key, and with `Since` too if the key came after the first release.
 
+#include "core/job/fault_order.h"
 #include "core/job/job.h"
 
 #include <concepts>
@@ -36,8 +37,12 @@ inline Names namesOf(Texture::AddressMode) {
 }
 
 inline Names namesOf(JobGoal) {
-    static constexpr std::array<std::string_view, 4> names{"outputs", "outputs_and_time", "time", "ranges"};
+    static constexpr std::array<std::string_view, 5> names{"outputs", "outputs_and_time", "time", "ranges", "faults"};
     return names;
+}
+
+inline Names namesOf(FaultGroup) {
+    return faultGroupNames;
 }
 
 inline Names namesOf(WarpOrder) {
@@ -220,6 +225,23 @@ void eachField(Is<RaceSearch> auto& value, auto&& field) {
     field("poisons", value.poisons);
 }
 
+void eachField(Is<FaultOrder::Measure> auto& value, auto&& field) {
+    field("output", value.output);
+    field("metric", value.metric);
+    field("floor", value.floor);
+    field("region", value.region);
+    field("decoding", value.decoding);
+}
+
+void eachField(Is<FaultOrder> auto& value, auto&& field) {
+    field("group", value.group);
+    field("seed", value.seed);
+    field("first", value.first);
+    field("count", value.count);
+    field("measures", value.measures);
+    field("reruns_all", value.rerunsAll);
+}
+
 void eachField(Is<Job> auto& value, auto&& field) {
     field("code", value.code);
     field("buffers", value.buffers);
@@ -227,6 +249,7 @@ void eachField(Is<Job> auto& value, auto&& field) {
     field("variable_count", value.variableCount);
     field("goal", value.goal);
     field("race_search", value.raceSearch, Since{1});
+    field("faults", value.faults, Since{2});
 }
 
 } // namespace leeway::job_fields

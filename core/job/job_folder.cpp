@@ -53,6 +53,11 @@ struct Encoder {
         return value ? encode(*value) : json();
     }
 
+    template <typename T>
+    json encode(const std::shared_ptr<const T>& value) {
+        return value ? encode(*value) : json();
+    }
+
     template <typename First, typename Second>
     json encode(const std::pair<First, Second>& entry) {
         return json::array({encode(entry.first), encode(entry.second)});
@@ -158,6 +163,13 @@ private:
     void decode(const json& from, std::optional<T>& value) {
         if (!from.is_null())
             decode(from, value.emplace());
+    }
+
+    template <typename T>
+    void decode(const json& from, std::shared_ptr<const T>& value) {
+        const auto made = std::make_shared<T>();
+        decode(from, *made);
+        value = made;
     }
 
     template <typename T>

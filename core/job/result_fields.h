@@ -17,6 +17,10 @@ inline Names namesOf(Race::Kind) {
     return names;
 }
 
+inline Names namesOf(FaultOutcome) {
+    return faultOutcomeNames;
+}
+
 void eachField(Is<Dim3> auto& value, auto&& field) {
     field("x", value.x);
     field("y", value.y);
@@ -106,6 +110,31 @@ void eachField(Is<RaceFindings> auto& value, auto&& field) {
     field("whole", value.isWhole);
 }
 
+void eachField(Is<InstructionId> auto& value, auto&& field) {
+    field("function", value.function);
+    field("instruction", value.instruction);
+}
+
+void eachField(Is<Injection> auto& value, auto&& field) {
+    field("at", value.at);
+    field("register", value.reg);
+    field("bit", value.bit);
+    field("outcome", value.outcome);
+    field("error", value.error);
+}
+
+void eachField(Is<FaultOutcomes::Executed> auto& value, auto&& field) {
+    field("at", value.at);
+    field("threads", value.threads);
+    field("targets", value.targets);
+}
+
+void eachField(Is<FaultOutcomes> auto& value, auto&& field) {
+    field("profile", value.profile);
+    field("injections", value.injections);
+    field("blocks_run", value.blocksRun);
+}
+
 void eachField(Is<JobResult> auto& value, auto&& field) {
     field("outputs", value.outputs);
     field("launches", value.launches);
@@ -118,6 +147,7 @@ void eachField(Is<JobResult> auto& value, auto&& field) {
     field("mark_ranges", value.markRanges, Since{1});
     field("buffer_ranges", value.bufferRanges, Since{1});
     field("races", value.races, Since{1});
+    field("faults", value.faults, Since{2});
 }
 
 void eachField(Is<GpuDescription> auto& value, auto&& field) {

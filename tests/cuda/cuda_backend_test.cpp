@@ -2,6 +2,7 @@
 
 #include "gpu-backends/cuda/cuda_backend.h"
 
+#include "core/job/fault_order.h"
 #include "core/job/job_folder.h"
 #include "core/support/process.h"
 #include "tests/cuda/driver_double.h"
@@ -82,6 +83,15 @@ TEST_F(CudaBackend, GivesWhatEachGoalAsksFor) {
     EXPECT_EQ(profile.shape, (LaunchShape{"axpy", {2}, {4}}));
     EXPECT_GT(profile.driver->registers, 0);
     EXPECT_EQ(profile.driver->blocksPerSm, backend->gpu()->maxBlocksPerSm);
+}
+
+TEST_F(CudaBackend, RefusesToInjectFaults) {
+    std::vector jobs(2, axpy());
+    jobs[0].goal = JobGoal::Faults;
+    jobs[0].faults = std::make_shared<FaultOrder>();
+    const auto results = backend->run(jobs, {}, {});
+    EXPECT_THAT(errorOf(results.at(0)), ::testing::HasSubstr("only in the emulator"));
+    expectAxpy(results.at(1));
 }
 
 TEST_F(CudaBackend, RunsEveryKindOfStep) {

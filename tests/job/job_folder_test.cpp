@@ -1,5 +1,6 @@
 #include "core/job/job_folder.h"
 
+#include "core/job/fault_order.h"
 #include "tests/job/jobs.h"
 #include "tests/testing.h"
 
@@ -68,6 +69,30 @@ TEST_F(JobFolder, AJobComesBackAsItWas) {
     EXPECT_EQ(must(readFile(folder / "a.job.json")), must(readFile(folder / "b.1.job.json")));
     EXPECT_THAT(must(listJobs(folder)), ElementsAre("a", "b.1"));
     EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder / "blobs")), 3);
+}
+
+TEST_F(JobFolder, AnOrderOfFaultsAndItsOutcomesComeBackAsTheyWere) {
+    Job written = everyKindOfStep();
+    written.goal = JobGoal::Faults;
+    must(writeJob(folder, "none", written));
+    EXPECT_THAT(errorOf(readJob(folder, "none")), HasSubstr("does not say which"));
+
+    written.faults = std::make_shared<FaultOrder>(
+        FaultOrder{FaultGroup::Load, UINT64_MAX, 7, 9, {{"a", "max_abs", 0.5, {{1, 3}}, arrayOf(F32, {2}, {5, 6})}}});
+    must(writeJob(folder, "j", written));
+    const Job job = must(readJob(folder, "j"));
+    const FaultOrder& order = *job.faults;
+    EXPECT_EQ(job.goal, JobGoal::Faults);
+    EXPECT_EQ(std::tuple(order.group, order.seed, order.first, order.count),
+              std::tuple(FaultGroup::Load, UINT64_MAX, 7U, 9U));
+    EXPECT_THAT(order.measures.at(0).region, ElementsAre(ElementsAre(1, 3)));
+    EXPECT_EQ(order.measures.at(0).decoding, arrayOf(F32, {2}, {5, 6}));
+
+    const FaultOutcomes outcomes{{{{1, 2}, 64, 32}}, {{{1, 2}, 3, 31, FaultOutcome::Corrupted, HUGE_VAL}}, 5};
+    must(writeResult(folder, "j", JobResult{.faults = std::make_shared<FaultOutcomes>(outcomes)}));
+    const JobResult result = must(readResult(folder, "j"));
+    EXPECT_EQ(result.faults->profile, outcomes.profile);
+    EXPECT_EQ(result.faults->injections, outcomes.injections);
 }
 
 TEST_F(JobFolder, ResultsAndFailuresComeBackAsTheyWere) {

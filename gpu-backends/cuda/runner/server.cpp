@@ -87,6 +87,9 @@ private:
         m_control.report(name);
         const Stopwatch clock;
         Result<Job> job = readJob(m_request.jobFolder, name);
+        if (job && job->goal == JobGoal::Faults)
+            job = badInput({}, "faults are injected only in the emulator, and this job was sent to a GPU",
+                           "use --backend emulator");
         if (!job)
             return writeResult(m_request.resultFolder, name, Failure(job.error()));
         auto resident = std::make_unique<ResidentJob>(m_gpu, std::move(*job), m_request.timeout);
