@@ -9,7 +9,7 @@ include(cmake/Settings.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(part support remote job access quality workload ptx sass model source technique compile explore advice calibrate)
+foreach(part support remote job access quality workload ptx sass model source technique compile explore draft advice calibrate)
   add_subdirectory(core/${part})
 endforeach()
 add_subdirectory(gpu-backends/cuda)
