@@ -4,6 +4,7 @@
 #include "core/ptx/names.h"
 
 #include <fmt/core.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <bit>
@@ -14,6 +15,21 @@ namespace leeway::emulator {
 
 using ptx::Space;
 using Kind = ptx::Operand::Kind;
+
+namespace {
+
+/// The system takes longer to give a page than it takes to fill it, so all the threads ask for them.
+void touchPages(std::span<std::byte> bytes) {
+    constexpr std::size_t pageBytes = 4096;
+    constexpr std::size_t pagesForEach = 1024;
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bytes.size() / pageBytes, pagesForEach),
+                      [&](const auto& pages) {
+                          for (std::size_t page = pages.begin(); page < pages.end(); ++page)
+                              bytes[page * pageBytes] = std::byte{};
+                      });
+}
+
+} // namespace
 
 Pages::Pages(std::size_t size, Use use) : m_data(nullptr, Unmap{size}) {
     if (size == 0)
@@ -69,10 +85,12 @@ Result<DeviceMemory> DeviceMemory::create(const Job& job, const ptx::Module& mod
                                         : memory.regionOfSymbol(buffer, job, module));
         region->elementBytes = static_cast<std::uint32_t>(leeway::elementBytes(buffer));
         const std::span bytes(region->data, size);
-        if (buffer.initial)
+        if (buffer.initial) {
+            touchPages(bytes);
             writeInitialData(buffer, bytes);
-        else if (!buffer.symbol.empty())
+        } else if (!buffer.symbol.empty()) {
             std::ranges::fill(bytes, std::byte{});
+        }
         memory.m_buffers.push_back(
             {bytes, windowOf(region->space) + region->address, buffer.type, region->space, region->index});
     }

@@ -24,6 +24,7 @@ enum class Primitive : std::uint8_t {
     // Of one operand. A conversion goes to the node's type.
     Reinterpret, FromSigned, FromUnsigned, ToSigned, ToUnsigned, Resize,
     Negate, Abs, SquareRoot, Rint, Trunc, Floor, Ceil, CountOnes,
+    FromHalf, ToHalf, // Between an f32 and a word's low 16 bits. A NaN gives any NaN.
     // Of two.
     Add, Subtract, Multiply, Divide, And, Or, Xor, ShiftLeft, ShiftSigned, ShiftUnsigned, CopySign,
     MinSigned, MinUnsigned, MaxSigned, MaxUnsigned,

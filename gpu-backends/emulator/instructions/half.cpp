@@ -7,6 +7,25 @@
 namespace leeway::emulator {
 namespace {
 
+// A processor with AVX2 also converts halves. Compiled code has it do so, which takes far less compiling too.
+
+constexpr auto widened = []<typename Word>(Word word) {
+    if constexpr (AnyTerm<Word>)
+        if (bestVectorUnit() == VectorUnit::Avx2)
+            return upToNan(termOf<float, U32>(Primitive::FromHalf, word), fromHalf(word));
+    return fromHalf(word);
+};
+
+constexpr auto narrowed = []<typename Value>(Value value) {
+    if constexpr (AnyTerm<Value>) {
+        if (bestVectorUnit() == VectorUnit::Avx2) {
+            const Term<U32> loose = termOf<U32, float>(Primitive::ToHalf, value);
+            return upToNan(loose, pick(isnan(value), toHalf(NAN), loose));
+        }
+    }
+    return toHalf(value);
+};
+
 /// a × b + c, rounded to odd, so that rounding it again to fewer bits is the same as rounding the exact value.
 constexpr auto fmaRoundedToOdd = [](auto a, auto b, auto c) {
     const auto [nearest, excess] = fmaWithExcess(a, b, c);
@@ -109,11 +128,11 @@ Slot widenHalf(Builder& ops, Type type, Slot value, int part, bool flushes) {
     if (part == 1)
         value = ops.calculate<U32>([](auto pair) { return pair >> 16; }, value);
     value = flushHalfIf(ops, flushes, type, value);
-    return isBfloat(type) ? ops.calculate<U32>(fromBfloat, value) : ops.calculate<U32>(fromHalf, value);
+    return isBfloat(type) ? ops.calculate<U32>(fromBfloat, value) : ops.calculate<U32>(widened, value);
 }
 
 Slot narrowToHalf(Builder& ops, Type type, Slot value) {
-    return isBfloat(type) ? ops.calculate<float>(toBfloat, value) : ops.calculate<float>(toHalf, value);
+    return isBfloat(type) ? ops.calculate<float>(toBfloat, value) : ops.calculate<float>(narrowed, value);
 }
 
 Slot packHalves(Builder& ops, Slot low, Slot high) {

@@ -10,6 +10,7 @@ constexpr Seconds forAnyKernel{0.01};
 constexpr Seconds forEachOp{1.5e-4};
 /// Less says too little about how long the run will be.
 constexpr Seconds leastToJudgeBy{0.001};
+constexpr Seconds aMoment{2e-4};
 constexpr int mostRetries = 4;
 
 /// Each 4 bytes of a launch's parameters, but for those of an 8-byte one that may be an address.
@@ -88,6 +89,15 @@ void Tier::advance(double ofLaunch, std::span<const SegmentCount> counts) {
 std::shared_ptr<const Kernel> Tier::kernel() {
     const std::scoped_lock lock(m_mutex);
     return m_kernel;
+}
+
+bool Tier::isStillCompiling() {
+    if (m_isSettled.load(std::memory_order_relaxed))
+        return false;
+    std::unique_lock lock(m_mutex);
+    const auto coming = m_coming;
+    lock.unlock();
+    return coming.valid() && coming.wait_for(aMoment) != std::future_status::ready;
 }
 
 void Tier::learn(std::uint32_t version, Learner& learner, double ofLaunch) {

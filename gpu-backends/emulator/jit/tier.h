@@ -29,6 +29,8 @@ public:
     [[nodiscard]] std::shared_ptr<const Kernel> kernel();
     /// Asks for better code, if the learner of the code of `version` knows of any.
     void learn(std::uint32_t version, Learner& learner, double ofLaunch);
+    /// Waits a moment for code that is being compiled, and says whether it still is.
+    [[nodiscard]] bool isStillCompiling();
     [[nodiscard]] bool counts() const { return m_settings.counts; }
 
 private:

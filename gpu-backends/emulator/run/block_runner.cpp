@@ -137,30 +137,35 @@ LaneMask BlockRunner::lanesOf(std::size_t warp) const {
 std::optional<std::size_t> BlockRunner::runInStep() {
     using Kind = Warp::Stop::Kind;
     const jit::KernelPlan& plan = m_runner->plan();
-    for (bool isFirst = true; m_finished < m_warps.size(); isFirst = false) {
+    const std::size_t warps = m_warps.size();
+    const LaneMask lastLanes = lanesOf(warps - 1);
+    for (bool isFirst = true; m_finished < warps; isFirst = false) {
         if (m_looping.jumps >= jumpsBetweenChecks) {
-            leaveStep(m_warps.size(), nullptr);
+            leaveStep(warps, nullptr);
             checkProgress();
             return 0;
         }
-        for (m_current = 0; m_current < m_warps.size(); ++m_current) {
-            auto& [registers, path] = m_inStep[m_current];
+        for (std::size_t warp = 0; warp < warps; ++warp) {
+            m_current = warp;
+            auto& [registers, path] = m_inStep[warp];
             if (isFirst) {
-                registers = m_storage.acquireForCode(m_block, m_current);
-                m_started |= 1U << m_current;
+                registers = m_storage.acquireForCode(m_block, warp);
+                m_started |= 1U << warp;
             } else if (path.lanes == 0) {
                 continue;
             }
-            const Warp::Path from{isFirst ? m_program.entry : plan.segments[path.segment].next,
-                                  isFirst ? lanesOf(m_current) : path.lanes};
+            const Warp::Path from{isFirst ? m_program.entry : plan.segments[path.segment].next, !isFirst ? path.lanes
+                                                                                                : warp + 1 < warps
+                                                                                                    ? allLanes
+                                                                                                    : lastLanes};
             m_local.data = registers + m_program.registerBytes;
             Warp::Stop stop{from.lanes};
-            m_runner->switchTo(m_current);
+            m_runner->switchTo(warp);
             m_runner->run(from, registers, m_machine, stop);
             if (stop.kind > Kind::AtBarrier ||
                 (stop.kind == Kind::AtBarrier && !plan.plans[stop.path.segment].isPlainBarrier)) {
-                leaveStep(m_current, &stop);
-                return m_current + 1;
+                leaveStep(warp, &stop);
+                return warp + 1;
             }
             path = {stop.path.segment, stop.alive};
             if (stop.looping.jumps > 0)

@@ -1,8 +1,10 @@
 #include "gpu-backends/emulator/run/launch.h"
 
+#include "gpu-backends/emulator/jit/tier.h"
 #include "gpu-backends/emulator/run/block_runner.h"
 
 #include <fmt/core.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 
 namespace leeway::emulator {
@@ -60,14 +62,22 @@ Result<void> runLaunch(const LaunchContext& context, std::span<Observer* const> 
     BlockOrder order(printed);
     std::atomic<std::uint64_t> nextBatch = 0;
 
+    // If there is no core to spare, one thread leaves its own to the compiler: that gains more than interpreting.
+    const bool isCrowded = context.tier && std::cmp_greater_equal(observers.size(), tbb::info::default_concurrency());
+    const auto takeBatch = [&](std::size_t thread) {
+        while (isCrowded && thread == 1 && nextBatch < batches && context.tier->isStillCompiling()) {
+        }
+        return nextBatch++;
+    };
+
     // Batches are taken in order, so the one that a batch waits for is always running.
     const auto work = [&](std::size_t thread) {
-        std::uint64_t batch = nextBatch++;
+        std::uint64_t batch = takeBatch(thread);
         if (batch >= batches)
             return;
         try {
             BlockRunner runner(context, observers[thread]);
-            for (; batch < batches && !order.isAbandoned(batch); batch = nextBatch++) {
+            for (; batch < batches && !order.isAbandoned(batch); batch = takeBatch(thread)) {
                 Turn turn(order, batch);
                 for (std::uint64_t i = batch * batchSize; i < std::min(blocks, (batch + 1) * batchSize); ++i)
                     if (auto ran = runner.run(context.sample.empty() ? i : context.sample[i], turn); !ran)

@@ -160,8 +160,10 @@ private:
     /// A warp does too much between its accesses for the processor to look ahead to the next, so that is done for it:
     /// a span is expected to move on as it has since this warp, or the one in its place in the last block, was here.
     void prefetch(std::size_t index, llvm::Value* address, llvm::Value* host) {
-        const std::vector<std::int64_t> lines = linesOf(m_stretch.spans[index]);
-        if (lines.size() < 2 || lines.size() > mostPrefetches)
+        const Span& span = m_stretch.spans[index];
+        const std::vector<std::int64_t> lines = linesOf(span);
+        const auto& distances = span.accesses.front().distances;
+        if ((lines.size() == 1 && distances.front() == distances.back()) || lines.size() > mostPrefetches)
             return;
         llvm::Value* last = m_ir.at(m_ir.load(m_ir.getPtrTy(), m_ir.frame, offsetof(Frame, lastOrigins)),
                                     8 * (m_stretch.firstSpan + index));

@@ -73,6 +73,13 @@ llvm::Value* Emitter::apply(Primitive primitive, llvm::Type* type, std::span<llv
     case Floor: return call(intrinsic::floor);
     case Ceil: return call(intrinsic::ceil);
     case CountOnes: return call(intrinsic::ctpop);
+    case FromHalf:
+        return CreateFPExt(
+            CreateBitCast(CreateTrunc(a, type->getWithNewType(getInt16Ty())), type->getWithNewType(getHalfTy())), type);
+    case ToHalf:
+        return CreateZExt(
+            CreateBitCast(CreateFPTrunc(a, type->getWithNewType(getHalfTy())), type->getWithNewType(getInt16Ty())),
+            type);
     case Add: return ofFloats ? CreateFAdd(a, b) : CreateAdd(a, b);
     case Subtract: return ofFloats ? CreateFSub(a, b) : CreateSub(a, b);
     case Multiply: return ofFloats ? CreateFMul(a, b) : CreateMul(a, b);

@@ -10,10 +10,10 @@ namespace {
 using enum Primitive;
 
 /// Whether a NaN operand gives a NaN or an answer that is the same for all NaNs.
-bool ignoresWhichNan(Primitive primitive) {
-    constexpr std::array such{Add,   Subtract, Multiply, Divide, Fma,         SquareRoot,    Rint,     Trunc,
-                              Floor, Ceil,     Equal,    Less,   LessOrEqual, LessOrGreater, Unordered};
-    return std::ranges::count(such, primitive) > 0;
+bool ignoresWhichNan(Primitive primitive, Number operand) {
+    constexpr std::array such{Add,   Subtract, Multiply, Divide, Fma,         SquareRoot,    Rint,      Trunc,
+                              Floor, Ceil,     Equal,    Less,   LessOrEqual, LessOrGreater, Unordered, ToHalf};
+    return isFloat(operand) ? std::ranges::count(such, primitive) > 0 : primitive == FromHalf;
 }
 
 } // namespace
@@ -73,7 +73,8 @@ NodeId Graph::apply(Primitive primitive, Number type, NodeId a, NodeId b, NodeId
     Node node{.primitive = primitive, .type = type, .operands = {a, b, c}};
     for (int i = 0; i < arityOf(primitive); ++i) {
         NodeId& operand = node.operands[i];
-        if (m_nodes[operand].is(UpToNan) && (ignoresWhichNan(primitive) || (primitive == UpToNan && i == 0)))
+        if (m_nodes[operand].is(UpToNan) &&
+            (ignoresWhichNan(primitive, m_nodes[operand].type) || (primitive == UpToNan && i == 0)))
             operand = m_nodes[operand].operands[0];
         node.varies |= m_nodes[operand].varies;
     }
