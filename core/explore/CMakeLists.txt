@@ -1,6 +1,6 @@
 find_package(SQLiteCpp REQUIRED)
 
-leeway_sources(sources . errors occupancy perforation races ranges registers)
+leeway_sources(sources . errors occupancy perforation races ranges registers search search/strategy tuning)
 leeway_library(explore
   SOURCES ${sources}
   PUBLIC leeway_compile leeway_model leeway_ptx leeway_quality leeway_technique leeway_workload

@@ -4,6 +4,7 @@
 #include "core/explore/buffer_study.h"
 #include "core/explore/ptx_names.h"
 #include "core/explore/stray_costs.h"
+#include "core/explore/tuning/retuning.h"
 #include "core/source/sites.h"
 #include "core/support/files.h"
 #include "core/technique/launch/changed_job.h"
@@ -50,33 +51,54 @@ std::string inOneLine(const Error& error) {
 
 } // namespace
 
-Builder::Builder(Workload workload, const Environment& environment)
-    : m_workload(std::move(workload)), m_environment(&environment), m_compiler(environment.cacheFolder),
+Builder::Builder(Workload workload, const Environment& environment, std::shared_ptr<Compiler> compiler)
+    : m_workload(std::move(workload)), m_environment(&environment), m_compiler(std::move(compiler)),
       m_isPtx(m_workload.source.extension() == ".ptx") {}
 
 Result<Builder> Builder::open(const Workload& workload, std::vector<SourceFile> files, const Environment& environment,
                               const Control& control, Origin origin) {
     const Stopwatch clock;
-    Builder builder(workload, environment);
-    if (builder.m_isPtx) {
-        builder.m_source = {.folder = folderOf(workload.path), .files = std::move(files)};
-        const SourceFile& ptx = builder.m_source.files.front();
-        builder.m_source.kernels = LEEWAY_TRY(findPtxNames(ptx.text, ptx.name, workload, {})).kernels;
-    } else {
-        LEEWAY_TRY(builder.load(std::move(files), origin, control));
-    }
-    for (const NameUse& buffer : workload.buffers)
-        builder.m_sites.push_back({.id = buffer.name,
-                                   .kind = SiteKind::Buffer,
-                                   .label = buffer.name,
-                                   .where = {workload.path.filename(), buffer.where.line},
-                                   .lastLine = buffer.where.line});
-    LEEWAY_TRY(builder.buildBaseline(control));
-    countStrayDoubles(builder.m_sites, builder.m_baseline.program);
+    Builder builder(workload, environment, std::make_shared<Compiler>(environment.cacheFolder));
+    LEEWAY_TRY(builder.prepareBaseline(std::move(files), origin, control));
     builder.m_baseline.remarks = std::move(builder.m_loadingRemarks);
     LEEWAY_TRY(builder.startCrossCheck());
     builder.m_baseline.wallMs = clock.elapsedMs();
     return builder;
+}
+
+Result<Builder> Builder::reopened(const Workload& workload, const Control& control) const {
+    Builder builder(workload, *m_environment, m_compiler);
+    builder.m_projectOptions = m_projectOptions;
+    for (const Size size : {Size::Quality, Size::Timing}) {
+        if (LEEWAY_TRY(builder.optionsAt(size)) == LEEWAY_TRY(optionsAt(size)))
+            continue;
+        LEEWAY_TRY(builder.prepareBaseline(m_source.files, Origin::Saved, control));
+        return builder;
+    }
+    builder.m_route = m_route;
+    builder.m_source = m_source;
+    builder.m_sites = m_sites;
+    builder.m_baseline = {.patched = m_baseline.patched, .program = m_baseline.program};
+    return builder;
+}
+
+Result<void> Builder::prepareBaseline(std::vector<SourceFile> files, Origin origin, const Control& control) {
+    if (m_isPtx) {
+        m_source = {.folder = folderOf(m_workload.path), .files = std::move(files)};
+        const SourceFile& ptx = m_source.files.front();
+        m_source.kernels = LEEWAY_TRY(findPtxNames(ptx.text, ptx.name, m_workload, {})).kernels;
+    } else {
+        LEEWAY_TRY(load(std::move(files), origin, control));
+    }
+    for (const NameUse& buffer : m_workload.buffers)
+        m_sites.push_back({.id = buffer.name,
+                                   .kind = SiteKind::Buffer,
+                                   .label = buffer.name,
+                                   .where = {m_workload.path.filename(), buffer.where.line},
+                                   .lastLine = buffer.where.line});
+    LEEWAY_TRY(buildBaseline(control));
+    countStrayDoubles(m_sites, m_baseline.program);
+    return {};
 }
 
 void Builder::setLaunches(std::map<std::string, KernelFacts> facts, const Job& job, const Job* timingJob) {
@@ -117,7 +139,7 @@ Result<void> Builder::load(std::vector<SourceFile> files, Origin origin, const C
                                m_workload.kernels,
                                m_workload.symbols,
                                macrosThatDiffer(options, LEEWAY_TRY(optionsAt(Size::Timing)))};
-    m_source = LEEWAY_TRY(m_compiler.parse(request, control));
+    m_source = LEEWAY_TRY(m_compiler->parse(request, control));
     m_sites = listSites(m_source);
     m_route = options.alwaysNvcc ? Route::Nvcc : Route::Nvrtc;
     if (project) {
@@ -171,6 +193,9 @@ Result<void> Builder::buildBaseline(const Control& control) {
 }
 
 Result<std::vector<PreparedChoice>> Builder::prepare(const Plan& plan, const Performance* trace) const {
+    if (std::ranges::any_of(plan, isTuning))
+        return badInput({}, "this works only on a plan without tuned values",
+                        "leave the 'tune' choices out, and give the values with --set or in the workload");
     if (m_isPtx && !plan.empty())
         return badInput(m_workload.sourceWhere, "PTX can be analysed and run, but not rewritten",
                         "name the .cu file as the source");
@@ -214,11 +239,13 @@ Result<std::vector<Build>> Builder::composeForms(std::span<const PreparedChoice>
 }
 
 Result<Plan> Builder::resolve(const Plan& plan) const {
-    const std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(plan));
+    const std::vector<TunedValue> tuned = LEEWAY_TRY(tunedValuesOf(plan, m_workload));
+    const std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(withoutTuning(plan)));
     LEEWAY_TRY(composeForms(choices));
     Plan resolved;
     for (const PreparedChoice& choice : choices)
         resolved.push_back(choice.resolved.choice);
+    std::ranges::transform(tuned, std::back_inserter(resolved), tuneChoiceOf);
     return resolved;
 }
 
@@ -238,7 +265,7 @@ Result<CompileRequest> Builder::requestFor(const PatchedSource& patched, Size si
 
 Result<Program> Builder::compileOne(const PatchedSource& patched, Size size, Route route, const Control& control) {
     const CompileRequest request = LEEWAY_TRY(requestFor(patched, size, route));
-    return programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front(), patched.launchChange);
+    return programOf(LEEWAY_TRY(m_compiler->compile({&request, 1}, control)).front(), patched.launchChange);
 }
 
 Result<Program> Builder::programOf(Result<Compiled> compiled, const LaunchChange& change) const {
@@ -277,7 +304,7 @@ Result<Build> Builder::compile(std::span<const PreparedChoice> prepared, const C
         requests.push_back(LEEWAY_TRY(requestFor(candidate.patched, Size::Quality, m_route)));
         m_compiled.insert(std::hash<std::string>()(fmt::to_string(fmt::join(candidate.patched.texts, ""))));
     }
-    std::vector<Result<Compiled>> compiled = LEEWAY_TRY(m_compiler.compile(requests, control));
+    std::vector<Result<Compiled>> compiled = LEEWAY_TRY(m_compiler->compile(requests, control));
 
     Result<Build> best = cancelled();
     for (std::size_t i = 0; i < candidates.size(); ++i) {
@@ -306,32 +333,53 @@ Result<Build> Builder::compile(std::span<const PreparedChoice> prepared, const C
     return best;
 }
 
+Result<std::vector<CompileRequest>> Builder::requestsFor(std::span<const PreparedChoice> prepared,
+                                                         const Control& control) {
+    const std::vector<Build> candidates = LEEWAY_TRY(composeForms(LEEWAY_TRY(withRanges(prepared, control))));
+    std::vector<CompileRequest> requests;
+    requests.reserve(candidates.size() + 1);
+    for (const Build& candidate : candidates)
+        requests.push_back(LEEWAY_TRY(requestFor(candidate.patched, Size::Quality, m_route)));
+    if (candidates.size() == 1 && LEEWAY_TRY(optionsAt(Size::Timing)) != requests.front().options)
+        requests.push_back(LEEWAY_TRY(requestFor(candidates.front().patched, Size::Timing, m_route)));
+    return requests;
+}
+
 Result<Build> Builder::draft(std::span<const PreparedChoice> prepared, const Control& control) {
     const std::vector<PreparedChoice> choices = LEEWAY_TRY(withRanges(prepared, control));
     Build build = std::move(LEEWAY_TRY(composeForms(choices)).front());
     CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality, m_route));
-    request.isDraft = request.tool == Tool::Nvrtc && !m_environment->backend->gpu() && !m_compiler.findInCache(request);
+    request.isDraft = request.tool == Tool::Nvrtc && !m_environment->backend->gpu() && !m_compiler->findInCache(request);
     build.program = LEEWAY_TRY(
-        programOf(LEEWAY_TRY(m_compiler.compile({&request, 1}, control)).front(), build.patched.launchChange));
+        programOf(LEEWAY_TRY(m_compiler->compile({&request, 1}, control)).front(), build.patched.launchChange));
     for (const PreparedChoice& choice : choices)
         build.plan.push_back(choice.resolved.choice);
     return build;
 }
 
 Result<Program> Builder::atTimingSize(const Build& build, const Control& control) {
+    if (&builderOf(build, *this) != this)
+        return build.program.retuning->builder().atTimingSize(build, control);
     if (LEEWAY_TRY(optionsAt(Size::Timing)) == LEEWAY_TRY(optionsAt(Size::Quality)))
         return build.program;
     Result<Program> program = compileOne(build.patched, Size::Timing, m_route, control);
     // A branch that only this size takes may need more of the host's library than NVRTC was given.
     if (!program && program.error().kind == ErrorKind::BadInput && canCrossCheck())
-        return compileOne(build.patched, Size::Timing, Route::Nvcc, control);
+        program = compileOne(build.patched, Size::Timing, Route::Nvcc, control);
+    if (program)
+        program->retuning = build.program.retuning;
     return program;
 }
 
 Result<Program> Builder::throughNvcc(const Build& build, const Control& control) const {
+    if (const Builder& maker = builderOf(build, *this); &maker != this)
+        return maker.throughNvcc(build, control);
     control.report("compiling with nvcc");
     const CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality, Route::NvccWhole));
-    return programOf(compileWithNvcc(request, HostPass::Compile, control), build.patched.launchChange);
+    Program program =
+        LEEWAY_TRY(programOf(compileWithNvcc(request, HostPass::Compile, control), build.patched.launchChange));
+    program.retuning = build.program.retuning;
+    return program;
 }
 
 bool Builder::canCrossCheck() const {
@@ -350,7 +398,7 @@ Result<void> Builder::startCrossCheck() {
         return {};
     std::vector<CompileRequest> requests = LEEWAY_TRY(crossCheckRequests());
     for (const CompileRequest& request : requests) {
-        if (std::optional<Compiled> kept = m_compiler.findInCache(request)) {
+        if (std::optional<Compiled> kept = m_compiler->findInCache(request)) {
             if (const Result<Program> program = programOf(std::move(*kept)))
                 if (const auto remark = compareRegisters(*program))
                     m_baseline.remarks.push_back(*remark);
@@ -374,7 +422,7 @@ std::optional<std::string> Builder::backgroundRemark() {
 
 Result<Program> Builder::baselineThroughNvcc(const Control& control) {
     m_crossCheck.reset();
-    return programOf(compileFirstOf(LEEWAY_TRY(crossCheckRequests()), m_compiler, control));
+    return programOf(compileFirstOf(LEEWAY_TRY(crossCheckRequests()), *m_compiler, control));
 }
 
 std::optional<std::string> Builder::compareRegisters(const Program& fromNvcc) const {

@@ -11,12 +11,14 @@
 namespace leeway {
 
 class BackgroundCompile;
+class Retuning;
 
 /// A compiled module, under the workload's names.
 struct Program {
     JobCode code;
     ResourcesByKernel resources;
     LaunchChange launchChange; ///< How the workload's job must change for it.
+    std::shared_ptr<Retuning> retuning; ///< The workload that it is for, if its plan has tuned values.
 };
 
 /// A plan, carried as far as it goes without running.
@@ -40,6 +42,11 @@ public:
                                               const Environment& environment, const Control& control,
                                               Origin origin = Origin::Disk);
 
+    /// Another builder, for the same files and the workload with other params or macros.
+    [[nodiscard]] Result<Builder> reopened(const Workload& workload, const Control& control) const;
+
+    [[nodiscard]] const Workload& workload() const { return m_workload; }
+    [[nodiscard]] const Environment& environment() const { return *m_environment; }
     [[nodiscard]] const SourceModel& source() const { return m_source; }
     [[nodiscard]] const std::vector<Site>& sites() const { return m_sites; }
     [[nodiscard]] const Build& baseline() const { return m_baseline; }
@@ -59,6 +66,9 @@ public:
                                                               const Performance* trace = nullptr) const;
     /// Compiles each of the choices' forms, and keeps the best.
     [[nodiscard]] Result<Build> compile(std::span<const PreparedChoice> prepared, const Control& control);
+    /// What `compile` and `atTimingSize` would ask of the compiler, for a caller that fills the cache ahead of them.
+    [[nodiscard]] Result<std::vector<CompileRequest>> requestsFor(std::span<const PreparedChoice> prepared,
+                                                                  const Control& control);
     /// The quickest way to something that gives the choices' results: the first form of each and, for the emulator,
     /// perhaps only its PTX. The build has a plan and a program, whose cubin and resources may be empty.
     [[nodiscard]] Result<Build> draft(std::span<const PreparedChoice> prepared, const Control& control);
@@ -77,8 +87,9 @@ public:
     [[nodiscard]] std::optional<std::string> compareRegisters(const Program& fromNvcc) const;
 
 private:
-    Builder(Workload workload, const Environment& environment);
+    Builder(Workload workload, const Environment& environment, std::shared_ptr<Compiler> compiler);
 
+    [[nodiscard]] Result<void> prepareBaseline(std::vector<SourceFile> files, Origin origin, const Control& control);
     [[nodiscard]] Result<CompileOptions> optionsAt(Size size) const;
     [[nodiscard]] Result<void> load(std::vector<SourceFile> files, Origin origin, const Control& control);
     [[nodiscard]] Result<void> buildBaseline(const Control& control);
@@ -96,7 +107,7 @@ private:
 
     Workload m_workload;
     const Environment* m_environment;
-    Compiler m_compiler;
+    std::shared_ptr<Compiler> m_compiler;
     bool m_isPtx = false;
     Route m_route = Route::Nvrtc; ///< The same for all variants, so that they can be compared.
     CompileOptions m_projectOptions;

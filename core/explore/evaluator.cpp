@@ -6,6 +6,7 @@
 #include "core/explore/kernel_figures.h"
 #include "core/explore/races/race_checker.h"
 #include "core/explore/stray_costs.h"
+#include "core/explore/tuning/retuning.h"
 #include "core/model/bands.h"
 #include "core/quality/quick_compare.h"
 #include "core/technique/launch/changed_job.h"
@@ -72,8 +73,13 @@ Result<Evaluator> Evaluator::open(const Workload& workload, Builder& builder, co
     return evaluator;
 }
 
+const Evaluator& Evaluator::holderOf(const Program& program) const {
+    return program.retuning ? program.retuning->evaluator() : *this;
+}
+
 std::vector<LaunchShape> Evaluator::launchesOf(const Program& program) const {
-    return plannedLaunches(changedJob(m_job, {.shapes = program.launchChange.shapes}, m_builder->source()));
+    const Evaluator& own = holderOf(program);
+    return plannedLaunches(changedJob(own.m_job, {.shapes = program.launchChange.shapes}, own.m_builder->source()));
 }
 
 std::vector<KernelFigures> Evaluator::plannedFigures(const Program& program) const {
@@ -86,8 +92,9 @@ std::map<std::string, KernelFacts> Evaluator::kernelFacts() const {
 }
 
 Result<Job> Evaluator::jobFor(const Program& program, Size size, JobGoal goal) const {
-    Job job = changedJob(size == Size::Timing && m_timingJob ? *m_timingJob : m_job, program.launchChange,
-                         m_builder->source());
+    const Evaluator& own = holderOf(program);
+    Job job = changedJob(size == Size::Timing && own.m_timingJob ? *own.m_timingJob : own.m_job, program.launchChange,
+                         own.m_builder->source());
     job.code = program.code;
     job.goal = goal;
     if (!program.resources.empty())
@@ -116,7 +123,7 @@ Variant Evaluator::unrun(const Build& build) const {
     variant.figures = {
         .backend = m_environment->backend->name(), .device = m_environment->card.name, .compileWallMs = build.wallMs};
     if (m_timingJob)
-        variant.figures.time.params = paramsOf(m_workload, Size::Timing);
+        variant.figures.time.params = paramsOf(holderOf(build.program).m_workload, Size::Timing);
     variant.figures.conversion =
         conversionCostOf(build.program.launchChange, m_timingJob ? *m_timingJob : m_job, m_environment->card);
     return variant;

@@ -33,6 +33,8 @@ public:
     [[nodiscard]] const Job* timingJob() const { return m_timingJob ? &*m_timingJob : nullptr; }
     /// The job that runs a program, with the program's buffer types and launches.
     [[nodiscard]] Result<Job> jobFor(const Program& program, Size size, JobGoal goal) const;
+    /// At the size of `[params]`. On the emulator it also takes the sample in which races are looked for.
+    [[nodiscard]] Result<Job> qualityJob(const Program& program, JobGoal goal) const;
     /// The outputs of such a job, in the types that the workload declares.
     [[nodiscard]] std::map<std::string, Array> declaredOutputs(const Program& program, const JobResult& result) const;
 
@@ -79,11 +81,11 @@ public:
 private:
     Evaluator(Workload workload, Builder& builder, const Environment& environment);
 
+    /// The evaluator that has a program's jobs: this one, unless the program is for tuned values.
+    [[nodiscard]] const Evaluator& holderOf(const Program& program) const;
     [[nodiscard]] std::vector<LaunchShape> launchesOf(const Program& program) const;
     [[nodiscard]] Result<std::vector<JobResult>> runAll(std::span<const Job> jobs, const Control& control) const;
     [[nodiscard]] Result<Variant> run(const Build& build, const Control& control, const FirstRun* first = nullptr);
-    /// On the emulator it also takes the sample in which races are looked for.
-    [[nodiscard]] Result<Job> qualityJob(const Program& program, JobGoal goal) const;
     [[nodiscard]] Variant unrun(const Build& build) const;
     [[nodiscard]] Result<Job> baselineTimingJob(const Control& control) const;
     static void setMeasured(Figures& figures, const JobResult& result);

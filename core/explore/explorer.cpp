@@ -1,10 +1,9 @@
 #include "core/explore/explorer.h"
 
 #include "core/compile/toolkit.h"
-#include "core/explore/buffer_ranges.h"
 #include "core/explore/cross_check.h"
 #include "core/explore/races/race_check.h"
-#include "core/explore/tuner.h"
+#include "core/explore/tuning/retuning.h"
 #include "core/support/files.h"
 
 #include <fmt/core.h>
@@ -56,11 +55,7 @@ struct Explorer::State {
         builder.emplace(LEEWAY_TRY(Builder::open(workload, exploration.sources, environment, control, origin)));
         control.report("loading data");
         evaluator.emplace(LEEWAY_TRY(Evaluator::open(workload, *builder, environment)));
-        builder->setLaunches(evaluator->kernelFacts(), evaluator->job(), evaluator->timingJob());
-        builder->setRangeFinder([this](const Control& asked) -> Result<BufferRanges> {
-            Job job = LEEWAY_TRY(evaluator->jobFor(builder->baseline().program, Size::Quality, JobGoal::Outputs));
-            return findBufferRanges(std::move(job), *environment.backend, environment.runOptions, asked);
-        });
+        joinParts(*builder, *evaluator);
         tuner.emplace(*builder, *evaluator);
 
         inventory.sources = exploration.sources = builder->source().files;
@@ -115,7 +110,7 @@ struct Explorer::State {
     }
 
     [[nodiscard]] std::string patchOf(const Build& build) const {
-        return unifiedDiff(fileChangesOf(builder->source(), build.patched), builder->source().folder);
+        return unifiedDiff(changesOf(build, *builder), builder->source().folder);
     }
 
     [[nodiscard]] const Variant* findRecent(const Plan& resolved) const {
@@ -138,7 +133,7 @@ struct Explorer::State {
             return badInput({}, "the plan is empty, so there is nothing to export",
                             "choose an approximation with --apply, or a saved one with --variant");
         const Build build = LEEWAY_TRY(tuner->build(plan, control));
-        const std::vector<FileChange> changes = fileChangesOf(builder->source(), build.patched);
+        const std::vector<FileChange> changes = changesOf(build, *builder);
         const fs::path folder = root.empty() ? builder->source().folder : folderOf(root / "patch");
         for (const FileChange& change : changes)
             if (*change.path.lexically_relative(folder).begin() == "..")

@@ -1,12 +1,33 @@
 #include "core/explore/tuner.h"
 
 #include "core/explore/cap_search.h"
+#include "core/explore/tuning/retuning.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace leeway {
+
+namespace {
+
+/// Each holds a copy of the workload's data.
+constexpr std::size_t mostRetunings = 8;
+
+} // namespace
+
+Result<std::shared_ptr<Retuning>> Tuner::retuningFor(const Plan& plan, const Control& control) {
+    const std::vector<TunedValue> values = LEEWAY_TRY(tunedValuesOf(plan, m_builder.workload()));
+    if (values.empty())
+        return nullptr;
+    if (const auto kept = std::ranges::find(m_retunings, values, &Retuning::values); kept != m_retunings.end())
+        std::rotate(kept, kept + 1, m_retunings.end());
+    else
+        m_retunings.push_back(LEEWAY_TRY(Retuning::open(m_builder, m_evaluator, values, control)));
+    if (m_retunings.size() > mostRetunings)
+        m_retunings.erase(m_retunings.begin());
+    return m_retunings.back();
+}
 
 Result<std::vector<PreparedChoice>> Tuner::allForms(const Plan& plan, const Control& control) {
     std::vector<PreparedChoice> choices = LEEWAY_TRY(m_builder.prepare(plan));
@@ -25,6 +46,8 @@ Result<std::vector<PreparedChoice>> Tuner::allForms(const Plan& plan, const Cont
 }
 
 Result<Build> Tuner::draft(const Plan& plan, const Control& control) {
+    if (const auto retuning = LEEWAY_TRY(retuningFor(plan, control)))
+        return retuning->adopt(LEEWAY_TRY(retuning->tuner().draft(withoutTuning(plan), control)));
     return m_builder.draft(LEEWAY_TRY(allForms(plan, control)), control);
 }
 
@@ -37,6 +60,8 @@ Result<std::vector<PreparedChoice>> Tuner::prepare(const Plan& plan, const Contr
 }
 
 Result<Build> Tuner::build(const Plan& plan, const Control& control) {
+    if (const auto retuning = LEEWAY_TRY(retuningFor(plan, control)))
+        return retuning->adopt(LEEWAY_TRY(retuning->tuner().build(withoutTuning(plan), control)));
     std::vector<PreparedChoice> choices = LEEWAY_TRY(prepare(plan, control));
     if (std::ranges::all_of(choices, [](const PreparedChoice& one) { return one.forms.size() == 1; }))
         return m_builder.compile(choices, control);

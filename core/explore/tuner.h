@@ -15,6 +15,8 @@ public:
     [[nodiscard]] Result<Build> draft(const Plan& plan, const Control& control);
     /// The choices that `build` compiles, with each sweep settled.
     [[nodiscard]] Result<std::vector<PreparedChoice>> prepare(const Plan& plan, const Control& control);
+    /// The workload with a plan's tuned values, or null if it has none. `build` and `draft` go there by themselves.
+    [[nodiscard]] Result<std::shared_ptr<Retuning>> retuningFor(const Plan& plan, const Control& control);
 
 private:
     [[nodiscard]] Result<std::vector<PreparedChoice>> allForms(const Plan& plan, const Control& control);
@@ -24,6 +26,7 @@ private:
     Builder& m_builder;
     Evaluator& m_evaluator;
     std::map<Choice, Form> m_fastest;
+    std::vector<std::shared_ptr<Retuning>> m_retunings; ///< The one that was used last comes last.
     std::optional<Build> m_lastSearched; ///< A plan is often run, and then asked who holds its registers, or exported.
 };
 

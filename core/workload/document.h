@@ -135,6 +135,8 @@ struct Params {
     [[nodiscard]] const ParamValues& at(Size size) const { return size == Size::Quality ? quality : timing; }
 };
 
+struct SearchSections;
+
 /// A workload with every key and name checked, and its sizes still open.
 struct WorkloadDocument {
     Params params;
@@ -143,6 +145,7 @@ struct WorkloadDocument {
     std::vector<BufferSpec> buffers;
     std::vector<StepSpec> steps;
     std::uint32_t variableCount = 0;
+    std::shared_ptr<const SearchSections> search;
 };
 
 } // namespace leeway

@@ -1,7 +1,7 @@
 #include "core/workload/workload.h"
 
 #include "core/workload/limits.h"
-#include "core/workload/sections.h"
+#include "core/workload/search/read_search.h"
 
 #include <fmt/core.h>
 
@@ -29,7 +29,7 @@ Result<void> checkFormat(const TomlNode& root) {
 Result<void> checkTopLevel(const TomlNode& root) {
     LEEWAY_TRY(checkFormat(root));
     LEEWAY_TRY(
-        root.allowOnly({"format", "source", "options", "reference", "params", "defines", "timing", "buffers", "steps"},
+        root.allowOnly({"format", "source", "options", "reference", "params", "defines", "timing", "buffers", "steps", "tune", "unseen"},
                        "the workload"));
     constexpr std::pair<std::string_view, std::string_view> required[] = {
         {"format", "start the file with format = 1"},
@@ -150,6 +150,7 @@ Result<Workload> parseWorkload(std::string_view text, const std::filesystem::pat
     workload.kernels = std::move(steps.kernels);
     document->steps = std::move(steps.steps);
     document->variableCount = steps.variableCount;
+    document->search = LEEWAY_TRY(readSearchSections(root, scope, *document, text, settings));
     workload.document = std::move(document);
     return workload;
 }

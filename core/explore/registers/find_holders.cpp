@@ -1,7 +1,7 @@
 #include "core/explore/registers/find_holders.h"
 
 #include "core/explore/registers/sass_holders.h"
-#include "core/explore/tuner.h"
+#include "core/explore/tuning/retuning.h"
 #include "core/ptx/graph_analysis.h"
 #include "core/ptx/names.h"
 #include "core/ptx/parser.h"
@@ -204,7 +204,7 @@ Result<std::vector<KernelRegisters>> holdersIn(const Build& build, std::span<con
 
 Result<std::vector<KernelRegisters>> findHolders(const Explorer::Parts& parts, const Build& build, CodeLevel level,
                                                  const Control& control) {
-    return holdersIn(build, parts.evaluator.plannedFigures(build.program), parts.builder, parts.environment, level,
+    return holdersIn(build, parts.evaluator.plannedFigures(build.program), builderOf(build, parts.builder), parts.environment, level,
                      control);
 }
 
