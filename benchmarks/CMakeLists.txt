@@ -18,3 +18,8 @@ find_package(OpenCL REQUIRED)
 add_executable(pocl_benchmark pocl/main.cpp pocl/opencl_run.cpp)
 target_link_libraries(pocl_benchmark PRIVATE leeway_wiring leeway_emulator_llvm OpenCL::OpenCL fmt::fmt)
 target_compile_definitions(pocl_benchmark PRIVATE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(search_benchmark search/main.cpp search/spaces.cpp)
+leeway_unity(search_benchmark)
+target_link_libraries(search_benchmark PRIVATE leeway_wiring fmt::fmt)
+target_compile_definitions(search_benchmark PRIVATE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

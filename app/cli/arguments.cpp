@@ -85,6 +85,61 @@ void addErrorsOptions(CLI::App& command, Arguments& arguments) {
     addReference(command, arguments);
 }
 
+void addExploreOptions(CLI::App& command, Arguments& arguments) {
+    search::Goal& goal = arguments.search.goal;
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--max-error",
+            [&](const std::vector<std::string>& texts) {
+                std::ranges::transform(texts, std::back_inserter(goal.budgets), parseBudget);
+            },
+            "The most error to accept: 5% or 0.05; 1% by default; repeatable")
+        ->allow_extra_args(false)
+        ->type_name("BUDGET");
+    command.add_option("--save", arguments.savePath, "Keeps the variants in an exploration")->type_name("X.leeway");
+    addTimeLimit(command, arguments, "Starts no more plans after this long");
+    addReference(command, arguments);
+    CLI::Option* planner =
+        command.add_option("--goal", "occupancy: plans only for the next occupancy step, by merging registers")
+            ->check(CLI::IsMember({"occupancy"}).description(""))
+            ->type_name("GOAL");
+    command.add_option("--kernel", arguments.kernel, "The kernel; by default each that registers limit")
+        ->needs(planner)
+        ->type_name("NAME");
+    const auto choose = [&](const std::string& name) {
+        goal.objective = name == "energy" ? search::Objective::Energy : search::Objective::Time;
+    };
+    for (CLI::Option* option :
+         {command.add_option_function<std::string>("--objective", choose, "What to save: time (the default) or energy")
+              ->check(oneOf(search::objectiveNames))
+              ->type_name("WHAT"),
+          command.add_option("--techniques", goal.techniques, "Searches only these, such as storage,precision,tune")
+              ->allow_extra_args(false)
+              ->delimiter(',')
+              ->type_name("NAMES"),
+          command.add_option("--max-plans", goal.mostPlans, "The most plans to compile; 60 by default")
+              ->check(CLI::Range(1, 2000).description(""))
+              ->type_name("N"),
+          command
+              .add_option("--unseen-seeds", goal.seeds,
+                          "Checks winners on so many new draws of random data; 2 by default")
+              ->check(CLI::Range(0, 100).description(""))
+              ->type_name("N"),
+          command.add_flag_callback(
+              "--fresh", [&] { goal.resumes = false; }, "Forgets what earlier searches found"),
+          command.add_option("--csv", arguments.search.csvPath, "Writes every plan that was tried")->type_name("X.csv"),
+          command.add_option("--t4", arguments.search.t4Path, "The same in the T4 results format")
+              ->type_name("X.json")})
+        option->excludes(planner);
+    command.callback([&arguments, &goal, planner] {
+        arguments.verb = planner->empty() ? Verb::Search : Verb::Explore;
+        if (!planner->empty() && goal.budgets.size() > 1)
+            throw CLI::ValidationError("--max-error", "--goal takes one budget");
+        if (!goal.budgets.empty())
+            arguments.maxError = goal.budgets.front();
+    });
+}
+
 void addCommonOptions(CLI::App& command, Arguments& arguments) {
     EnvironmentRequest& environment = arguments.environment;
     command.add_option("W", arguments.input, "A workload (.toml) or a saved exploration (.leeway)")
@@ -150,17 +205,8 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
 
     addVerb("profile", Verb::Profile, "Gives the time and the energy, and what limits each kernel; makes no outputs");
 
-    CLI::App& exploring = addVerb("explore", Verb::Explore, "Searches for a plan that reaches a goal");
-    exploring.add_option("--goal", "occupancy: the next occupancy step, by merging registers")
-        ->check(CLI::IsMember({"occupancy"}).description(""))
-        ->required()
-        ->type_name("GOAL");
-    addBudget(exploring, arguments, "The most error to accept: 5% or 0.05; 1% by default");
-    exploring.add_option("--kernel", arguments.kernel, "The kernel; by default each that registers limit")
-        ->type_name("NAME");
-    exploring.add_option("--save", arguments.savePath, "Keeps the variants in an exploration")->type_name("X.leeway");
-    addTimeLimit(exploring, arguments, "Starts no more plans after this long");
-    addReference(exploring, arguments);
+    addExploreOptions(addVerb("explore", Verb::Explore, "Searches for the plan that gains most within an error budget"),
+                      arguments);
 
     addVerb("registers", Verb::Registers, "Lists the variables that hold each kernel's registers at its peak");
     addErrorsOptions(addVerb("errors", Verb::Errors, "Shows where a plan's error comes from, and how it grows"),

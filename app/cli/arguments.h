@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/search/search_arguments.h"
 #include "app/wiring/wiring.h"
 
 namespace leeway::cli {
@@ -7,7 +8,7 @@ namespace leeway::cli {
 /// The parts of what `errors` shows.
 enum class ErrorView { Histogram, Iterations, Variables };
 
-enum class Verb { Inspect, Run, Profile, Explore, Registers, Errors, Export, Calibrate };
+enum class Verb { Inspect, Run, Profile, Explore, Search, Registers, Errors, Export, Calibrate };
 
 struct Arguments {
     Verb verb = Verb::Run;
@@ -30,6 +31,7 @@ struct Arguments {
     std::optional<double> maxError; ///< As a fraction.
     std::optional<Seconds> timeLimit;
     std::string kernel;
+    SearchArguments search;
 
     std::filesystem::path patchPath;
     std::filesystem::path root;

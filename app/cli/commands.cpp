@@ -142,6 +142,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     case Verb::Inspect: return inspect(task);
     case Verb::Profile: return profile(task);
     case Verb::Explore: return explore(task);
+    case Verb::Search: return searchPlans(task);
     case Verb::Registers: return showRegisters(task);
     case Verb::Errors: return showErrors(task);
     case Verb::Export: return exportPatch(task);

@@ -26,6 +26,7 @@ void note(std::span<const std::string> sentences);
 // The commands that have a file of their own.
 
 [[nodiscard]] Result<ExitStatus> explore(Task& task);
+[[nodiscard]] Result<ExitStatus> searchPlans(Task& task);
 [[nodiscard]] Result<ExitStatus> showRegisters(Task& task);
 [[nodiscard]] Result<ExitStatus> showErrors(Task& task);
 

@@ -92,10 +92,10 @@ Result<void> Builder::prepareBaseline(std::vector<SourceFile> files, Origin orig
     }
     for (const NameUse& buffer : m_workload.buffers)
         m_sites.push_back({.id = buffer.name,
-                                   .kind = SiteKind::Buffer,
-                                   .label = buffer.name,
-                                   .where = {m_workload.path.filename(), buffer.where.line},
-                                   .lastLine = buffer.where.line});
+                           .kind = SiteKind::Buffer,
+                           .label = buffer.name,
+                           .where = {m_workload.path.filename(), buffer.where.line},
+                           .lastLine = buffer.where.line});
     LEEWAY_TRY(buildBaseline(control));
     countStrayDoubles(m_sites, m_baseline.program);
     return {};
@@ -349,7 +349,8 @@ Result<Build> Builder::draft(std::span<const PreparedChoice> prepared, const Con
     const std::vector<PreparedChoice> choices = LEEWAY_TRY(withRanges(prepared, control));
     Build build = std::move(LEEWAY_TRY(composeForms(choices)).front());
     CompileRequest request = LEEWAY_TRY(requestFor(build.patched, Size::Quality, m_route));
-    request.isDraft = request.tool == Tool::Nvrtc && !m_environment->backend->gpu() && !m_compiler->findInCache(request);
+    request.isDraft =
+        request.tool == Tool::Nvrtc && !m_environment->backend->gpu() && !m_compiler->findInCache(request);
     build.program = LEEWAY_TRY(
         programOf(LEEWAY_TRY(m_compiler->compile({&request, 1}, control)).front(), build.patched.launchChange));
     for (const PreparedChoice& choice : choices)

@@ -17,7 +17,7 @@ class Retuning;
 struct Program {
     JobCode code;
     ResourcesByKernel resources;
-    LaunchChange launchChange; ///< How the workload's job must change for it.
+    LaunchChange launchChange;          ///< How the workload's job must change for it.
     std::shared_ptr<Retuning> retuning; ///< The workload that it is for, if its plan has tuned values.
 };
 

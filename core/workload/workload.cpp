@@ -28,9 +28,9 @@ Result<void> checkFormat(const TomlNode& root) {
 
 Result<void> checkTopLevel(const TomlNode& root) {
     LEEWAY_TRY(checkFormat(root));
-    LEEWAY_TRY(
-        root.allowOnly({"format", "source", "options", "reference", "params", "defines", "timing", "buffers", "steps", "tune", "unseen"},
-                       "the workload"));
+    LEEWAY_TRY(root.allowOnly({"format", "source", "options", "reference", "params", "defines", "timing", "buffers",
+                               "steps", "tune", "unseen"},
+                              "the workload"));
     constexpr std::pair<std::string_view, std::string_view> required[] = {
         {"format", "start the file with format = 1"},
         {"source", R"(name the kernels' file above the first [section], as in source = "blur.cu")"},

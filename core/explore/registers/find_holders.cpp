@@ -204,8 +204,8 @@ Result<std::vector<KernelRegisters>> holdersIn(const Build& build, std::span<con
 
 Result<std::vector<KernelRegisters>> findHolders(const Explorer::Parts& parts, const Build& build, CodeLevel level,
                                                  const Control& control) {
-    return holdersIn(build, parts.evaluator.plannedFigures(build.program), builderOf(build, parts.builder), parts.environment, level,
-                     control);
+    return holdersIn(build, parts.evaluator.plannedFigures(build.program), builderOf(build, parts.builder),
+                     parts.environment, level, control);
 }
 
 Result<std::vector<KernelRegisters>> findHolders(Explorer& explorer, const Plan& plan, const Control& control) {

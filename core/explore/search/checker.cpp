@@ -141,8 +141,9 @@ Result<void> Checker::finish(Finalist& finalist, const Control& control) {
     if (const auto worst = std::ranges::max_element(entry.unseen, {}, &Entry::UnseenError::error);
         worst != entry.unseen.end() && worst->error > *entry.ownError) {
         variant.figures.error = std::isfinite(worst->error) ? std::optional(worst->error) : std::nullopt;
-        variant.remarks.push_back(fmt::format("The error is that on the unseen input '{}'. On the workload's own it is {}.",
-                                              worst->input, errorInWords(entry.ownError)));
+        variant.remarks.push_back(
+            fmt::format("The error is that on the unseen input '{}'. On the workload's own it is {}.", worst->input,
+                        errorInWords(entry.ownError)));
     }
     variant.patch = unifiedDiff(changesOf(build, m_parts.builder), m_parts.builder.source().folder);
     variant.outputs.clear();

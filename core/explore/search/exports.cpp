@@ -153,13 +153,14 @@ std::string asT4(const Findings& findings) {
         for (const std::optional<Cost>& cost : {entry.screened, entry.checked})
             if (cost && findings.baseline->figures.time.basis == TimeBasis::Measured)
                 runtimes.push_back(cost->ms);
-        results.push_back({{"timestamp", entry.timestamp},
-                           {"configuration", configuration},
-                           {"times", {{"compilation_time", entry.compileMs}, {"runtimes", runtimes}}},
-                           {"invalidity", invalidityOf(findings, entry)},
-                           {"correctness", entry.isWithin(findings.budgets.back()) ? 1 : 0},
-                           {"measurements", measurements},
-                           {"objectives", Value::array({objectiveNames[static_cast<std::size_t>(findings.objective)]})}});
+        results.push_back(
+            {{"timestamp", entry.timestamp},
+             {"configuration", configuration},
+             {"times", {{"compilation_time", entry.compileMs}, {"runtimes", runtimes}}},
+             {"invalidity", invalidityOf(findings, entry)},
+             {"correctness", entry.isWithin(findings.budgets.back()) ? 1 : 0},
+             {"measurements", measurements},
+             {"objectives", Value::array({objectiveNames[static_cast<std::size_t>(findings.objective)]})}});
     }
     return toText({{"schema_version", "1.0.0"}, {"results", results}}, 2) + "\n";
 }

@@ -25,8 +25,8 @@ bool isPadded(const Findings& findings, const Entry& entry, double budget) {
     return std::ranges::any_of(findings.entries, [&](const Entry& other) {
         return other.moves.size() < entry.moves.size() && other.isWithin(budget) &&
                screenedScore(findings, other) >= screenedScore(findings, entry) &&
-               std::ranges::all_of(other.moves,
-                                   [&](const std::string& move) { return std::ranges::count(entry.moves, move) > 0; });
+               std::ranges::all_of(
+                   other.moves, [&](const std::string& move) { return std::ranges::count(entry.moves, move) > 0; });
     });
 }
 

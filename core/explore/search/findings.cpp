@@ -132,11 +132,11 @@ std::string adviceFor(const Findings& findings, double budget) {
 
 std::string summaryOf(const Findings& findings) {
     const auto ran = std::ranges::count_if(findings.entries, [](const Entry& one) { return one.ownError.has_value(); });
-    std::string text = fmt::format("Of {:.3g} combinations, {} {} compiled{}, {} run and {} checked in full; {} pruned.",
-                                   findings.combinations, findings.entries.size(),
-                                   findings.entries.size() == 1 ? "was" : "were",
-                                   findings.resumed > 0 ? fmt::format(" ({} by an earlier search)", findings.resumed) : "",
-                                   ran, findings.count(Status::Checked), findings.prunedCount());
+    std::string text =
+        fmt::format("Of {:.3g} combinations, {} {} compiled{}, {} run and {} checked in full; {} pruned.",
+                    findings.combinations, findings.entries.size(), findings.entries.size() == 1 ? "was" : "were",
+                    findings.resumed > 0 ? fmt::format(" ({} by an earlier search)", findings.resumed) : "", ran,
+                    findings.count(Status::Checked), findings.prunedCount());
     std::vector<std::string> failures;
     for (const auto& [status, words] : {std::pair{Status::Faulted, "faulted"},
                                         {Status::Hung, "hung"},

@@ -44,9 +44,9 @@ std::optional<Cost> costIn(const Record& record, const char* key) {
 }
 
 std::string lineOf(const Entry& entry) {
-    Record record{{"moves", entry.moves},       {"plan", toStrings(entry.plan)}, {"status", nameOf(entry.status)},
-                  {"cause", entry.cause},       {"outputs", entry.outputsHash},  {"goal", entry.goal},
-                  {"when", entry.timestamp},    {"compile_ms", entry.compileMs}, {"unseen", Record::array()}};
+    Record record{{"moves", entry.moves},    {"plan", toStrings(entry.plan)}, {"status", nameOf(entry.status)},
+                  {"cause", entry.cause},    {"outputs", entry.outputsHash},  {"goal", entry.goal},
+                  {"when", entry.timestamp}, {"compile_ms", entry.compileMs}, {"unseen", Record::array()}};
     for (const auto& [key, cost] : {std::pair{"screened", entry.screened}, {"checked", entry.checked}})
         if (cost)
             record[key] = recordOf(*cost);
@@ -55,7 +55,8 @@ std::string lineOf(const Entry& entry) {
     for (const Entry::UnseenError& unseen : entry.unseen)
         record["unseen"].push_back({{"input", unseen.input}, {"error", unseen.error}});
     // A patch keeps its source's bytes, which need not be UTF-8. Such a plan is checked again.
-    if (const Variant* variant = entry.variant.get(); variant && Record::parse(toText(variant->patch)) == variant->patch)
+    if (const Variant* variant = entry.variant.get();
+        variant && Record::parse(toText(variant->patch)) == variant->patch)
         record["variant"] = {{"patch", variant->patch},
                              {"ptx", variant->ptx},
                              {"figures", toJson(variant->figures)},
@@ -127,8 +128,8 @@ Journal::Journal(std::string key, const std::optional<std::filesystem::path>& ca
     : m_key(std::move(key)), m_cacheKey("search " + m_key), m_cache(cacheFolder), m_file(std::move(file)) {
     // Another build of Leeway may have other techniques or another model.
     for (std::error_code ignored; const char* program : {"leeway-compiler", "leeway-emulator"})
-        m_cacheKey +=
-            std::to_string(std::filesystem::last_write_time(programFolder() / program, ignored).time_since_epoch().count());
+        m_cacheKey += std::to_string(
+            std::filesystem::last_write_time(programFolder() / program, ignored).time_since_epoch().count());
 }
 
 std::vector<Entry> Journal::read(std::span<const std::filesystem::path> files) const {

@@ -1,12 +1,11 @@
 #include "core/explore/search/search.h"
 
+#include "core/explore/bands.h"
+#include "core/explore/occupancy/candidates.h"
 #include "core/explore/search/checker.h"
 #include "core/explore/search/finalists.h"
 #include "core/explore/search/journal.h"
 #include "core/explore/search/space_builder.h"
-#include "core/explore/search/strategy/strategy.h"
-#include "core/explore/occupancy/candidates.h"
-#include "core/explore/bands.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -82,8 +81,8 @@ public:
         exploration.variants = {*findings.baseline};
         // The window opens the last variant.
         std::vector<const Entry*> kept = findings.keepers();
-        std::ranges::stable_partition(kept,
-                                      [&](const Entry* entry) { return entry != findings.winner(m_goal.budgets.back()); });
+        std::ranges::stable_partition(
+            kept, [&](const Entry* entry) { return entry != findings.winner(m_goal.budgets.back()); });
         for (const Entry* entry : kept)
             if (!entry->plan.empty())
                 exploration.variants.push_back(*entry->variant);
@@ -141,8 +140,9 @@ private:
     void noteRemarks() {
         findings.remarks = m_checker->remarks();
         if (findings.unseenInputs.empty())
-            findings.remarks.emplace_back("No winner is checked on an unseen input, since no data is drawn anew and the "
-                                          "workload names none in [[unseen]].");
+            findings.remarks.emplace_back(
+                "No winner is checked on an unseen input, since no data is drawn anew and the "
+                "workload names none in [[unseen]].");
     }
 
     [[nodiscard]] Entry* find(const Point& point) {
@@ -229,10 +229,14 @@ private:
         const std::size_t most = m_goal.mostPlans.value_or(std::max(usualPlans, wideRounds * wide));
         const auto tried = static_cast<std::size_t>(std::ranges::count(findings.entries, m_goalText, &Entry::goal));
         const bool isLate = m_goal.timeLimit && m_spent > *m_goal.timeLimit * shareForScreening && find({}) != nullptr;
-        Round round{m_goal.budgets, most, most - std::min(most, tried),
-                    std::max<std::size_t>(wide, 3), m_explorer.parts().environment.runOptions.seed,
+        Round round{m_goal.budgets,
+                    most,
+                    most - std::min(most, tried),
+                    std::max(wide, narrowestRound),
+                    m_explorer.parts().environment.runOptions.seed,
                     [&](const Point& point) { return resolved(point).has_value(); }};
-        if (std::vector<Proposal> proposals = isLate ? std::vector<Proposal>() : propose(m_space, observations(), round);
+        if (std::vector<Proposal> proposals =
+                isLate ? std::vector<Proposal>() : propose(m_space, observations(), round);
             !proposals.empty()) {
             // A round is short, so that a time limit and the window get their turn.
             proposals.resize(std::min(proposals.size(), std::max<std::size_t>(width(), 6)));
@@ -254,9 +258,9 @@ private:
             LEEWAY_TRY(check(finalists, control));
             return true;
         }
-        findings.ending = isLate                 ? Findings::Ending::TimeLimit
-                          : round.plansLeft < 3 ? Findings::Ending::PlanLimit
-                                                 : Findings::Ending::NothingPromising;
+        findings.ending = isLate                             ? Findings::Ending::TimeLimit
+                          : round.plansLeft < narrowestRound ? Findings::Ending::PlanLimit
+                                                             : Findings::Ending::NothingPromising;
         LEEWAY_TRY(save());
         return false;
     }
@@ -295,9 +299,9 @@ private:
     Result<void> checkBackend() {
         if (m_lostInARow < std::max(mostLostInARow, 2 * std::min(width(), widestRound)))
             return {};
-        const std::string cause = std::ranges::find(findings.entries.rbegin(), findings.entries.rend(),
-                                                    Entry::Status::Lost, &Entry::status)
-                                      ->cause;
+        const std::string cause =
+            std::ranges::find(findings.entries.rbegin(), findings.entries.rend(), Entry::Status::Lost, &Entry::status)
+                ->cause;
         return failure(ErrorKind::BackendFailure,
                        fmt::format("the backend lost {} plans in a row: {}", std::exchange(m_lostInARow, 0), cause),
                        "the finished results are kept; search again to go on");

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "core/explore/search/findings.h"
+#include "core/explore/search/strategy/strategy.h"
 
 namespace leeway::search {
-
-inline constexpr std::size_t usualPlans = 60;
 
 struct Goal {
     std::vector<double> budgets{0.01}; ///< Of error. One search serves them all.

@@ -26,8 +26,13 @@ struct Format {
 constexpr Format f32{"f32", 4, 0x1p-25};
 constexpr Format f16{"f16", 2, 0x1p-12};
 constexpr Format bf16{"bf16", 2, 0x1p-9};
-constexpr std::array storedFormats{f32, f16, bf16, Format{"i16", 2, 0x1p-15}, Format{"i8", 1, 0x1p-7},
-                                   Format{"e4m3", 1, 0x1p-5}, Format{"e5m2", 1, 0x1p-4}};
+constexpr std::array storedFormats{f32,
+                                   f16,
+                                   bf16,
+                                   Format{"i16", 2, 0x1p-15},
+                                   Format{"i8", 1, 0x1p-7},
+                                   Format{"e4m3", 1, 0x1p-5},
+                                   Format{"e5m2", 1, 0x1p-4}};
 /// Arithmetic rounds many times over.
 constexpr double roundingsInArithmetic = 8;
 constexpr std::size_t mostCaps = 4;
@@ -59,11 +64,10 @@ Settings storageSettings(const SiteFacts& facts) {
     for (const int lanes : {1, 2, 4})
         for (const Format& format : storedFormats)
             if (format.bytes < declared || (lanes > 1 && facts.site.type == format.name && format.bytes == 2))
-                settings.push_back(
-                    {{{"to", format.name}, {"vector", std::to_string(lanes)}},
-                     // Fewer bytes gain little until each thread moves more of them.
-                     {std::log(declared / format.bytes) * (lanes > 1 ? 1 : 0.6) + (lanes > 1 ? 0.2 : 0),
-                      2 * format.rounding}});
+                settings.push_back({{{"to", format.name}, {"vector", std::to_string(lanes)}},
+                                    // Fewer bytes gain little until each thread moves more of them.
+                                    {std::log(declared / format.bytes) * (lanes > 1 ? 1 : 0.6) + (lanes > 1 ? 0.2 : 0),
+                                     2 * format.rounding}});
     return settings;
 }
 

@@ -9,7 +9,7 @@ namespace leeway::search {
 struct SiteFacts {
     const Site& site;
     const Offer& offer;
-    double weight = 1; ///< Its kernels' share of the time, or a buffer's share of the traffic.
+    double weight = 1;                     ///< Its kernels' share of the time, or a buffer's share of the traffic.
     const KernelFigures* kernel = nullptr; ///< If the site is one.
     const GpuDescription& gpu;
     std::size_t axes = 0; ///< Of a buffer.

@@ -157,7 +157,8 @@ private:
                               weightOf(site, group),
                               site.kind == SiteKind::Kernel ? &figuresOf(site) : nullptr,
                               m_builder.environment().card.gpu,
-                              site.kind == SiteKind::Buffer ? m_explorer.inventory().bufferShapes.at(site.id).size() : 0};
+                              site.kind == SiteKind::Buffer ? m_explorer.inventory().bufferShapes.at(site.id).size()
+                                                            : 0};
         const std::optional<std::string> reason = reasonAgainst(technique.name, site, offer, facts.weight);
         const SiteValues values = valuesOf(site);
         std::vector<Move> moves;

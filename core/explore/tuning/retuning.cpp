@@ -110,8 +110,8 @@ Result<void> Retuning::describeChanges(const Workload& before, const Job& oldJob
         if (std::ranges::count(old.macros, macro) > 0)
             continue;
         if (std::ranges::count(timing.macros, macro) > 0) {
-            m_definitions += fmt::format("#undef {0}\n#define {0} {1}\n", macroNameOf(macro),
-                                         macro.substr(macro.find('=') + 1));
+            m_definitions +=
+                fmt::format("#undef {0}\n#define {0} {1}\n", macroNameOf(macro), macro.substr(macro.find('=') + 1));
             continue;
         }
         m_findings.push_back(fmt::format("Build with {}, or what [defines] gives at your size: the patch cannot fix a "

@@ -38,7 +38,8 @@ Result<std::vector<TunedValue>> tunedValuesOf(const Plan& plan, const Workload& 
                 return badInput({workload.path}, fmt::format("[tune] does not list '{}'", name),
                                 names.empty() ? fmt::format("add [tune] with {} = [its values]", name)
                                               : suggestName(name, names));
-            if (!given.emplace(index, LEEWAY_TRY(checkTunedValue(tunables[index], choice.options.front().value))).second)
+            if (!given.emplace(index, LEEWAY_TRY(checkTunedValue(tunables[index], choice.options.front().value)))
+                     .second)
                 return badInput({}, fmt::format("the plan tunes '{}' twice", name), "keep one of the two");
         }
     }

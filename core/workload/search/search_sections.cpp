@@ -38,8 +38,8 @@ bool drawAnew(BufferSpec& buffer, int round) {
     auto* random = std::get_if<RandomData>(&buffer.initialiser);
     if (random) {
         // Buffers that were given one seed keep one.
-        const std::string old = random->seed.exact ? toString(Number::integer(*random->seed.exact))
-                                                   : random->seed.expression.text;
+        const std::string old =
+            random->seed.exact ? toString(Number::integer(*random->seed.exact)) : random->seed.expression.text;
         random->seed = Formula::literal(Number::integer(defaultSeed(fmt::format("{} {}", old, round))), buffer.where);
     }
     bool hasAny = random != nullptr;

@@ -13,8 +13,8 @@ using Point = std::vector<MoveId>;
 
 /// What a move is expected to do before anything has run. Results soon outweigh it.
 struct Guess {
-    double promise = 0.1; ///< The logarithm of its speed-up, if what it saves is all that limits the kernel.
-    double error = 0;     ///< 0 for an exact move.
+    double promise = 0.1;     ///< The logarithm of its speed-up, if what it saves is all that limits the kernel.
+    double error = 0;         ///< 0 for an exact move.
     double errorSpread = 1.5; ///< Of the error's logarithm.
     double cost = 1;          ///< Of trying a plan that has it, against one that does not.
     bool skipsWork = false;
@@ -31,7 +31,7 @@ struct Move {
 
 /// One technique at one site. It is off unless a point has one of its moves.
 struct Knob {
-    std::string name; ///< `perforate-loop:loop@14`.
+    std::string name;          ///< `perforate-loop:loop@14`.
     std::vector<MoveId> moves; ///< The first is tried alone, which gives the site's sensitivity.
     /// A knob for more code, this one's included. This one is tried only if that gains but costs too much error.
     std::optional<std::size_t> partOf;
@@ -41,7 +41,7 @@ struct Knob {
 struct Space {
     Plan base; ///< What all of them start from.
     std::vector<Knob> knobs;
-    std::vector<Move> moves; ///< Knob by knob.
+    std::vector<Move> moves;                     ///< Knob by knob.
     std::vector<std::string> groupingTechniques; ///< As `TechniqueInfo::groupsSites`.
 
     /// Nothing is added if there are no moves.

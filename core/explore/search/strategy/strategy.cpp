@@ -127,8 +127,8 @@ private:
                 point.erase(point.begin() + static_cast<std::ptrdiff_t>(i));
                 // A move that skips work must also be seen to change the outputs.
                 const Normal gain = m_surrogate.gainOf(point);
-                const bool mayDo = scoreOf(std::exp(gain.mean + 2 * gain.spread), point.size()) >
-                                   scoreIn(*found.front());
+                const bool mayDo =
+                    scoreOf(std::exp(gain.mean + 2 * gain.spread), point.size()) > scoreIn(*found.front());
                 if ((mayDo || skipsWork) && !m_taken.contains(point) && std::ranges::count(shorter, point) == 0 &&
                     m_round.isAllowed(point))
                     shorter.push_back(std::move(point));
@@ -139,7 +139,9 @@ private:
 
     /// The expected gain over the best plan within each budget, for what it costs to find out.
     [[nodiscard]] double worthOf(const Point& point) const {
-        const auto isPart = [&](const Point& failed) { return !failed.empty() && std::ranges::includes(point, failed); };
+        const auto isPart = [&](const Point& failed) {
+            return !failed.empty() && std::ranges::includes(point, failed);
+        };
         if (std::ranges::any_of(m_failed, isPart))
             return 0;
         Normal gain = m_surrogate.gainOf(point);

@@ -6,6 +6,10 @@
 
 namespace leeway::search {
 
+inline constexpr std::size_t usualPlans = 60;
+/// Even one machine takes a few plans at once, so that it can compile one while it runs another.
+inline constexpr std::size_t narrowestRound = 3;
+
 struct Proposal {
     Point point;
     /// If its gain turns out no larger, plans that are known beat it whatever its error, and it need not be run.

@@ -9,12 +9,12 @@ namespace leeway::search {
 namespace {
 
 // All of these are of natural logarithms.
-constexpr double keptPromise = 0.25;   ///< The share of a move's promise that it is expected to keep.
-constexpr double promiseSpread = 0.5;  ///< How far it may differ from that, as a share too.
+constexpr double keptPromise = 0.25;  ///< The share of a move's promise that it is expected to keep.
+constexpr double promiseSpread = 0.5; ///< How far it may differ from that, as a share too.
 constexpr double leastSpread = 0.03;
-constexpr double pairSpread = 0.3;     ///< Of a pair's effect, against the geometric mean of its moves' spreads.
+constexpr double pairSpread = 0.3; ///< Of a pair's effect, against the geometric mean of its moves' spreads.
 constexpr double gainNoise = 0.01;
-constexpr double errorNoise = 0.2;     ///< Errors may add up in step, or cancel.
+constexpr double errorNoise = 0.2;       ///< Errors may add up in step, or cancel.
 constexpr double knobShareOfError = 0.7; ///< Of a move's variance: a sensitive site is so in every setting.
 constexpr double likenessAcrossWords = 0.75;
 constexpr double unlikenessPerOctave = 0.3;
