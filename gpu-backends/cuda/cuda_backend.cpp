@@ -10,9 +10,9 @@ namespace {
 
 class CudaBackend : public Backend {
 public:
-    Result<void> open() {
+    Result<void> open(const Control& control) {
         const ScratchFolder folder = LEEWAY_TRY(ScratchFolder::create());
-        m_gpu = LEEWAY_TRY(m_client.describe(folder.path()));
+        m_gpu = LEEWAY_TRY(m_client.describe(folder.path(), control));
         return {};
     }
 
@@ -49,9 +49,9 @@ private:
 
 } // namespace
 
-Result<std::shared_ptr<Backend>> makeCudaBackend() {
+Result<std::shared_ptr<Backend>> makeCudaBackend(const Control& control) {
     auto backend = std::make_shared<CudaBackend>();
-    LEEWAY_TRY(backend->open());
+    LEEWAY_TRY(backend->open(control));
     return backend;
 }
 

@@ -2,31 +2,25 @@
 
 #include "core/job/job_folder.h"
 
+#include <utility>
+
 namespace leeway::cuda {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-/// The server times jobs out by itself. These bound the wait for a driver that has stopped answering.
-constexpr Seconds startAllowance{60};
-constexpr double runsOfASlowJob = 6;
-
-} // namespace
-
 Result<void> RunnerClient::call(const RunnerRequest& request, const Control& control) {
     if (!m_worker)
         m_worker.emplace(Command{m_runner, serveFlag});
-    const Seconds limit = startAllowance + (startAllowance + runsOfASlowJob * request.timeout) * request.jobs.size();
-    const std::string reply = LEEWAY_TRY(m_worker->call(request.encode(), control, limit));
+    // The server keeps the time, since only it knows when its turn on the card begins.
+    const std::string reply = LEEWAY_TRY(m_worker->call(request.encode(), control, Seconds::max()));
     if (reply.empty())
         return {};
     m_worker.reset();
     return reply == restartReply ? Result<void>() : failure(ErrorKind::BackendFailure, reply);
 }
 
-Result<GpuDescription> RunnerClient::describe(const fs::path& folder) {
-    LEEWAY_TRY(call({.resultFolder = folder}, {}));
+Result<GpuDescription> RunnerClient::describe(const fs::path& folder, const Control& control) {
+    LEEWAY_TRY(call({.resultFolder = folder}, control));
     return readGpu(folder);
 }
 
@@ -40,7 +34,12 @@ Result<void> RunnerClient::runBatch(RunnerRequest request, const Control& contro
     // A round that ends early has given one job its failure, so the rounds are at most as many as the jobs.
     while (!jobs.empty()) {
         std::optional<std::string> inHand;
-        const Control watch{control.stop, [&](const Progress& progress) { inHand = progress.stage; }};
+        const Control watch{control.stop, [&](const Progress& progress) {
+                                if (progress.stage == waitingStage)
+                                    control.report(progress.stage);
+                                else if (!std::exchange(inHand, progress.stage))
+                                    control.report("running");
+                            }};
         if (Result<void> done = call(request, watch); !done) {
             if (!inHand || done.error().kind == ErrorKind::Cancelled)
                 return done;

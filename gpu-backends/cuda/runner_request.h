@@ -20,6 +20,9 @@ struct RunnerRequest {
     [[nodiscard]] static RunnerRequest decode(std::string_view bytes);
 };
 
+/// What the server reports in place of a job's name while another runner has the card.
+inline constexpr std::string_view waitingStage = "waiting for the card";
+
 /// The runner's argument that makes it a server.
 inline constexpr const char* serveFlag = "--serve";
 

@@ -8,8 +8,17 @@
 
 namespace leeway::cuda {
 
-Result<Gpu> Gpu::open() {
-    Gpu gpu(LEEWAY_TRY(Driver::load()));
+std::optional<std::string> Gpu::address(const Driver& driver) {
+    CUdevice device = 0;
+    std::array<char, 32> text{};
+    if (driver.cuDeviceGet(&device, 0) != CUDA_SUCCESS ||
+        driver.cuDeviceGetPCIBusId(text.data(), text.size(), device) != CUDA_SUCCESS)
+        return std::nullopt;
+    return text.data();
+}
+
+Result<Gpu> Gpu::open(const Driver& driver) {
+    Gpu gpu(driver);
     const Driver& api = gpu.m_driver;
     CUdevice device = 0;
     LEEWAY_TRY(api.check(api.cuDeviceGet(&device, 0), "find a card"));
@@ -28,8 +37,8 @@ Result<Gpu> Gpu::open() {
     gpu.m_flushed.bytes = 2 * gpu.m_description.l2Bytes;
     LEEWAY_TRY(api.check(api.cuMemAlloc(&gpu.m_flushed.address, gpu.m_flushed.bytes), "allocate memory on the card"));
     // NVML numbers the cards in its own way, and knows nothing of CUDA_VISIBLE_DEVICES.
-    if (std::array<char, 32> address{}; api.cuDeviceGetPCIBusId(address.data(), address.size(), device) == CUDA_SUCCESS)
-        gpu.m_sensor = PowerSensor::open(address.data());
+    if (const std::optional<std::string> pci = address(api))
+        gpu.m_sensor = PowerSensor::open(pci->c_str());
     return gpu;
 }
 

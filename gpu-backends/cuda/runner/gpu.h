@@ -15,7 +15,9 @@ struct DeviceRange {
 /// Copies and fills are only queued, unless they say otherwise.
 class Gpu {
 public:
-    [[nodiscard]] static Result<Gpu> open();
+    /// Its PCI address, if the driver gives one. Asking does not disturb the card.
+    [[nodiscard]] static std::optional<std::string> address(const Driver& driver);
+    [[nodiscard]] static Result<Gpu> open(const Driver& driver);
 
     [[nodiscard]] const Driver& driver() const { return m_driver; }
     [[nodiscard]] const GpuDescription& description() const { return m_description; }

@@ -4,11 +4,14 @@
 #include "core/support/files.h"
 #include "core/support/worker.h"
 #include "gpu-backends/cuda/runner/captured_output.h"
+#include "gpu-backends/cuda/runner/card_turn.h"
 #include "gpu-backends/cuda/runner/resident_job.h"
 #include "gpu-backends/cuda/runner_request.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <csignal>
 #include <list>
 #include <unistd.h>
 
@@ -20,6 +23,9 @@ constexpr std::size_t maxPrintedBytes = 1U << 20;
 constexpr std::size_t maxAssertionBytes = 1000;
 /// An idle card takes this long to reach its clock.
 constexpr Seconds warmUp{0.03};
+/// Jobs time out by themselves. These bound the wait for a driver that has stopped answering.
+constexpr Seconds startAllowance{60};
+constexpr double runsOfASlowJob = 6;
 
 /// Quick jobs are repeated more often.
 bool enoughRepeats(std::size_t repeats, Seconds spentOnEachJob) {
@@ -152,22 +158,59 @@ private:
     std::list<Timed> m_timed;
 };
 
-Result<void> answer(Result<Gpu>& gpu, WattsByJob& watts, const RunnerRequest& request, const Control& control) {
-    LEEWAY_TRY(writeGpu(request.resultFolder, gpu.map([](const Gpu& opened) { return opened.description(); })));
-    return gpu ? Batch(*gpu, watts, request, control).run() : Result<void>();
+/// Ends the process when the time is up, and with it the turn on the card, even if the client is suspended.
+void giveUpAfter(Seconds limit) {
+    std::signal(SIGALRM, [](int) {
+        constexpr std::string_view reason = "the driver has stopped answering\n";
+        std::ignore = write(STDERR_FILENO, reason.data(), reason.size());
+        _exit(3);
+    });
+    alarm(static_cast<unsigned>(std::min<double>(std::ceil(limit.count()), INT_MAX)));
 }
+
+class Server {
+public:
+    std::string answer(const RunnerRequest& request, const Control& control) {
+        if (const Result<void> done = runInTurn(request, control); !done)
+            return toString(done.error());
+        // A kernel that hangs keeps the card busy until the process ends, so the turn lasts as long.
+        if (!*m_gpu || !(*m_gpu)->usable())
+            return std::string(restartReply);
+        m_turn.reset();
+        alarm(0);
+        return {};
+    }
+
+private:
+    Result<void> runInTurn(const RunnerRequest& request, const Control& control) {
+        giveUpAfter(startAllowance);
+        if (!m_driver)
+            m_driver = Driver::load();
+        if (*m_driver) {
+            const std::string card = Gpu::address(**m_driver).value_or("unknown");
+            alarm(0);
+            m_turn.emplace(LEEWAY_TRY(CardTurn::take(card, [&] { control.report(std::string(waitingStage)); })));
+        }
+        giveUpAfter(startAllowance + (startAllowance + runsOfASlowJob * request.timeout) * request.jobs.size());
+        // Making a context is work for the card too.
+        if (!m_gpu)
+            m_gpu = m_driver->and_then(&Gpu::open);
+        LEEWAY_TRY(writeGpu(request.resultFolder, m_gpu->map([](const Gpu& opened) { return opened.description(); })));
+        return *m_gpu ? Batch(**m_gpu, m_watts, request, control).run() : Result<void>();
+    }
+
+    std::optional<Result<Driver>> m_driver;
+    std::optional<Result<Gpu>> m_gpu;
+    std::optional<CardTurn> m_turn;
+    WattsByJob m_watts;
+};
 
 } // namespace
 
 int serveRunnerRequests() {
-    std::optional<Result<Gpu>> gpu;
-    WattsByJob watts;
+    Server server;
     return serveRequests([&](std::string_view request, const Control& control) {
-        if (!gpu)
-            gpu = Gpu::open();
-        if (const Result<void> done = answer(*gpu, watts, RunnerRequest::decode(request), control); !done)
-            return toString(done.error());
-        return std::string(*gpu && (*gpu)->usable() ? "" : restartReply);
+        return server.answer(RunnerRequest::decode(request), control);
     });
 }
 
