@@ -14,6 +14,7 @@ foreach(part support remote job access quality workload ptx sass model source te
 endforeach()
 add_subdirectory(gpu-backends/cuda)
 add_subdirectory(gpu-backends/emulator)
+add_subdirectory(gpu-backends/remote)
 add_subdirectory(plugins)
 add_subdirectory(views)
 add_subdirectory(app)

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "app/cli/remote_flags.h"
 #include "core/explore/errors/lowering.h"
 #include "core/workload/workload.h"
 
@@ -153,7 +154,7 @@ void addCommonOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("NAME=VALUE");
     command.add_option("--variant", arguments.variant, "Takes the plan of a saved variant")->type_name("NAME");
     command.add_flag("--json", arguments.json, "Prints JSON");
-    command.add_option("--backend", environment.backend, "auto (the default), cuda or emulator")->type_name("NAME");
+    addBackendFlags(command, environment);
     command
         .add_option("--device", environment.device,
                     "The card to compile for and to model, or a card file; h100-sxm without a GPU")

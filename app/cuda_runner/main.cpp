@@ -1,6 +1,9 @@
 #include "core/job/job_folder.h"
+#include "gpu-backends/cuda/cuda_backend.h"
 #include "gpu-backends/cuda/runner/server.h"
 #include "gpu-backends/cuda/runner_client.h"
+#include "gpu-backends/remote/far/slurm_task.h"
+#include "gpu-backends/remote/far/ssh_agent.h"
 
 #include <fmt/core.h>
 
@@ -64,6 +67,10 @@ Result<Number> positive(std::string_view flag, std::string_view text) {
 }
 
 Result<void> runCommand(std::span<const std::string> arguments) {
+    if (arguments.size() == 2 && arguments[0] == remote::sshAgentFlag)
+        return remote::serveSsh(arguments[1]);
+    if (arguments.size() == 2 && arguments[0] == remote::slurmTaskFlag)
+        return remote::runSlurmTask(arguments[1], &makeCudaBackend);
     cuda::RunnerClient client(fs::read_symlink("/proc/self/exe"));
     if (arguments.size() == 2 && arguments[0] == "--describe")
         return describe(client, arguments[1]);

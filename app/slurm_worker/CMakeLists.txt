@@ -1,0 +1,2 @@
+add_executable(leeway-slurm main.cpp)
+target_link_libraries(leeway-slurm PRIVATE leeway_emulator_backend leeway_remote_backends leeway_remote_far)

@@ -1,0 +1,63 @@
+#include "gpu-backends/remote/common.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <sstream>
+
+namespace leeway::remote {
+
+namespace fs = std::filesystem;
+
+bool isTimed(const Job& job) {
+    return job.goal == JobGoal::Time || job.goal == JobGoal::OutputsAndTime;
+}
+
+Result<void> pauseFor(Seconds length, const Control& control) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, control.stop, length, [] { return false; });
+    return control.stop.stop_requested() ? cancelled() : Result<void>();
+}
+
+std::vector<std::string> namesIn(const fs::path& folder) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error))
+        if (entry->path().extension() != ".tmp")
+            names.push_back(entry->path().filename());
+    std::ranges::sort(names);
+    return names;
+}
+
+std::string lastWordsOf(std::string_view text) {
+    constexpr std::size_t mostBytes = 2000;
+    constexpr std::size_t mostLines = 3;
+    std::istringstream stream{std::string(text.substr(text.size() - std::min(text.size(), mostBytes)))};
+    std::deque<std::string> lines;
+    for (std::string line; std::getline(stream, line);) {
+        std::erase_if(line, [](unsigned char letter) { return letter < ' '; });
+        if (!line.empty())
+            lines.push_back(line);
+        if (lines.size() > mostLines)
+            lines.pop_front();
+    }
+    std::string words;
+    for (const std::string& line : lines)
+        words += (words.empty() ? "" : "\n") + line;
+    return words;
+}
+
+std::vector<Result<JobResult>> completed(std::vector<std::optional<Result<JobResult>>> arrived,
+                                         const Result<void>& outcome) {
+    const Failure rest = outcome ? failure(ErrorKind::BackendFailure, "no result came back") : Failure(outcome.error());
+    std::vector<Result<JobResult>> results;
+    results.reserve(arrived.size());
+    for (std::optional<Result<JobResult>>& result : arrived)
+        results.push_back(std::move(result).value_or(rest));
+    return results;
+}
+
+} // namespace leeway::remote

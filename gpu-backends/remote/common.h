@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/job/backend.h"
+
+#include <filesystem>
+
+namespace leeway::remote {
+
+/// Whether a GPU times it. The timed jobs of a batch must run together, on one card.
+[[nodiscard]] bool isTimed(const Job& job);
+
+/// Sleeps, unless it is stopped first.
+[[nodiscard]] Result<void> pauseFor(Seconds length, const Control& control);
+
+/// The names of a folder's entries, sorted, but for files that are still being written. None if it cannot be read.
+[[nodiscard]] std::vector<std::string> namesIn(const std::filesystem::path& folder);
+
+/// The last few lines of what another program wrote, without control characters.
+[[nodiscard]] std::string lastWordsOf(std::string_view text);
+
+/// The results that have arrived, with the outcome's error for each of the rest.
+[[nodiscard]] std::vector<Result<JobResult>> completed(std::vector<std::optional<Result<JobResult>>> arrived,
+                                                       const Result<void>& outcome);
+
+} // namespace leeway::remote
