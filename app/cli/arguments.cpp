@@ -187,6 +187,7 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         return command;
     };
 
+    addInitCommand(app, arguments);
     addInspectOptions(
         addVerb("inspect", Verb::Inspect, "Lists the sites, their techniques and ranges, and the kernels' resources"),
         arguments);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/init_arguments.h"
 #include "app/cli/search/search_arguments.h"
 #include "app/wiring/wiring.h"
 
@@ -8,7 +9,7 @@ namespace leeway::cli {
 /// The parts of what `errors` shows.
 enum class ErrorView { Histogram, Iterations, Variables };
 
-enum class Verb { Inspect, Run, Profile, Explore, Search, Registers, Errors, Export, Calibrate };
+enum class Verb { Init, Inspect, Run, Profile, Explore, Search, Registers, Errors, Export, Calibrate };
 
 struct Arguments {
     Verb verb = Verb::Run;
@@ -18,6 +19,8 @@ struct Arguments {
     std::optional<std::string> variant;
     EnvironmentRequest environment;
     bool json = false;
+
+    InitArguments init;
 
     bool crossCheck = false;
     bool findsRanges = true;

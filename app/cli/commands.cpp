@@ -139,6 +139,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     Task task{arguments, control, progress};
     LEEWAY_TRY(task.read());
     switch (arguments.verb) {
+    case Verb::Init: return initWorkload(task);
     case Verb::Inspect: return inspect(task);
     case Verb::Profile: return profile(task);
     case Verb::Explore: return explore(task);

@@ -25,6 +25,7 @@ void note(std::span<const std::string> sentences);
 
 // The commands that have a file of their own.
 
+[[nodiscard]] Result<ExitStatus> initWorkload(Task& task);
 [[nodiscard]] Result<ExitStatus> explore(Task& task);
 [[nodiscard]] Result<ExitStatus> searchPlans(Task& task);
 [[nodiscard]] Result<ExitStatus> showRegisters(Task& task);

@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
     return serveRequests([&](std::string_view bytes, const Control&) {
         return std::visit(
             Overloaded{[](const ParseRequest& request) { return encode(parseSource(request)); },
+                       [](const SurveyRequest& request) { return encode(surveySource(request)); },
                        [&](const std::vector<CompileRequest>& batch) { return encode(compileAll(batch, scratch)); }},
             decode<WorkerRequest>(bytes));
     });

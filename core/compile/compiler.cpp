@@ -1,6 +1,7 @@
 #include "core/compile/compiler.h"
 
 #include "core/compile/protocol.h"
+#include "core/compile/surveyor.h"
 #include "core/support/files.h"
 
 #include <fmt/core.h>
@@ -27,6 +28,13 @@ std::string keyOf(const CompileRequest& request) {
 }
 
 } // namespace
+
+Result<Survey> surveyInWorker(const SurveyRequest& request, const Control& control) {
+    control.report("parsing");
+    Worker worker({workerPath()});
+    return decode<Result<Survey>>(
+        LEEWAY_TRY(worker.call(encode(WorkerRequest(request)), control, limits::compileTime)));
+}
 
 Compiler::Compiler(const std::optional<std::filesystem::path>& cacheFolder, Seconds timeLimit)
     : m_worker({workerPath(), m_scratch ? m_scratch->path() : ""}), m_timeLimit(timeLimit) {

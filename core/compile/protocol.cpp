@@ -57,6 +57,12 @@ LEEWAY_FIELDS(CompileOptions, includeFolders, macros, standard, standardIsGiven,
 LEEWAY_FIELDS(CompileRequest, tool, name, preamble, text, files, architecture, options, kernels, symbols, isDraft)
 LEEWAY_FIELDS(Compiled, ptx, cubin, loweredNames, resources)
 LEEWAY_FIELDS(ParseRequest, folder, files, options, architecture, kernels, symbols, sizeMacros)
+LEEWAY_FIELDS(SurveyRequest, source)
+LEEWAY_FIELDS(HostValue, kind, number, text, variable, operands)
+LEEWAY_FIELDS(SurveyedLaunch, where, grid, block, sharedBytes, arguments)
+LEEWAY_FIELDS(SurveyedSymbol, pointer, where, extents, values)
+LEEWAY_FIELDS(SurveyedKernel, name, where, lineCount, argumentsAreGuessed, mostThreads, launch, symbols)
+LEEWAY_FIELDS(Survey, kernels, foundFolders)
 LEEWAY_FIELDS(SourceFile, name, text)
 LEEWAY_FIELDS(Span, file, begin, end)
 LEEWAY_FIELDS(Obstacle, where, reason)
@@ -84,11 +90,13 @@ Message decode(std::string_view bytes) {
 
 template std::string encode(const WorkerRequest&);
 template std::string encode(const Result<SourceModel>&);
+template std::string encode(const Result<Survey>&);
 template std::string encode(const CompileReplies&);
 template std::string encode(const CompileRequest&);
 template std::string encode(const Compiled&);
 template WorkerRequest decode(std::string_view);
 template Result<SourceModel> decode(std::string_view);
+template Result<Survey> decode(std::string_view);
 template CompileReplies decode(std::string_view);
 template Compiled decode(std::string_view);
 

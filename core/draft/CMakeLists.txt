@@ -1,2 +1,6 @@
 leeway_sources(sources .)
 leeway_library(draft SOURCES ${sources} PUBLIC leeway_job PRIVATE fmt::fmt)
+
+leeway_sources(sources init)
+leeway_library(drafter SOURCES ${sources} PUBLIC leeway_draft leeway_explore PRIVATE fmt::fmt)
+target_compile_options(leeway_drafter PRIVATE $<$<CONFIG:Release>:-O1>)

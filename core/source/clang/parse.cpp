@@ -8,7 +8,9 @@
 #include "core/source/clang/leniency.h"
 #include "core/source/clang/macros.h"
 #include "core/source/clang/names.h"
+#include "core/source/clang/nearby_header.h"
 #include "core/source/clang/signature.h"
+#include "core/source/clang/survey_kernels.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclGroup.h>
@@ -37,7 +39,9 @@ struct Attempt {
     const ParseRequest& request;
     std::vector<NameUse> names; ///< The kernels, then the symbols.
     bool isLenient = false;     ///< See leniency.h and the shim.
+    bool surveys = false;       ///< It fills in `survey`, and not `result`.
 
+    std::optional<Survey> survey;
     ErrorCollector diagnostics;
     std::optional<Error> overLimit;
     std::optional<Result<SourceModel>> result; ///< Absent if Clang stopped before the end of the source.
@@ -66,11 +70,27 @@ public:
         return !m_attempt.overLimit;
     }
     void HandleTranslationUnit(clang::ASTContext& context) override {
-        if (!m_attempt.overLimit)
+        if (m_attempt.overLimit)
+            return;
+        if (m_attempt.surveys)
+            m_attempt.survey = survey(context);
+        else
             m_attempt.result = build(context);
     }
 
 private:
+    [[nodiscard]] Survey survey(const clang::ASTContext& context) const {
+        constexpr std::size_t mostLookedFor = 16;
+        Survey survey{surveyKernels(context, m_text)};
+        DeviceCode device;
+        m_inclusions.describe(device);
+        const auto start = (m_request.folder / m_request.files.front().name).lexically_normal().parent_path();
+        for (const MissingHeader& missing : llvm::ArrayRef(device.missingHeaders).take_front(mostLookedFor))
+            if (const auto folder = findFolderWith(missing.name, start))
+                survey.foundFolders.push_back(folder->lexically_relative(m_request.folder));
+        return survey;
+    }
+
     Result<SourceModel> build(clang::ASTContext& context) {
         const TopLevel level = splitTopLevel(context, m_text);
         SourceModel model{.folder = m_request.folder, .files = m_text.files()};
@@ -207,6 +227,19 @@ bool succeeded(const Attempt& attempt) {
 }
 
 } // namespace
+
+Result<Survey> surveySource(const SurveyRequest& request) {
+    Attempt attempt{.request = request.source, .isLenient = true, .surveys = true};
+    run(attempt);
+    if (attempt.overLimit)
+        return Failure(*attempt.overLimit);
+    const std::vector<Diagnostic>& errors = attempt.diagnostics.errors;
+    if (!errors.empty() && (!attempt.survey || errors.front().locations.front().isInvalid()))
+        return badInput({request.source.files.front().name}, errors.front().message);
+    if (!attempt.survey)
+        return failure(ErrorKind::BackendFailure, "Clang did not start");
+    return std::move(*attempt.survey);
+}
 
 Result<SourceModel> parseSource(const ParseRequest& request) {
     Attempt strict{request};
