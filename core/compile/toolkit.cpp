@@ -84,15 +84,23 @@ Result<Compiled> compileWithNvcc(const CompileRequest& request, HostPass host, c
                         "install the CUDA toolkit's nvcc, or set LEEWAY_NVCC to its path");
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
     const fs::path folder = folderOf(scratch.path() / "unit.cu");
-    for (const SourceFile& file : request.files)
-        LEEWAY_TRY(writeFile(folder / file.name, file.text));
+    // nvcc's tools load libraries from their working folder, so nothing of the user's may lie directly in it.
+    for (const SourceFile& file : request.files) {
+        const fs::path name = fs::path(file.name.c_str()).lexically_normal();
+        if (!name.native().starts_with("tree/"))
+            return badInput({request.name}, fmt::format("'{}' cannot be the name of a source", name.string()));
+        LEEWAY_TRY(writeFile(folder / name, file.text));
+    }
     LEEWAY_TRY(writeFile(folder / "unit.cu", request.text));
 
     // nvcc passes its arguments through a shell and splits them at commas, so the user's text goes by file and link.
     // The macros must come before the runtime's header, which nvcc includes first of all.
     LEEWAY_TRY(writeFile(folder / "macros.h", directivesFor(request.options.macros)));
     const std::string target = fmt::format("sm_{}", request.architecture);
-    Command command{nvccPath(),
+    // Its temporary files go with the folder, also when it is stopped.
+    Command command{"env",
+                    "TMPDIR=" + folder.string(),
+                    nvccPath(),
                     host == HostPass::Compile ? "-c" : "-cubin",
                     "unit.cu",
                     "--keep",

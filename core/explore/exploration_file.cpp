@@ -8,6 +8,9 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <sqlite3.h>
+
+#include <fstream>
 
 namespace leeway {
 
@@ -54,6 +57,35 @@ void insert(SQLite::Database& database, std::string_view table, const Values&...
     statement.exec();
 }
 
+/// Some bytes of a file, or as many zeros.
+std::string bytesAt(const fs::path& file, std::streamoff offset, std::ios::seekdir from, std::size_t count) {
+    std::string bytes(count, '\0');
+    if (std::error_code ignored; fs::is_regular_file(file, ignored))
+        std::ifstream(file, std::ios::binary).seekg(offset, from).read(bytes.data(), std::ssize(bytes));
+    return bytes;
+}
+
+/// The journal of a transaction over several databases ends with the name of a file, which SQLite deletes once it has
+/// rolled back. Leeway makes no such journal.
+Result<void> checkJournal(const fs::path& file, const fs::path& path) {
+    constexpr std::string_view mark = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7";
+    if (bytesAt(file.string() + "-journal", -std::ssize(mark), std::ios::end, mark.size()) == mark)
+        return badInput({path}, "the journal beside it names another file, and was not written by Leeway",
+                        fmt::format("remove {}-journal", path.filename().string()));
+    return {};
+}
+
+/// No SQL that the file holds is ever run.
+SQLite::Database openDatabase(const fs::path& file, int flags) {
+    SQLite::Database database(file, flags, busyTimeoutMs);
+    for (const int feature : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_FKEY,
+                              SQLITE_DBCONFIG_TRUSTED_SCHEMA})
+        database.check(sqlite3_db_config(database.getHandle(), feature, 0, nullptr));
+    database.check(sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
+    database.check(sqlite3_drop_modules(database.getHandle(), nullptr));
+    return database;
+}
+
 /// Whether the database holds an exploration that this release can read. False if it holds nothing at all.
 Result<bool> checkFormat(SQLite::Database& database, const fs::path& path) {
     if (database.execAndGet("PRAGMA application_id").getInt() != applicationId) {
@@ -66,6 +98,10 @@ Result<bool> checkFormat(SQLite::Database& database, const fs::path& path) {
             {path},
             fmt::format("this exploration has format {}, and this Leeway reads up to {}", version, formatVersion),
             "use a newer Leeway; the file has not been changed");
+    for (const std::string table : {"workload", "sources", "data_files", "variants"})
+        for (SQLite::Statement column(database, "PRAGMA table_xinfo(" + table + ")"); column.executeStep();)
+            if (column.getColumn("hidden").getInt() != 0)
+                return badInput({path}, fmt::format("the exploration is damaged: '{}' has a computed column", table));
     return true;
 }
 
@@ -101,6 +137,10 @@ Result<Exploration> read(SQLite::Database& database, const fs::path& path) {
     }
     if (exploration.sources.empty())
         return badInput({path}, "the exploration is damaged: it holds no source");
+    // These go into `#line` and into the headers of patches, and the system would cut one short at a zero.
+    for (const SourceFile& file : exploration.sources)
+        if (file.name.empty() || file.name.find_first_of(std::string_view("\0\n\r", 3)) != std::string::npos)
+            return badInput({path}, "the exploration is damaged: the name of a source is not that of a file");
     return exploration;
 }
 
@@ -122,8 +162,9 @@ void write(SQLite::Database& database, const fs::path& path, const Exploration& 
 /// Runs `change`, which is told whether the file holds an exploration, in one transaction that other writers wait for.
 template <typename Change>
 Result<void> modify(const fs::path& path, Change change) try {
-    SQLite::Database database(folderOf(path) / path.filename(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
-                              busyTimeoutMs);
+    const fs::path file = fs::weakly_canonical(folderOf(path) / path.filename());
+    LEEWAY_TRY(checkJournal(file, path));
+    SQLite::Database database = openDatabase(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
     SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
     LEEWAY_TRY(change(database, LEEWAY_TRY(checkFormat(database, path))));
     transaction.commit();
@@ -133,17 +174,45 @@ Result<void> modify(const fs::path& path, Change change) try {
                     "what was there has not been changed; try another name or folder");
 }
 
+Result<Exploration> load(const fs::path& file, int flags, const fs::path& path) {
+    SQLite::Database database = openDatabase(file, flags);
+    const SQLite::Transaction snapshot(database);
+    if (!LEEWAY_TRY(checkFormat(database, path)))
+        return badInput({path}, "the file is empty");
+    return read(database, path);
+}
+
+/// For a file that cannot be read without writing, as when a save that was cut short must be rolled back.
+Result<Exploration> loadCopy(const fs::path& file, const fs::path& path) {
+    const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
+    const fs::path copy = scratch.path() / "copy";
+    for (const char* suffix : {"-journal", "-wal", ""})
+        if (fs::is_regular_file(file.string() + suffix))
+            LEEWAY_TRY(writeFile(copy.string() + suffix, LEEWAY_TRY(readFile(file.string() + suffix))));
+    LEEWAY_TRY(checkJournal(copy, path));
+    return load(copy, SQLite::OPEN_READWRITE, path);
+}
+
 } // namespace
 
 Result<Exploration> loadExploration(const fs::path& path) try {
     if (std::error_code error; !fs::exists(fs::status(path, error)))
         return badInput({path}, "cannot read the file: " + error.message());
-    // It is opened for writing, where that is allowed, only so that SQLite can roll back a save that was cut short.
-    SQLite::Database database(folderOf(path) / path.filename(), SQLite::OPEN_READWRITE, busyTimeoutMs);
-    const SQLite::Transaction snapshot(database);
-    if (!LEEWAY_TRY(checkFormat(database, path)))
-        return badInput({path}, "the file is empty");
-    return read(database, path);
+    if (!fs::is_regular_file(path))
+        return badInput({path}, "this is not an exploration, nor a regular file");
+    const fs::path file = fs::canonical(path);
+    // Even to read a database with a write-ahead log, SQLite makes files beside it.
+    constexpr std::streamoff versionsOffset = 18;
+    if (fs::exists(file.string() + "-wal") ||
+        bytesAt(file, versionsOffset, std::ios::beg, 2).find('\2') != std::string::npos)
+        return loadCopy(file, path);
+    try {
+        return load(file, SQLite::OPEN_READONLY, path);
+    } catch (const SQLite::Exception& error) {
+        if (error.getExtendedErrorCode() != SQLITE_READONLY_ROLLBACK)
+            throw;
+    }
+    return loadCopy(file, path);
 } catch (const std::exception& error) {
     return badInput({path}, fmt::format("this is not an exploration, or it is damaged: {}", error.what()),
                     "the file has not been changed");

@@ -202,7 +202,9 @@ Result<Explorer> Explorer::open(const fs::path& workload, std::vector<std::strin
                                 const Control& control) {
     if (workload.extension() == ".cu" || workload.extension() == ".ptx")
         return badInput({workload}, "this is a source file, and Leeway opens the workload that says how to run it",
-                        "write a .toml file that names it as its 'source'; see docs/workloads.md");
+                        workload.extension() == ".cu"
+                            ? "draft one with leeway init " + workload.string() + " -o W.toml; see docs/drafting.md"
+                            : "write a .toml file that names it as its 'source'; see docs/workloads.md");
     const std::string text = LEEWAY_TRY(readFile(workload, maxTextBytes));
     return open({.workloadPath = workload, .workloadText = text, .settings = std::move(settings)},
                 std::move(environment), control);
