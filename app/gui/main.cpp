@@ -30,7 +30,9 @@ std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QStrin
 
 void describeFlags(QCommandLineParser& parser) {
     parser.setApplicationDescription("Explores approximations of CUDA kernels.");
-    parser.addPositionalArgument("FILE", "A workload (.toml) or a saved exploration (.leeway).", "[FILE]");
+    parser.addPositionalArgument(
+        "FILE", "A workload (.toml), a saved exploration (.leeway), or a source (.cu) to draft a workload from.",
+        "[FILE]");
     parser.addOptions({{{"h", "help"}, "Shows this text."},
                        {"backend", "Where kernels run: auto, emulator or cuda.", "NAME", "auto"},
                        {"device", "The card to compile for and to model, or a card file.", "CARD"},

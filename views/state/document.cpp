@@ -7,6 +7,16 @@
 
 namespace leeway::views {
 
+namespace {
+
+constexpr std::string_view outdatedRemark = "These figures are from before the workload was changed.";
+
+} // namespace
+
+bool isOutdated(const Variant& variant) {
+    return std::ranges::count(variant.remarks, outdatedRemark) > 0;
+}
+
 bool samePlan(Plan a, Plan b) {
     for (Plan* plan : {&a, &b}) {
         for (Choice& choice : *plan) {
@@ -43,6 +53,20 @@ void Document::reset(Exploration exploration, std::filesystem::path path) {
     m_path = std::move(path);
     m_modified = false;
     emit changed();
+}
+
+void Document::replaceWorkload(Exploration exploration, bool isWork) {
+    exploration.variants = std::move(m_exploration.variants);
+    exploration.notes = std::move(m_exploration.notes);
+    m_exploration = std::move(exploration);
+    m_modified = isWork || variants().size() > 1 || !m_path.empty();
+    emit changed();
+}
+
+void Document::markOutdated() {
+    for (Variant& variant : m_exploration.variants)
+        if (!isOutdated(variant))
+            variant.remarks.emplace_back(outdatedRemark);
 }
 
 Result<void> Document::saveAs(const std::filesystem::path& path) {

@@ -10,6 +10,8 @@ namespace leeway::views {
 [[nodiscard]] bool samePlan(Plan a, Plan b);
 /// Whether two sets of figures come from one backend and card, so that their times can be compared.
 [[nodiscard]] bool comparable(const Figures& a, const Figures& b);
+/// Whether its figures are for the workload as it was before an edit.
+[[nodiscard]] bool isOutdated(const Variant& variant);
 
 /// The open exploration: what Save writes. It lists each plan once, and holds no outputs.
 class Document : public QObject {
@@ -25,6 +27,10 @@ public:
     [[nodiscard]] bool isOutdone(const Variant& variant) const;
 
     void reset(Exploration exploration, std::filesystem::path path);
+    /// Takes all but the variants and the notes. `isWork` says that there is no other copy of it.
+    void replaceWorkload(Exploration exploration, bool isWork);
+    /// Gives each variant a remark, which is saved with it until it is run again.
+    void markOutdated();
     [[nodiscard]] Result<void> saveAs(const std::filesystem::path& path);
 
     /// Lists a variant, or gives the listed one with the same plan its figures. A name that is missing or taken is

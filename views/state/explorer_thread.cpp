@@ -1,5 +1,6 @@
 #include "views/state/explorer_thread.h"
 
+#include "core/explore/builder.h"
 #include "core/explore/preview.h"
 
 namespace leeway::views {
@@ -25,11 +26,13 @@ void ExplorerThread::open(const Exploration& exploration, const Target& target, 
         Environment environment = LEEWAY_TRY(m_makeEnvironment(target, control));
         const Target settled{environment.backend->name(), environment.card.name};
         const bool measures = environment.backend->gpu().has_value();
-        m_explorer =
-            LEEWAY_TRY(exploration.sources.empty() ? Explorer::open(exploration.workloadPath, exploration.settings,
-                                                                    std::move(environment), control)
-                                                   : Explorer::open(exploration, std::move(environment), control));
-        return Opened{m_explorer->exploration(), m_explorer->inventory(), settled, measures};
+        m_explorer = LEEWAY_TRY(
+            exploration.sources.empty() && exploration.workloadText.empty()
+                ? Explorer::open(exploration.workloadPath, exploration.settings, std::move(environment), control)
+                : Explorer::open(exploration, std::move(environment), control));
+        const SourceModel& source = m_explorer->parts().builder.source();
+        return Opened{
+            m_explorer->exploration(), m_explorer->inventory(), settled, measures, {source.kernels, source.symbols}};
     };
     start<Opened>(work, done);
 }

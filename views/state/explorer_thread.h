@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/explorer.h"
+#include "core/job/kernel.h"
 #include "views/state/task_thread.h"
 
 namespace leeway::views {
@@ -19,11 +20,16 @@ using EnvironmentFactory = std::function<Result<Environment>(const Target&, cons
 /// An explorer behind calls that return at once. Each call stops the one before, and only the newest is answered.
 class ExplorerThread {
 public:
+    struct Signatures {
+        std::vector<KernelSignature> kernels;
+        std::vector<Parameter> symbols;
+    };
     struct Opened {
         Exploration exploration;
         Inventory inventory;
         Target target;         ///< With `auto` and the default card settled.
         bool measures = false; ///< A real card runs the jobs.
+        Signatures signatures;
     };
     template <typename T>
     using Answer = std::function<void(Result<T>)>;

@@ -1,5 +1,8 @@
 #include "views/state/workbench.h"
 
+#include "core/support/files.h"
+#include "core/workload/workload.h"
+
 #include <algorithm>
 
 namespace leeway::views {
@@ -40,6 +43,13 @@ bool ranOn(const Figures& figures, const Target& target) {
     return figures.backend == target.backend && figures.device == target.device;
 }
 
+/// Whether an edited workload still names the source that the exploration has a copy of.
+bool keepsSource(const Exploration& old, const std::string& text, const std::filesystem::path& path) {
+    const Result<Workload> before = parseWorkload(old.workloadText, old.workloadPath, old.settings);
+    const Result<Workload> after = parseWorkload(text, path, old.settings);
+    return folderOf(path) == folderOf(old.workloadPath) && before && after && before->source == after->source;
+}
+
 } // namespace
 
 Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
@@ -52,7 +62,7 @@ Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
 std::vector<const Variant*> Workbench::variantsFromElsewhere() const {
     std::vector<const Variant*> found;
     for (const Variant& variant : m_document.variants())
-        if (m_ready && !ranOn(variant.figures, m_target) && !isToRefresh(variant.plan))
+        if (m_ready && (!ranOn(variant.figures, m_target) || isOutdated(variant)) && !isToRefresh(variant.plan))
             found.push_back(&variant);
     return found;
 }
@@ -78,10 +88,42 @@ Result<void> Workbench::open(const std::filesystem::path& path, std::vector<std:
     return {};
 }
 
+void Workbench::openDraft(Exploration draft, Plan plan) {
+    m_target = m_chosenTarget;
+    startOver(std::move(draft), {}, std::move(plan));
+}
+
+void Workbench::applyWorkload(const std::string& text, const std::filesystem::path& path, bool isSaved) {
+    Exploration edited = m_document.exploration();
+    const bool isSame = text == edited.workloadText && folderOf(path) == folderOf(edited.workloadPath);
+    if (!isSame && !keepsSource(edited, text, path)) {
+        edited.sources.clear();
+        if (!m_inventory.sources.empty())
+            m_beforeReload = m_beforeReload.value_or(m_inventory);
+    }
+    if (!isSame)
+        edited.dataHashes.clear();
+    edited.workloadText = text;
+    edited.workloadPath = path;
+    m_hasUnsavedWorkload = !isSaved;
+    m_document.replaceWorkload(std::move(edited), !isSaved);
+    if (isSame)
+        return advance();
+    closeExplorer();
+    m_results.show(nullptr, nullptr);
+    m_document.markOutdated();
+    for (const Variant& variant : m_document.variants())
+        m_toRefresh.push_back(variant.plan);
+    m_isReopening = true;
+    resume();
+}
+
 void Workbench::reload() {
     Inventory before = m_beforeReload.value_or(m_inventory);
     const Exploration& old = m_document.exploration();
-    startOver({.workloadPath = old.workloadPath, .settings = old.settings}, {}, m_plan);
+    std::error_code ignored;
+    const bool isDraft = m_hasUnsavedWorkload && !exists(old.workloadPath, ignored);
+    startOver({old.workloadPath, isDraft ? old.workloadText : "", old.settings}, {}, m_plan);
     m_beforeReload = std::move(before);
 }
 
@@ -89,6 +131,9 @@ void Workbench::startOver(Exploration exploration, const std::filesystem::path& 
     closeExplorer();
     m_results.show(nullptr, nullptr);
     m_inventory = {};
+    m_signatures = {};
+    m_hasUnsavedWorkload = path.empty() && !exploration.workloadText.empty();
+    m_isReopening = false;
     m_beforeReload.reset();
     m_plan = std::move(plan);
     m_history.clear();
@@ -237,7 +282,10 @@ void Workbench::startOpening() {
             m_target = result->target;
             m_measures = result->measures;
             m_inventory = std::move(result->inventory);
-            if (m_document.exploration().sources.empty())
+            m_signatures = std::move(result->signatures);
+            if (std::exchange(m_isReopening, false))
+                m_document.replaceWorkload(std::move(result->exploration), m_hasUnsavedWorkload);
+            else if (m_document.exploration().sources.empty())
                 m_document.reset(std::move(result->exploration), {});
             keepSurvivingChoices();
             emit opened();
@@ -335,7 +383,8 @@ void Workbench::fail(Error error) {
 
 void Workbench::accept(Variant variant) {
     const Variant* listed = m_document.find(variant.plan);
-    if (listed && (isToRefresh(variant.plan) || (m_runAgain && ranOn(listed->figures, m_target))))
+    if (listed &&
+        (isToRefresh(variant.plan) || isOutdated(*listed) || (m_runAgain && ranOn(listed->figures, m_target))))
         m_document.record(variant);
     const auto shared = std::make_shared<const Variant>(std::move(variant));
     if (shared->plan.empty()) {

@@ -29,6 +29,11 @@ public:
     [[nodiscard]] bool hasFile() const { return !m_document.exploration().workloadPath.empty(); }
     /// Empty until the source has been parsed.
     [[nodiscard]] const Inventory& inventory() const { return m_inventory; }
+    using Signatures = ExplorerThread::Signatures;
+    /// Those of the source as it was last parsed.
+    [[nodiscard]] const Signatures& signatures() const { return m_signatures; }
+    /// The workload was drafted or edited here, and its file does not hold that.
+    [[nodiscard]] bool hasUnsavedWorkload() const { return m_hasUnsavedWorkload; }
     [[nodiscard]] const Plan& plan() const { return m_plan; }
     [[nodiscard]] const Target& target() const { return m_target; }
     /// Whether plans can be run, and then whether on a real card.
@@ -45,6 +50,10 @@ public:
     /// Opens a workload or an exploration. If an exploration cannot be read, what was open stays open.
     [[nodiscard]] Result<void> open(const std::filesystem::path& path, std::vector<std::string> settings = {},
                                     Plan plan = {});
+    /// Opens a workload that has a text and a path, but no file yet.
+    void openDraft(Exploration draft, Plan plan = {});
+    /// Goes on with another text of the workload. The plan, the variants and their notes stay, and all are run again.
+    void applyWorkload(const std::string& text, const std::filesystem::path& path, bool isSaved);
     /// Starts a new exploration of the files as they are on disk, with the choices whose sites are still there.
     void reload();
     /// Modelled figures follow the new target. Measured ones stay until `refreshAll`.
@@ -111,6 +120,7 @@ private:
     Target m_chosenTarget; ///< What the user asked for. An exploration may fill in what they left open.
     Target m_target;
     Inventory m_inventory;
+    Signatures m_signatures;
     std::optional<Inventory> m_beforeReload;
     Plan m_plan;
     SharedVariant m_exact;
@@ -125,6 +135,8 @@ private:
     bool m_measures = false;
     bool m_stopped = false;
     bool m_runAgain = false;
+    bool m_hasUnsavedWorkload = false;
+    bool m_isReopening = false; ///< With an edited workload.
     Stopwatch m_clock;
     TimeLeft m_timeLeft;
     std::optional<Error> m_error;

@@ -61,6 +61,7 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
     const auto hasVariants = [&] { return !workbench.document().variants().empty(); };
     QMenu* menu = m_parts.window.menuBar()->addMenu("&File");
     add(menu, "&Open…", QKeySequence::Open, [&] { files.open({}); });
+    add(menu, "&Draft from Source…", QKeySequence::New, [&] { files.openSource(); });
     m_samples = menu->addMenu("Open Sa&mple");
     m_samples->setToolTipsVisible(true);
     for (const Sample& sample : samples)
@@ -114,6 +115,8 @@ void Commands::addEditMenu() {
     redo->setObjectName("Redo");
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
     menu->addActions({undo, redo});
+    menu->addSeparator();
+    add(menu, "&Workload…", Qt::Key_F4, [this] { m_parts.files.editWorkload(); }, [&] { return workbench.hasFile(); });
     menu->addSeparator();
     const auto hasPlan = [&] { return !workbench.plan().empty(); };
     add(
@@ -254,7 +257,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     samples->setMenu(m_samples);
     samples->setPopupMode(QToolButton::InstantPopup);
     bar->addWidget(samples);
-    addActions({"Open", "Save"});
+    addActions({"Open", "Save", "Workload"});
     bar->addSeparator();
     bar->addWidget(new TargetPickers(m_parts.workbench, backends));
     bar->addSeparator();

@@ -6,6 +6,7 @@
 #include "views/state/workbench.h"
 #include "views/window/library.h"
 #include "views/window/notices.h"
+#include "views/workload/workload_dialog.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -31,8 +32,10 @@ Notice exportNotice(const ExportedPatch& patch, const QString& path, const QStri
 
 } // namespace
 
-FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window)
-    : m_workbench(workbench), m_notices(notices), m_window(window) {
+FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window,
+                           EnvironmentFactory makeEnvironment)
+    : m_workbench(workbench), m_notices(notices), m_window(window),
+      m_form(new WorkloadDialog(workbench, std::move(makeEnvironment), [this] { return mayDiscard(); }, window)) {
     connect(&workbench, &Workbench::opened, this, &FileCommands::checkDisk);
     connect(&workbench, &Workbench::choicesDropped, this, [this](const QStringList& choices) {
         m_notices.post(fileTopic,
@@ -40,14 +43,23 @@ FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& wi
     });
 }
 
+FileCommands::~FileCommands() {
+    delete m_form;
+}
+
 bool FileCommands::open(QString path, std::vector<std::string> settings, Plan plan) {
     if (path.isEmpty())
-        path = QFileDialog::getOpenFileName(&m_window, "Open", m_lastFolder,
-                                            "Workloads and explorations (*.toml *.leeway);;All files (*)");
+        path = QFileDialog::getOpenFileName(
+            &m_window, "Open", m_lastFolder,
+            "Workloads, explorations and sources (*.toml *.leeway *.cu *.cuh);;All files (*)");
     if (path.isEmpty() || !mayDiscard())
         return false;
     m_notices.withdrawAll();
-    const Result<void> opened = m_workbench.open(path.toStdString(), std::move(settings), std::move(plan));
+    Result<void> opened;
+    if (path.endsWith(".cu") || path.endsWith(".cuh"))
+        m_form->draftFrom(path.toStdString(), std::move(settings), std::move(plan));
+    else
+        opened = m_workbench.open(path.toStdString(), std::move(settings), std::move(plan));
     if (!opened) {
         m_notices.post(fileTopic, noticeOf(opened.error()));
         return false;
@@ -55,6 +67,17 @@ bool FileCommands::open(QString path, std::vector<std::string> settings, Plan pl
     m_lastFolder = QFileInfo(path).absolutePath();
     addRecentFile(path);
     return true;
+}
+
+void FileCommands::openSource() {
+    const QString path =
+        QFileDialog::getOpenFileName(&m_window, "Draft a Workload", m_lastFolder, "CUDA sources (*.cu *.cuh)");
+    if (!path.isEmpty())
+        open(path);
+}
+
+void FileCommands::editWorkload() {
+    m_form->edit();
 }
 
 void FileCommands::reload() {
@@ -118,7 +141,9 @@ bool FileCommands::mayDiscard() {
     QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
                     &m_window);
     box.setTextFormat(Qt::PlainText);
-    box.setText("Save the variants and notes of " + stem() + "?");
+    box.setText((m_workbench.hasUnsavedWorkload() ? "Save the workload, variants and notes of "
+                                                  : "Save the variants and notes of ") +
+                stem() + "?");
     box.setDefaultButton(QMessageBox::Save);
     const int answer = box.exec();
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
@@ -129,10 +154,11 @@ void FileCommands::checkDisk() {
     if (m_workbench.document().exploration().sources.empty())
         return;
     m_diskThread.start([this, exploration = m_workbench.document().exploration()](const TaskThread::Context& context) {
-        context.answer([this, changes = changesOnDisk(exploration)] {
+        context.answer([this, changes = changesOnDisk(exploration), workload = exploration.workloadPath.filename()] {
             QStringList sentences;
             for (const std::string& change : changes)
-                sentences << sentence(change);
+                if (!m_workbench.hasUnsavedWorkload() || !change.starts_with(workload.string() + ' '))
+                    sentences << sentence(change);
 
             m_notices.post("disk",
                            {Notice::Level::Warning, sentences.join(' '), {{"Reload from Disk", [this] { reload(); }}}});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/technique/plan.h"
-#include "views/state/task_thread.h"
+#include "views/state/explorer_thread.h"
 
 #include <QWidget>
 
@@ -10,14 +10,18 @@ namespace leeway::views {
 class NoticeBar;
 class Panel;
 class Workbench;
+class WorkloadDialog;
 
 /// What the File menu does: the dialogs, the question about unsaved work, and the notices about how it went.
 class FileCommands : public QObject {
 public:
-    FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window);
+    FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window, EnvironmentFactory makeEnvironment);
+    ~FileCommands() override;
 
-    /// Asks for a file if `path` is empty. Returns whether it is now open.
+    /// Asks for a file if `path` is empty. For a source it drafts a workload. Returns whether it is being opened.
     bool open(QString path, std::vector<std::string> settings = {}, Plan plan = {});
+    void openSource();
+    void editWorkload();
     void reload();
     bool save();
     bool saveAs();
@@ -36,6 +40,7 @@ private:
     Workbench& m_workbench;
     NoticeBar& m_notices;
     QWidget& m_window;
+    WorkloadDialog* m_form;
     QString m_lastFolder;
     TaskThread m_diskThread;
 };

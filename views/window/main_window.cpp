@@ -31,12 +31,16 @@ void prepareApplication() {
 
 MainWindow::MainWindow(const WindowSetup& setup)
     : m_workbench(setup.makeEnvironment, setup.target), m_pages(new QStackedWidget), m_notices(new NoticeBar),
-      m_workspace(new Workspace(m_workbench)), m_files(std::make_unique<FileCommands>(m_workbench, *m_notices, *this)) {
+      m_workspace(new Workspace(m_workbench)),
+      m_files(std::make_unique<FileCommands>(m_workbench, *m_notices, *this, setup.makeEnvironment)) {
     const std::vector<Sample> samples = samplesIn(setup.samplesFolder);
     auto* start = new QWidget;
     auto* startLayout = new QVBoxLayout(start);
     startLayout->setContentsMargins({});
-    startLayout->addWidget(new StartPage(samples, [this](const QString& path) { m_files->open(path); }), 1);
+    auto* startPage = new StartPage(samples, [this](const QString& path) { m_files->open(path); });
+    startPage->addStart("Draft from Source…", "A .cu file; Leeway writes the workload",
+                        [this] { m_files->openSource(); });
+    startLayout->addWidget(startPage, 1);
     m_pages->addWidget(start);
     m_pages->addWidget(m_workspace);
     setCentralWidget(m_pages);
@@ -90,6 +94,8 @@ void MainWindow::showNotices() {
                                            m_workbench.selection().select({.lines = {where}});
                                        }});
         }
+        if (!m_workbench.isReady() || m_workbench.plan().empty())
+            failure.buttons.push_back({"Edit Workload", [this] { m_files->editWorkload(); }});
         if (m_workbench.isReady() && m_workbench.history().canUndo())
             failure.buttons.push_back({"Undo", [this] { m_workbench.history().undo(); }});
         else if (m_workbench.isReady() && !m_workbench.plan().empty())
@@ -112,6 +118,8 @@ void MainWindow::showNotices() {
                                  "from the %3 backend, for %4.")
                              .arg(timeBasisOf(figures), qs(figures.device), qs(m_workbench.target().backend),
                                   qs(m_workbench.target().device));
+        if (isOutdated(*kept.front()))
+            elsewhere.text = "The list and its plots keep some figures from before the workload was changed.";
         elsewhere.buttons = {{"Replace Them", [this] { m_workbench.refreshAll(); }}};
     }
     m_notices->post("elsewhere", elsewhere);

@@ -68,6 +68,10 @@ StartPage::StartPage(std::vector<Sample> samples, std::function<void(const QStri
     setWidgetResizable(true);
 }
 
+void StartPage::addStart(QString title, QString detail, std::function<void()> act) {
+    m_starts.push_back({std::move(title), std::move(detail), std::move(act)});
+}
+
 void StartPage::showEvent(QShowEvent*) {
     auto* page = new QWidget;
     page->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 125);
@@ -99,16 +103,21 @@ void StartPage::showEvent(QShowEvent*) {
         connect(tile, &Tile::clicked, this, [this, path] { m_open(path); });
         grid->addWidget(tile, grid->count() / tileColumns, grid->count() % tileColumns);
     };
-    if (!m_samples.empty())
-        addSection("Samples");
-    for (const Sample& sample : m_samples)
-        addTile(new Tile(sample.name, sample.summary, 3), sample.workload);
     addSection("Your files");
     addTile(new Tile("Open…", "A workload or a saved exploration", 1), {});
+    for (const Start& start : m_starts) {
+        auto* tile = new Tile(start.title, start.detail, 1);
+        connect(tile, &Tile::clicked, this, start.act);
+        grid->addWidget(tile, grid->count() / tileColumns, grid->count() % tileColumns);
+    }
     for (const QString& path : recentFiles()) {
         const QFileInfo file(path);
         addTile(new Tile(file.fileName(), file.path(), 1), path);
     }
+    if (!m_samples.empty())
+        addSection("Samples");
+    for (const Sample& sample : m_samples)
+        addTile(new Tile(sample.name, sample.summary, 3), sample.workload);
     layout->addStretch(3);
     setAlignment(Qt::AlignHCenter);
     setWidget(page);
