@@ -91,9 +91,9 @@ TEST_P(HandWrittenFile, ChangesOnlyTheValue) {
     type(a / "shape", FieldKind::Values, "n,3");
     expectChange(R"x("min(n, m)")x", "3");
     type(launch / "block", FieldKind::Values, "64");
-    expectChange("32", "64");
+    expectChange("= 32", "= 64");
     type(launch / "block", FieldKind::Values, "[8, 4]");
-    expectChange("32", "[8, 4]");
+    expectChange("= 32", "= [8, 4]");
 }
 
 TEST_P(HandWrittenFile, AddsInTheStyleOfThePlace) {

@@ -93,9 +93,10 @@ TEST_F(ForeignFile, OptionsThatNameProgramsOrOutputsAreRefused) {
 }
 
 TEST_F(ForeignFile, ValuesOfOptionsReachNoShellAndBecomeNoOptions) {
-    const std::string options = "'-DA=$(touch " + marker + ")', '-DB=`touch " + marker + "`', '-DC=\"; touch " +
-                                marker + "; \"', '-DD=1,-o," + marker + "', '-DE=1 -time=" + marker +
-                                " -create-pch=" + marker + "', '-I$(touch " + marker + ")', '-I../home'";
+    const std::string options = "'-DTHEIRS_A=$(touch " + marker + ")', '-DTHEIRS_B=`touch " + marker +
+                                "`', '-DTHEIRS_C=\"; touch " + marker + "; \"', '-DTHEIRS_D=1,-o," + marker +
+                                "', '-DTHEIRS_E=1 -time=" + marker + " -create-pch=" + marker + "', '-I$(touch " +
+                                marker + ")', '-I../home'";
     must(writeFile(root / "theirs/w.toml", workloadWith(options)));
     // That goes through Clang and NVRTC, and then gives nvcc the whole file with its host code.
     const ProcessResult exported = leeway({"export", "w.toml", "--apply", "precision:x"});
@@ -110,7 +111,7 @@ TEST_F(ForeignFile, SavedSourcesAndNamesStayInTheExploration) {
     std::string up;
     for (int level = 0; level < 40; ++level)
         up += "../";
-    theirs.sources = {{"$(touch made).cu", "#include \"" + marker + "\"\n#include \"../home/keep\"\n" + source},
+    theirs.sources = {{"$(touch made).cu", "#include \"../home/made\"\n#include \"../home/keep\"\n" + source},
                       {marker, "// one\n"},
                       {up + (root / "home/keep").relative_path().string(), "// two\n"},
                       {"<compile_commands.json>", "-ccbin=./cc\n-DA=1\t--create-pch=" + marker + '\n'}};

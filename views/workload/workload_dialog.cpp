@@ -13,6 +13,8 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QKeyEvent>
+#include <QLineEdit>
+#include <QProcess>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScreen>
@@ -70,9 +72,10 @@ WorkloadDialog::WorkloadDialog(Workbench& workbench, EnvironmentFactory makeEnvi
                                std::function<bool()> mayDiscard, QWidget& parent)
     : QDialog(&parent), m_workbench(workbench), m_makeEnvironment(std::move(makeEnvironment)),
       m_mayDiscard(std::move(mayDiscard)), m_form(new WorkloadForm), m_preview(new DataPreview),
-      m_kernelRow(new QWidget), m_kernels(new QComboBox), m_status(new QLabel), m_progress(new QProgressBar),
-      m_errorLabel(new ErrorLabel("workloadError")), m_apply(formButton("&Apply", "applyWorkload")),
-      m_save(formButton("&Save Workload", "saveWorkload")), m_revert(formButton("&Revert", "revertWorkload")) {
+      m_kernelRow(new QWidget), m_kernels(new QComboBox), m_options(new QLineEdit), m_status(new QLabel),
+      m_progress(new QProgressBar), m_errorLabel(new ErrorLabel("workloadError")),
+      m_apply(formButton("&Apply", "applyWorkload")), m_save(formButton("&Save Workload", "saveWorkload")),
+      m_revert(formButton("&Revert", "revertWorkload")) {
     setObjectName("workloadDialog");
     resize((screen()->availableSize() - QSize(120, 110)).boundedTo({1120, 780}));
     addLayouts();
@@ -88,10 +91,12 @@ WorkloadDialog::WorkloadDialog(Workbench& workbench, EnvironmentFactory makeEnvi
         m_previewed = name;
         showPreview();
     });
-    connect(m_kernels, &QComboBox::activated, this, [this] {
+    const auto draftAgain = [this] {
         if (m_mayDiscard())
             startDrafting(m_kernels->currentText().toStdString(), {}, {});
-    });
+    };
+    connect(m_kernels, &QComboBox::activated, this, draftAgain);
+    connect(m_options, &QLineEdit::returnPressed, this, draftAgain);
     connect(m_apply, &QPushButton::clicked, this, &WorkloadDialog::apply);
     connect(m_save, &QPushButton::clicked, this, &WorkloadDialog::save);
     connect(m_revert, &QPushButton::clicked, this, &WorkloadDialog::load);
@@ -115,7 +120,9 @@ void WorkloadDialog::addLayouts() {
     kernelRow->setContentsMargins(0, 0, 0, 4);
     kernelRow->addWidget(label);
     kernelRow->addWidget(m_kernels);
-    kernelRow->addStretch();
+    m_options->setObjectName("draftOptions");
+    m_options->setPlaceholderText("If the source needs -I or -D, type them here and press Enter");
+    kernelRow->addWidget(m_options, 1);
     m_kernelRow->hide();
     m_status->setObjectName("workloadStatus");
     m_status->setTextFormat(Qt::PlainText);
@@ -151,13 +158,17 @@ void WorkloadDialog::edit() {
 
 void WorkloadDialog::draftFrom(const fs::path& source, std::vector<std::string> settings, Plan plan) {
     m_source = source;
-    m_kernelRow->hide();
+    m_kernels->clear();
+    m_options->clear();
+    m_kernelRow->show();
     startDrafting({}, std::move(settings), std::move(plan));
     edit();
 }
 
 void WorkloadDialog::startDrafting(const std::string& kernel, std::vector<std::string> settings, Plan plan) {
     draft::DraftRequest request{m_source, draft::unusedWorkloadPath(m_source), kernel};
+    for (const QString& option : QProcess::splitCommand(m_options->text()))
+        request.options.push_back(option.toStdString());
     m_path = request.workload;
     m_savedText.reset();
     m_isDrafting = true;
@@ -177,9 +188,10 @@ void WorkloadDialog::startDrafting(const std::string& kernel, std::vector<std::s
         const auto report = [&](const Progress& progress) {
             context.answer([this, progress] { m_status->setText("Drafting a workload: " + qs(progress.stage) + "…"); });
         };
-        const Result<draft::Drafted> drafted = m_makeEnvironment(target).and_then([&](const Environment& environment) {
-            return draftWorkload(request, environment, {context.stop, report});
-        });
+        const Result<draft::Drafted> drafted =
+            m_makeEnvironment(target, {context.stop}).and_then([&](const Environment& environment) {
+                return draftWorkload(request, environment, {context.stop, report});
+            });
         context.answer([=, this] { finishDrafting(drafted, settings, plan); });
     });
 }
@@ -196,7 +208,6 @@ void WorkloadDialog::finishDrafting(const Result<draft::Drafted>& drafted, std::
         m_kernels->addItem(qs(kernel.name));
     m_kernels->setCurrentIndex(m_kernels->findText(qs(drafted->kernel)));
     m_kernels->setEditText(qs(drafted->kernel));
-    m_kernelRow->setVisible(drafted->kernels.size() > 1 || drafted->kernel.ends_with('>'));
     m_workbench.openDraft({.workloadPath = m_path, .workloadText = drafted->text, .settings = std::move(settings)},
                           std::move(plan));
     load();
@@ -206,7 +217,7 @@ void WorkloadDialog::finishDrafting(const Result<draft::Drafted>& drafted, std::
 
 void WorkloadDialog::followWorkbench() {
     const Exploration& open = m_workbench.document().exploration();
-    if (open.workloadPath != m_path) {
+    if (std::exchange(m_openPath, open.workloadPath) != open.workloadPath && open.workloadPath != m_path) {
         m_draftThread.stop();
         m_isDrafting = false;
         m_source.clear();

@@ -9,6 +9,7 @@
 
 class QComboBox;
 class QLabel;
+class QLineEdit;
 class QProgressBar;
 class QPushButton;
 
@@ -57,6 +58,7 @@ private:
     DataPreview* m_preview;
     QWidget* m_kernelRow;
     QComboBox* m_kernels;
+    QLineEdit* m_options;
     QLabel* m_status;
     QProgressBar* m_progress;
     ErrorLabel* m_errorLabel;
@@ -66,6 +68,7 @@ private:
 
     std::filesystem::path m_source; ///< Of the draft, if the open workload is one.
     std::filesystem::path m_path;
+    std::filesystem::path m_openPath; ///< That of the workbench. It differs from `m_path` during drafting.
     std::string m_loadedText;
     std::optional<std::string> m_savedText; ///< What the file at `m_path` held when it was read or written.
     std::optional<Error> m_error;

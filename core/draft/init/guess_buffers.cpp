@@ -117,23 +117,52 @@ private:
     }
 
     /// The steps, in elements, by which the indices move: the longest first.
-    [[nodiscard]] std::vector<Polynomial> stridesOf(const Atom& root, std::int64_t elementBytes) const {
+    [[nodiscard]] std::vector<Polynomial> stridesOf(const Atom& root, const Polynomial& count,
+                                                    std::int64_t elementBytes) const {
         std::vector<Polynomial> strides;
         for (const Touch& touch : m_uses.touches) {
             for (const Atom& atom : touch.root == root ? varyingIn(touch.offsetBytes) : std::vector<Atom>()) {
                 const auto stride = touch.offsetBytes.slope(atom).value_or(0).dividedBy(elementBytes);
                 if (!stride || !isFixed(*stride) || valueOf(*stride) <= 1 || stride->terms().size() > 2)
                     continue;
-                // A block's or a tile's share of a row is no axis.
-                const bool isRow = !stride->constant() ? stride->terms().back().coefficient == 1 || atom.text.empty() ||
-                                                             !atom.text.starts_with("blockIdx")
-                                                       : atom.text == "threadIdx.y" && valueOf(*stride) >= 64;
+                // A block's or a tile's share of a row is no axis. A constant length shows in the count of rows.
+                const auto countsRows = [&](const Polynomial::Term& term) {
+                    return term.factors.size() == 1 && isParam(term.factors.front()) &&
+                           term.coefficient >= *stride->constant();
+                };
+                const bool isBlock = atom.text.starts_with("blockIdx");
+                const bool isRow = !stride->constant()
+                                       ? !isBlock || stride->terms().back().coefficient == 1
+                                       : !isBlock && valueOf(*stride) >= 64 &&
+                                             (count.constant() ? atom.text == "threadIdx.y"
+                                                               : std::ranges::any_of(count.terms(), countsRows));
                 if (isRow && std::ranges::find(strides, *stride) == strides.end())
                     strides.push_back(*stride);
             }
         }
         std::ranges::sort(strides, std::greater(), [&](const Polynomial& stride) { return valueOf(stride); });
         return strides;
+    }
+
+    /// In place of an extent that nobody would want to read, a product of its params that is about as large, if there
+    /// is one. The trial shows whether that is enough.
+    [[nodiscard]] Polynomial plainer(const Polynomial& extent) const {
+        constexpr std::size_t longestText = 28;
+        constexpr std::size_t mostParams = 10;
+        const std::vector<std::string> names = paramsIn(extent);
+        if (names.empty() || names.size() > mostParams ||
+            std::get<std::string>(written(extent).held).size() <= longestText)
+            return extent;
+        Polynomial best = extent;
+        double leastGap = 0.05 * valueOf(extent) + 1.5;
+        for (std::size_t subset = 1; subset < std::size_t{1} << names.size(); ++subset) {
+            Polynomial product = 1;
+            for (std::size_t index = 0; index < names.size(); ++index)
+                product = (subset >> index & 1) != 0 ? product * paramNamed(names[index]) : product;
+            if (const double gap = std::abs(valueOf(product) - valueOf(extent)); gap < leastGap)
+                std::tie(best, leastGap) = std::pair(product, gap);
+        }
+        return best;
     }
 
     [[nodiscard]] std::vector<Polynomial> shapeOf(const Polynomial& count,
@@ -151,7 +180,7 @@ private:
         }
         const auto [rows, rest] = divided(count, row);
         const auto more = static_cast<std::int64_t>(std::ceil(valueOf(rest) / valueOf(row)));
-        shape.insert(shape.begin(), std::abs(more) <= 2 ? rows + more : ceilOf(count, row));
+        shape.insert(shape.begin(), plainer(std::abs(more) <= 2 ? rows + more : ceilOf(count, row)));
         return shape;
     }
 
@@ -182,7 +211,7 @@ private:
         } else if (const std::optional<Bound> reach = reachOf(input.atom)) {
             const std::int64_t bytes = buffer.elementBytes() * lanes;
             const Polynomial count = ceilOf(tidied(reach->most, m_numbers), bytes);
-            buffer.shape = shapeOf(valueOf(count) >= 1 ? count : 1, stridesOf(input.atom, bytes));
+            buffer.shape = shapeOf(valueOf(count) >= 1 ? count : 1, stridesOf(input.atom, count, bytes));
             buffer.shapeGuess = reach->isSure ? "from the indices" : "an index could not be followed";
         } else {
             buffer.shape = {0};

@@ -141,7 +141,7 @@ void guessParams(const KernelUses& uses, const HostShape& host, const Approach& 
         if (param.isSize && param.value <= 0)
             param.hostValue.reset();
         if (param.hostValue) {
-            // A size that the kernel does not show still has to shrink with those that it is made into.
+            // What looks like a block's share may be a row's length, and the host's may be long.
             param.isSize |= !param.isReal && role == Role::Tile;
         } else if (param.isReal) {
             const bool isTiny = text::lowerCase(param.name).starts_with("eps");
@@ -155,7 +155,7 @@ void guessParams(const KernelUses& uses, const HostShape& host, const Approach& 
 }
 
 void shrinkToFit(Sketch& sketch) {
-    constexpr double mostWork = 4e8;
+    constexpr double mostWork = 1e9;
     constexpr double mostBytes = 16 << 20;
     const auto shrink = [&](const Polynomial& figure, double most, std::initializer_list<double> floors) {
         for (const double least : floors)

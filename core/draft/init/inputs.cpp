@@ -81,6 +81,11 @@ public:
             giveValue(input);
         if (!m_launch)
             return shape;
+        // A known value that no argument depends on is not worth a param.
+        m_pin = [&](const HostValue& leaf) {
+            const std::optional<double> value = realOf(leaf);
+            return value ? static_cast<std::int64_t>(*value) : addParam(m_sketch.takeName(leaf.text), {});
+        };
         for (std::size_t axis = 0; axis < 3; ++axis)
             shape.grid[axis] = shape.block ? integerOf(m_launch->grid[axis]) : std::nullopt;
         shape.sharedBytes = integerOf(m_launch->sharedBytes);
@@ -214,7 +219,7 @@ private:
     Sketch& m_sketch;
     const SurveyedLaunch* m_launch;
     std::map<std::uint32_t, Polynomial> m_variables;
-    std::function<std::int64_t(const HostValue&)> m_pin; ///< Set while the block is read.
+    std::function<Polynomial(const HostValue&)> m_pin; ///< If set, it says what a new variable becomes.
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/source/indices.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace leeway::draft {
 
@@ -23,6 +24,12 @@ void addGuard(const Polynomial& guard, Guards& guards) {
     }
     if (!guard.constant() && std::ranges::find(guards, guard) == guards.end())
         guards.push_back(guard);
+}
+
+std::int64_t grainOf(const Polynomial& polynomial, std::int64_t grain) {
+    for (const Polynomial::Term& term : polynomial.terms())
+        grain = std::gcd(grain, term.coefficient == INT64_MIN ? 1 : term.coefficient);
+    return grain;
 }
 
 /// Walks a kernel and the helpers that it calls, with the guards that hold at each node.
@@ -95,8 +102,13 @@ private:
         if (!m_syntax[place].type.isInteger() || m_uses.loads.contains(atom))
             return;
         std::string field;
-        for (; m_syntax[place].kind == NodeKind::Member; ++place)
-            field.insert(0, m_syntax[place].text + (field.empty() ? "" : "."));
+        const auto isInArrayMember = [&](NodeId id) {
+            return m_syntax[id].kind == NodeKind::Subscript && m_syntax[id + 1].kind == NodeKind::Member &&
+                   m_syntax[id + 1].type.isArray();
+        };
+        for (; m_syntax[place].kind == NodeKind::Member || isInArrayMember(place); ++place)
+            if (m_syntax[place].kind == NodeKind::Member)
+                field.insert(0, m_syntax[place].text + (field.empty() ? "" : "."));
         const Syntax::Node& node = m_syntax[place];
         const bool isLoad = node.kind == NodeKind::Subscript || (node.kind == NodeKind::Unary && node.text == "*") ||
                             (node.kind == NodeKind::Call && node.text.starts_with("__ld"));
@@ -208,14 +220,14 @@ private:
         for (Polynomial& guard : inside) {
             if (guard.slope(counter) != Polynomial(descends ? 1 : -1) || !isLinear)
                 continue;
-            loop.length = guard.with(counter, first) + 1;
+            const Polynomial length = guard.with(counter, first) + 1;
+            loop.length = loop.length ? operate("min", {*loop.length, length}) : length;
             loop.step = step;
             noteRange(first, guard);
-            // Sizes are drafted as multiples of such steps.
-            if (!descends && first == 0 && step.constant() && isFixed(guard + counter) && !(guard + counter).constant())
-                guard = guard + 1 - step;
-            else if (!descends && first == 0 && step.constant().value_or(0) > 0 && (guard + counter).constant())
-                guard = guard - *(guard + counter).constant() % *step.constant();
+            // The counter takes only multiples of this, and sizes are drafted as multiples too.
+            const std::int64_t grain = descends ? 1 : std::max<std::int64_t>(1, grainOf(step, grainOf(first, 0)));
+            if (const Polynomial last = guard + counter; isFixed(last))
+                guard = guard - (last.constant() ? *last.constant() % grain : grain - 1);
         }
         addGuard(descends ? first - counter : counter - first, inside);
     }
