@@ -5,12 +5,12 @@ find_package(TBB REQUIRED)
 # Each family of instructions has its own `add` and its own `rules`.
 leeway_sources(families instructions)
 set_source_files_properties(${families} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-leeway_sources(sources . decode instructions jit jit/plan races run trace)
+leeway_sources(sources . decode faults instructions jit jit/plan races run trace)
 list(REMOVE_ITEM sources emulator_backend.cpp)
 leeway_library(emulator
   SOURCES ${sources}
   PUBLIC leeway_job leeway_model
-  PRIVATE leeway_ptx fmt::fmt TBB::tbb)
+  PRIVATE leeway_ptx leeway_quality fmt::fmt TBB::tbb)
 # Loops over lanes must vectorise, and calls be inlined, in every type of build. None of these changes a result.
 target_compile_options(leeway_emulator PRIVATE -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing
   -fno-semantic-interposition)

@@ -1,5 +1,6 @@
 #include "gpu-backends/emulator/emulator.h"
 
+#include "gpu-backends/emulator/faults/injector.h"
 #include "gpu-backends/emulator/jit/tier.h"
 #include "gpu-backends/emulator/profiles.h"
 #include "gpu-backends/emulator/races/race_finder.h"
@@ -87,6 +88,8 @@ Result<JobResult> emulate(const Job& job, const Settings& settings, const Contro
             LEEWAY_TRY(checkCanFinish(task, task.survey->warps, task.survey->heaviest));
         if (job.goal == JobGoal::Ranges)
             result = LEEWAY_TRY(recordRanges(task));
+        else if (job.goal == JobGoal::Faults)
+            result = LEEWAY_TRY(faults::inject(task));
         else
             result =
                 LEEWAY_TRY(WholeRun(task, LEEWAY_TRY(DeviceMemory::create(job, task.module, Pages::Use::Whole))).run());

@@ -17,8 +17,8 @@ using Kind = ptx::Operand::Kind;
 /// a loop's blocks stay together, and every way round a loop passes through its end.
 class FunctionDecoder {
 public:
-    FunctionDecoder(const FunctionLayout& function, Layout& layout, Builder& builder)
-        : m_function(function), m_cfg(function.cfg), m_layout(layout), m_ops(builder) {
+    FunctionDecoder(const FunctionLayout& function, Layout& layout, Builder& builder, const AfterInstruction& after)
+        : m_function(function), m_cfg(function.cfg), m_layout(layout), m_ops(builder), m_after(after) {
         std::generate_n(std::back_inserter(m_blockLabels), m_cfg.blocks.size(), [&] { return m_ops.newLabel(); });
         m_loopEnds.resize(m_cfg.loops.size());
     }
@@ -101,6 +101,8 @@ private:
             if (!decodeControl(d, instruction, targets))
                 decodeByFamily(d);
             d.checkAllTaken();
+            if (m_after)
+                m_after(instruction, m_function, m_ops);
         } catch (const Unsupported& unsupported) {
             m_ops.rollBack(checkpoint);
             m_ops.fail("the emulator does not support '" + instruction.opcode + "'" +
@@ -248,6 +250,7 @@ private:
     const ptx::Cfg& m_cfg;
     Layout& m_layout;
     Builder& m_ops;
+    const AfterInstruction& m_after;
     std::vector<Label> m_blockLabels;
     std::vector<std::optional<Label>> m_loopEnds;
 };
@@ -255,13 +258,13 @@ private:
 } // namespace
 
 Result<Program> decodeKernel(const ptx::Module& module, const ptx::Function& kernel, const DeviceMemory& memory,
-                             VectorUnit unit) {
+                             VectorUnit unit, const AfterInstruction& after) {
     try {
         const auto index = static_cast<std::uint32_t>(&kernel - module.functions.data());
         Builder builder(unit);
         Layout layout(module, index, memory, builder);
         for (const std::uint32_t function : layout.order())
-            FunctionDecoder(layout.of(function), layout, builder).decode();
+            FunctionDecoder(layout.of(function), layout, builder, after).decode();
         return builder.finish(layout.of(index).entry);
     } catch (const Unsupported& unsupported) {
         return badInput({module.fileName, kernel.line},
