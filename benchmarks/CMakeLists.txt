@@ -23,3 +23,7 @@ add_executable(search_benchmark search/main.cpp search/spaces.cpp)
 leeway_unity(search_benchmark)
 target_link_libraries(search_benchmark PRIVATE leeway_wiring fmt::fmt)
 target_compile_definitions(search_benchmark PRIVATE LEEWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(leeway-train-faults faults/fit.cpp faults/main.cpp)
+leeway_unity(leeway-train-faults)
+target_link_libraries(leeway-train-faults PRIVATE leeway_wiring fmt::fmt)

@@ -2,6 +2,7 @@
 
 #include "app/cli/remote_flags.h"
 #include "core/explore/errors/lowering.h"
+#include "core/explore/faults/fault_campaign.h"
 #include "core/workload/workload.h"
 
 #include <CLI/App.hpp>
@@ -141,6 +142,20 @@ void addExploreOptions(CLI::App& command, Arguments& arguments) {
     });
 }
 
+void addFaultsOptions(CLI::App& command, FaultArguments& faults) {
+    CLI::Option* runs = command.add_option("--runs", faults.runs, "How many faults to inject; 1000 by default")
+                            ->check(CLI::Range(std::uint64_t{1}, maxFaultRuns).description(""))
+                            ->type_name("N");
+    const auto choose = [&](const std::string& name) {
+        faults.group = static_cast<FaultGroup>(std::ranges::find(faultGroupNames, name) - faultGroupNames.begin());
+    };
+    command.add_option_function<std::string>("--group", choose, "The instructions to strike: all, float or load")
+        ->check(oneOf(faultGroupNames))
+        ->type_name("GROUP");
+    command.add_flag("--predict", faults.predictsOnly, "Injects nothing, and predicts the rates from one profile")
+        ->excludes(runs);
+}
+
 void addCommonOptions(CLI::App& command, Arguments& arguments) {
     EnvironmentRequest& environment = arguments.environment;
     command.add_option("W", arguments.input, "A workload (.toml) or a saved exploration (.leeway)")
@@ -213,6 +228,8 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     addVerb("registers", Verb::Registers, "Lists the variables that hold each kernel's registers at its peak");
     addErrorsOptions(addVerb("errors", Verb::Errors, "Shows where a plan's error comes from, and how it grows"),
                      arguments);
+    addFaultsOptions(addVerb("faults", Verb::Faults, "Flips single bits in the emulator, and counts what they do"),
+                     arguments.faults);
 
     CLI::App& exporting = addVerb("export", Verb::Export, "Writes the plan as a patch for git apply or patch -p1");
     exporting.add_option("-o,--output", arguments.patchPath, "The patch to write; standard output by default")

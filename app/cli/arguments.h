@@ -3,13 +3,20 @@
 #include "app/cli/init_arguments.h"
 #include "app/cli/search/search_arguments.h"
 #include "app/wiring/wiring.h"
+#include "core/job/fault_order.h"
 
 namespace leeway::cli {
 
 /// The parts of what `errors` shows.
 enum class ErrorView { Histogram, Iterations, Variables };
 
-enum class Verb { Init, Inspect, Run, Profile, Explore, Search, Registers, Errors, Export, Calibrate };
+enum class Verb { Init, Inspect, Run, Profile, Explore, Search, Registers, Errors, Faults, Export, Calibrate };
+
+struct FaultArguments {
+    std::optional<std::uint64_t> runs;
+    FaultGroup group = FaultGroup::All;
+    bool predictsOnly = false;
+};
 
 struct Arguments {
     Verb verb = Verb::Run;
@@ -35,6 +42,8 @@ struct Arguments {
     std::optional<Seconds> timeLimit;
     std::string kernel;
     SearchArguments search;
+
+    FaultArguments faults;
 
     std::filesystem::path patchPath;
     std::filesystem::path root;

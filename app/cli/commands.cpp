@@ -146,6 +146,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     case Verb::Search: return searchPlans(task);
     case Verb::Registers: return showRegisters(task);
     case Verb::Errors: return showErrors(task);
+    case Verb::Faults: return showFaults(task);
     case Verb::Export: return exportPatch(task);
     case Verb::Calibrate: return calibrateCard(arguments, control, progress);
     case Verb::Run: break;

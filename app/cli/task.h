@@ -30,5 +30,6 @@ void note(std::span<const std::string> sentences);
 [[nodiscard]] Result<ExitStatus> searchPlans(Task& task);
 [[nodiscard]] Result<ExitStatus> showRegisters(Task& task);
 [[nodiscard]] Result<ExitStatus> showErrors(Task& task);
+[[nodiscard]] Result<ExitStatus> showFaults(Task& task);
 
 } // namespace leeway::cli

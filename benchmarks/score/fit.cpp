@@ -2,6 +2,7 @@
 
 #include "benchmarks/score/fit.h"
 
+#include "benchmarks/solve.h"
 #include "core/model/launch_time.h"
 
 #include <algorithm>
@@ -43,21 +44,6 @@ std::array<double, 2> errorsOf(const Prepared& row, const ModelConstants& values
     return {std::log(time.ms / measured.unitsOfLaunch / measured.measuredMs),
             measured.measuredJoules ? std::log(time.watts() * measured.measuredMs / 1e3 / *measured.measuredJoules)
                                     : 0};
-}
-
-/// The matrix is symmetric and positive definite, so it needs no pivoting.
-Vector solve(Matrix matrix, Vector right) {
-    for (std::size_t pivot = 0; pivot < right.size(); ++pivot) {
-        for (std::size_t row = 0; row < right.size(); ++row) {
-            const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
-            for (std::size_t column = 0; column < right.size(); ++column)
-                matrix[row][column] -= factor * matrix[pivot][column];
-            right[row] -= factor * right[pivot];
-        }
-    }
-    for (std::size_t row = 0; row < right.size(); ++row)
-        right[row] /= matrix[row][row];
-    return right;
 }
 
 void addRow(const Prepared& row, const ModelConstants& values, double weight, Matrix& normal, Vector& gradient) {
