@@ -93,12 +93,14 @@ TEST_F(Campaign, AFailedJobLosesOnlyItsOwnInjections) {
     cluster->spoil = [](const FaultOrder& order, Result<JobResult>& result) {
         if (order.first == 20)
             result = failure(ErrorKind::BackendFailure, "the node died");
+        if (order.first == 0)
+            result->faults = std::make_shared<FaultOutcomes>();
     };
     const FaultCampaign campaign = finished(campaignOf(70), onCluster);
-    EXPECT_EQ(campaign.lost(), 10U);
+    EXPECT_EQ(campaign.lost(), 11U);
     EXPECT_EQ(campaign.trouble()->message, "the node died");
     for (std::uint64_t number = 0; number < 70; ++number)
-        EXPECT_EQ(campaign.injections().contains(number), number / 10 != 2);
+        EXPECT_EQ(campaign.injections().contains(number), number != 0 && number / 10 != 2);
 }
 
 TEST_F(Campaign, WhatIsStoppedOrOutOfTimeIsDoneLater) {

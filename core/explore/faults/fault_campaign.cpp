@@ -1,5 +1,7 @@
 #include "core/explore/faults/fault_campaign.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace leeway {
@@ -57,19 +59,29 @@ void FaultCampaign::advance(const Environment& environment, const Control& contr
 }
 
 void FaultCampaign::take(Range range, const Result<JobResult>& result) {
-    const auto done = result && result->faults ? std::span(result->faults->injections) : std::span<const Injection>();
+    const auto lose = [&](std::uint64_t count, const Error& why) {
+        m_lost += count;
+        m_trouble = m_trouble.value_or(why);
+    };
+    if (!result)
+        return lose(range.count, result.error());
     const auto isKnown = [&](const Injection& one) { return m_subject.targets.contains({one.at, one.reg}); };
-    if (done.empty() || done.size() > range.count || !std::ranges::all_of(done, isKnown)) {
-        m_lost += range.count;
-        if (!m_trouble)
-            m_trouble = result ? Error{ErrorKind::BackendFailure, {}, "a job came back without its injections"}
-                               : result.error();
-        return;
-    }
-    for (const Injection& injection : done)
+    if (!result->faults || result->faults->injections.size() > range.count ||
+        !std::ranges::all_of(result->faults->injections, isKnown))
+        return lose(range.count, {ErrorKind::BackendFailure, {}, "a job came back without its injections"});
+
+    const std::uint64_t end = range.first + range.count;
+    if (result->faults->injections.empty())
+        lose(1, {ErrorKind::Timeout,
+                 {},
+                 fmt::format("injection {} was still running at the time limit", range.first++),
+                 fmt::format(
+                     "a run is hung only at {} times its usual length: make the workload smaller, or raise --timeout",
+                     hangFactor)});
+    for (const Injection& injection : result->faults->injections)
         m_injections[range.first++] = injection;
-    if (done.size() < range.count)
-        m_waiting.push_front({range.first, range.count - done.size()});
+    if (range.first < end)
+        m_waiting.push_front({range.first, end - range.first});
 }
 
 } // namespace leeway

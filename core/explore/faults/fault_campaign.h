@@ -17,7 +17,8 @@ public:
     /// Asks for the injections that are numbered below `runs`. Those that have been asked for stay.
     void extendTo(std::uint64_t runs);
     /// Runs one batch of jobs, on the environment's backend unless that is a GPU. The injections of a job that is
-    /// stopped or runs out of time are left to do, and those of one that fails are lost.
+    /// stopped or runs out of time are left to do, and those of one that fails are lost. So is one that a whole
+    /// job's time is too short for.
     void advance(const Environment& environment, const Control& control = {});
 
     [[nodiscard]] const FaultSubject& subject() const { return m_subject; }

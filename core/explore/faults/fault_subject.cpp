@@ -27,12 +27,10 @@ std::optional<Array> decodingOf(const std::string& output, const Program& progra
                       std::ranges::find(declared.buffers, output, &JobBuffer::name)->type);
 }
 
-Result<std::vector<FaultOrder::Measure>> measuresOf(Explorer& explorer, const Program& program) {
-    const Exploration& opened = explorer.exploration();
-    const Job& declared = explorer.parts().evaluator.job();
-    const Workload workload = LEEWAY_TRY(parseWorkload(opened.workloadText, opened.workloadPath, opened.settings));
+Result<std::vector<FaultOrder::Measure>> measuresOf(const Explorer::Parts& parts, const Program& program) {
+    const Job& declared = parts.evaluator.job();
     std::vector<FaultOrder::Measure> measures;
-    for (const auto& [name, scoring] : LEEWAY_TRY(scoringsOf(workload, declared))) {
+    for (const auto& [name, scoring] : LEEWAY_TRY(scoringsOf(parts.builder.workload(), declared))) {
         measures.push_back(
             {name, std::string(nameOf(scoring.metric)), scoring.floor, {}, decodingOf(name, program, declared)});
         for (const Scoring::Range& range : scoring.region)
@@ -106,10 +104,8 @@ Result<FaultSubject> prepareSubject(Explorer& explorer, const Plan& plan, FaultG
     const Build build = plan.empty() ? parts.builder.baseline() : LEEWAY_TRY(parts.tuner.build(plan, control));
     FaultSubject subject{build.plan, LEEWAY_TRY(parts.evaluator.jobFor(build.program, Size::Quality, JobGoal::Faults))};
     subject.job.code.cubin = {};
-    subject.job.faults =
-        std::make_shared<FaultOrder>(FaultOrder{.group = group,
-                                                .seed = environment.runOptions.seed,
-                                                .measures = LEEWAY_TRY(measuresOf(explorer, build.program))});
+    subject.job.faults = std::make_shared<FaultOrder>(FaultOrder{
+        .group = group, .seed = environment.runOptions.seed, .measures = LEEWAY_TRY(measuresOf(parts, build.program))});
 
     control.report("profiling");
     Backend& backend = environment.emulator ? *environment.emulator : *environment.backend;

@@ -32,13 +32,6 @@ public:
             outcomes.injections.push_back(next->second.injection);
             outcomes.blocksRun += next->second.blocksRun;
         }
-        if (outcomes.injections.empty())
-            return failure(ErrorKind::Timeout,
-                           fmt::format("injection {} was still running at the limit of {:g} s", m_order.first,
-                                       m_task.deadline.limit.count()),
-                           fmt::format("a run counts as hung only at {} times its usual length: make the workload "
-                                       "smaller, or raise --timeout",
-                                       hangFactor));
         return {};
     }
 
@@ -83,8 +76,14 @@ Result<JobResult> inject(const Task& task) {
     if (task.job.faults->count > 0) {
         if (recording.targets == 0)
             return badInput({}, "the run has no instruction that a fault of this group could strike");
+        const bool isSlow = 2 * task.deadline.clock.elapsed() > task.deadline.limit;
         const Corruption corruption = LEEWAY_TRY(Corruption::against(task.job, recording.outputs));
         LEEWAY_TRY(Injector(task, kernels, recording, corruption).run(*outcomes));
+        if (isSlow && outcomes->injections.empty())
+            return failure(ErrorKind::Timeout,
+                           fmt::format("the run without a fault left too little of the limit of {:g} s",
+                                       task.deadline.limit.count()),
+                           "make the workload smaller, or raise --timeout");
     }
     return JobResult{.wallMs = task.deadline.clock.elapsedMs(), .faults = outcomes};
 }
