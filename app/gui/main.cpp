@@ -1,4 +1,5 @@
 #include "app/wiring/wiring.h"
+#include "views/remote/remembered.h"
 #include "views/window/main_window.h"
 
 #include <QApplication>
@@ -34,7 +35,7 @@ void describeFlags(QCommandLineParser& parser) {
         "FILE", "A workload (.toml), a saved exploration (.leeway), or a source (.cu) to draft a workload from.",
         "[FILE]");
     parser.addOptions({{{"h", "help"}, "Shows this text."},
-                       {"backend", "Where kernels run: auto, emulator or cuda.", "NAME", "auto"},
+                       {"backend", "Where kernels run: auto, emulator, cuda, ssh://HOST or slurm.", "NAME", "auto"},
                        {"device", "The card to compile for and to model, or a card file.", "CARD"},
                        {"apply", "Starts with this choice switched on. Repeatable.", "CHOICE"},
                        {"set", "Overrides one of the workload's params. Repeatable.", "NAME=VALUE"},
@@ -69,6 +70,7 @@ views::WindowSetup setupOf(const EnvironmentRequest& request) {
         EnvironmentRequest own = request;
         own.backend = target.backend;
         own.device = !given.empty() && target.device == given ? request.device : target.device;
+        own.slurm = views::rememberedSlurm().value_or(SlurmOptions{});
         return makeEnvironment(own, control);
     };
     return {make, {"emulator", "cuda"}, {request.backend, request.device}, LEEWAY_SAMPLES_DIR};

@@ -79,8 +79,9 @@ Result<void> Workbench::open(const std::filesystem::path& path, std::vector<std:
     m_target = m_chosenTarget;
     if (!saved.variants.empty()) {
         const Variant& last = saved.variants.back();
+        // Never the backend that the file names: opening one must not reach another machine.
         if (m_target == Target{} && last.figures.time.basis == TimeBasis::Modelled)
-            m_target = {last.figures.backend, last.figures.device};
+            m_target = {"emulator", last.figures.device};
         if (plan.empty())
             plan = last.plan;
     }

@@ -259,7 +259,11 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     bar->addWidget(samples);
     addActions({"Open", "Save", "Workload"});
     bar->addSeparator();
-    bar->addWidget(new TargetPickers(m_parts.workbench, backends));
+    auto* pickers = new TargetPickers(m_parts.workbench, backends);
+    bar->addWidget(pickers);
+    auto* runMenu = qobject_cast<QMenu*>(m_parts.window.menuBar()->findChild<QAction*>("Run")->parent());
+    runMenu->addSeparator();
+    runMenu->addActions(pickers->actions());
     bar->addSeparator();
     addActions({"Run", "Stop"});
     bar->addSeparator();
