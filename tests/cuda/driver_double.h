@@ -20,12 +20,14 @@ public:
         setenv("LEEWAY_DOUBLE_SENSOR", sensor.c_str(), 1);
         setenv("LD_LIBRARY_PATH", (folders + (m_libraryPath.empty() ? "" : ":" + m_libraryPath)).c_str(), 1);
         setenv("LEEWAY_DOUBLE_TROUBLE", trouble, 1);
+        setenv("LEEWAY_LOCK_DIR", m_folder.path().c_str(), 1);
         setenv("LEEWAY_DOUBLE_LOG", logFile().c_str(), 1);
     }
     DriverDouble(const DriverDouble&) = delete;
     DriverDouble& operator=(const DriverDouble&) = delete;
     ~DriverDouble() {
         setenv("LD_LIBRARY_PATH", m_libraryPath.c_str(), 1);
+        unsetenv("LEEWAY_LOCK_DIR");
         EXPECT_THAT(log(), ::testing::Not(::testing::HasSubstr("misuse")));
     }
 

@@ -196,6 +196,18 @@ TEST_F(Ssh, NeverPromptsAndSaysWhatToDo) {
     EXPECT_THAT(lab.cardLog(), IsEmpty());
 }
 
+TEST_F(Ssh, GoesThroughAJumpHostOrAnOpenMasterConnection) {
+    const fs::path socket = lab.folder() / "master";
+    server.configureClient("Host behind\nUser ada\nProxyJump ada\nHost shared\nUser ada\nControlPath " +
+                           socket.string() + '\n');
+    expectAxpyOf(2, must(connect("ssh://behind"))->run(std::vector{jobs.axpy(2)}, {}, {}).at(0));
+
+    lab.start(lab.folder() / "master.log", {"ssh", "-M", "-N", "shared"});
+    await("the master connection", [&] { return exists(socket); });
+    fs::remove(server.clientFile("key"));
+    expectAxpyOf(3, must(connect("ssh://shared"))->run(std::vector{jobs.axpy(3)}, {}, {}).at(0));
+}
+
 TEST_F(Ssh, SaysWhyTheServersCardCannotBeUsed) {
     must(writeFile(server.home() / ".bashrc", "export LEEWAY_DOUBLE_TROUBLE=old-driver\n"));
     EXPECT_THAT(errorOf(connect("ssh://ada")), HasSubstr("on ada, the NVIDIA driver supports CUDA 12.4"));

@@ -98,8 +98,10 @@ private:
             control.report("reconnecting to " + m_address.host);
             outcome = pauseFor(pause, control).and_then([&] { return attempt(batch, control); });
         }
-        if (m_connection.isOpen())
-            drop(batch, !outcome);
+        if (outcome)
+            std::ignore = m_connection.send({Message::Kind::Drop, batch.name}, control);
+        else if (m_connection.isOpen())
+            abandon(batch);
         return outcome;
     }
 
@@ -147,8 +149,8 @@ private:
         return {};
     }
 
-    /// If the batch was cut short, what the server was still sending must not be taken for the next one's.
-    void drop(const LocalBatch& batch, bool isCutShort) {
+    /// Stops a batch. What the server was still sending must not be taken for the next one's.
+    void abandon(const LocalBatch& batch) {
         std::stop_source late;
         const Control bounded{late.get_token()};
         const std::jthread timer([&](const std::stop_token& over) {
@@ -156,14 +158,13 @@ private:
                 late.request_stop();
         });
         Result<void> dropped = m_connection.send({Message::Kind::Drop, batch.name}, bounded);
-        while (dropped && isCutShort) {
+        while (dropped) {
             const Result<Message> message = m_connection.receive(bounded);
             if (message && message->kind == Message::Kind::Dropped && message->name == batch.name)
                 return;
             dropped = message.map([](const Message&) {});
         }
-        if (!dropped)
-            m_connection.close();
+        m_connection.close();
     }
 
     /// `text` is an error as `toString` gives it.

@@ -123,10 +123,16 @@ int Lab::start(const fs::path& log, const Command& command, std::optional<int> u
 }
 
 void Lab::killBelow(int process) {
-    for (const int child : childrenOf(process)) {
-        killBelow(child);
-        kill(child, SIGKILL);
-    }
+    const auto programOf = [](int number) {
+        std::string name;
+        std::getline(std::ifstream("/proc/" + std::to_string(number) + "/comm"), name);
+        return name;
+    };
+    for (const int child : childrenOf(process))
+        if (programOf(child) == programOf(process)) {
+            killBelow(child);
+            kill(child, SIGKILL);
+        }
 }
 
 std::map<std::string, std::string> Lab::cardVariables() const {

@@ -47,7 +47,7 @@ public:
     void prependTo(const std::string& variable, const std::filesystem::path& folder);
     /// Starts a server with its output in `log`, and gives its process's number. It ends if the test crashes.
     int start(const std::filesystem::path& log, const Command& command, std::optional<int> user = {});
-    /// Kills the descendants of one of the test's processes.
+    /// Kills those descendants of one of the test's servers that run its program.
     static void killBelow(int process);
 
     /// With these, a program finds the driver's test double, and takes turns on this lab's card alone.

@@ -21,7 +21,7 @@ public:
     /// How often `ssh` has been started.
     [[nodiscard]] std::size_t connections() const;
 
-    /// Kills what serves each connection.
+    /// Kills the sshd of each connection. What it started sees its input end.
     void dropConnections() const;
     void shutDown() const;
 
