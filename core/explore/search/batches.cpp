@@ -7,6 +7,9 @@ namespace leeway::search {
 Result<void> Batches::add(std::vector<Job> jobs, Done done) {
     m_orders.push_back({jobs.size(), std::move(done)});
     std::ranges::move(jobs, std::back_inserter(m_waiting));
+    // Where there are several cards, a plan's jobs must go together to be timed on one.
+    if (m_backend.gpu() && m_backend.width() > 1)
+        return m_orders.size() < m_backend.width() ? Result<void>() : finish();
     for (const std::size_t width = std::max<std::size_t>(m_backend.width(), 1); m_waiting.size() >= width;)
         LEEWAY_TRY(send(width));
     return {};

@@ -99,13 +99,16 @@ void Screener::score(Entry& entry, const Program& program, const Job& job, std::
     for (const Result<JobResult>& result : results)
         if (!result)
             return entry.fail(result.error());
-    if (const std::optional<MeasuredTime>& time = results.back()->time; measures()) {
+    if (const std::optional<MeasuredTime>& time = results[results.size() - (timesInPairs() ? 2 : 1)]->time; measures()) {
+        const MeasuredTime exact = timesInPairs()
+                                       ? results.back()->time.value_or(MeasuredTime{})
+                                       : MeasuredTime{.medianMs = m_baseline.time.ms, .joules = m_baseline.measuredJoules};
         Cost& cost = entry.screened.emplace(entry.screened.value_or(Cost{}));
         cost.ms = time ? time->medianMs : 0;
-        cost.speedup = cost.ms > 0 ? m_baseline.time.ms / cost.ms : 1;
-        if (time && time->joules > 0.0 && m_baseline.measuredJoules) {
+        cost.speedup = cost.ms > 0 ? exact.medianMs / cost.ms : 1;
+        if (time && time->joules > 0.0 && exact.joules) {
             cost.joules = time->joules;
-            cost.energyGain = *m_baseline.measuredJoules / *time->joules;
+            cost.energyGain = *exact.joules / *time->joules;
         }
     }
     std::map<std::string, Quality> qualities;
@@ -154,6 +157,10 @@ Result<void> Screener::start(const Request& request, const Build& build, Batches
         LEEWAY_TRY(outputsJob(build.program, measures() && !timesApart ? JobGoal::OutputsAndTime : JobGoal::Outputs))};
     if (timesApart)
         jobs.push_back(LEEWAY_TRY(m_parts.evaluator.jobFor(timed, Size::Timing, JobGoal::Time)));
+    if (timesInPairs()) {
+        const Program exact = LEEWAY_TRY(m_parts.builder.atTimingSize(m_parts.builder.baseline(), control));
+        jobs.push_back(LEEWAY_TRY(m_parts.evaluator.jobFor(exact, Size::Timing, JobGoal::Time)));
+    }
     return batches.add(jobs, [this, entry, hash, done, program = build.program,
                               job = jobs.front()](std::span<const Result<JobResult>> results) mutable {
         score(entry, program, job, results);

@@ -37,6 +37,8 @@ private:
     };
 
     [[nodiscard]] bool measures() const { return m_parts.environment.backend->gpu().has_value(); }
+    /// Cards differ, so where there are several the baseline is timed again after each plan, as its last job.
+    [[nodiscard]] bool timesInPairs() const { return measures() && m_parts.environment.backend->width() > 1; }
     [[nodiscard]] Result<Prediction> model(const Program& timed, const Control& control) const;
     [[nodiscard]] Result<void> start(const Request& request, const Build& build, Batches& batches,
                                      const Control& control, const std::function<void(Entry)>& done);

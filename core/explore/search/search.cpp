@@ -6,6 +6,7 @@
 #include "core/explore/search/finalists.h"
 #include "core/explore/search/journal.h"
 #include "core/explore/search/space_builder.h"
+#include "core/remote/waiting.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -270,7 +271,8 @@ private:
         std::vector<Screener::Request> requests;
         for (const Proposal& proposal : proposals)
             requests.push_back({*resolved(proposal.point), proposal.runsAbove});
-        LEEWAY_TRY(m_screener.screen(requests, {control.stop}, [&](std::size_t index, Entry entry) {
+        const Control quietly = showingWaits(control, {"trying plans", fraction});
+        LEEWAY_TRY(m_screener.screen(requests, quietly, [&](std::size_t index, Entry entry) {
             entry.moves.clear();
             for (const MoveId move : proposals[index].point)
                 entry.moves.push_back(m_space.moves[move].text());
@@ -286,8 +288,9 @@ private:
         std::vector<Entry> entries;
         for (const Entry* entry : finalists)
             entries.push_back(*entry);
-        LEEWAY_TRY(m_screener.prepare({control.stop}));
-        LEEWAY_TRY(m_checker->check(std::move(entries), {control.stop}, [&](Entry entry) {
+        const Control quietly = showingWaits(control, {"checking the best plans"});
+        LEEWAY_TRY(m_screener.prepare(quietly));
+        LEEWAY_TRY(m_checker->check(std::move(entries), quietly, [&](Entry entry) {
             const auto known = std::ranges::find(findings.entries, entry.moves, &Entry::moves);
             record(Point(m_points[known - findings.entries.begin()]), std::move(entry));
         }));
