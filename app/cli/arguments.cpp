@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "app/cli/capture_command.h"
 #include "app/cli/remote_flags.h"
 #include "core/explore/errors/lowering.h"
 #include "core/explore/faults/fault_campaign.h"
@@ -237,6 +238,8 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     exporting.add_option("--root", arguments.root, "The folder to apply it in; the workload's by default")
         ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
         ->type_name("DIR");
+
+    count = addProgramCommands(app, arguments, {words, words + count});
 
     CLI::App& calibrating =
         *app.add_subcommand("calibrate", "Measures this machine's GPU, and writes its card file")->callback([&] {

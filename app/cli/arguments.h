@@ -5,12 +5,30 @@
 #include "app/wiring/wiring.h"
 #include "core/job/fault_order.h"
 
+namespace leeway::capture {
+struct Request;
+}
+
 namespace leeway::cli {
 
 /// The parts of what `errors` shows.
 enum class ErrorView { Histogram, Iterations, Variables };
 
-enum class Verb { Init, Inspect, Run, Profile, Explore, Search, Registers, Errors, Faults, Export, Calibrate };
+enum class Verb {
+    Init,
+    Capture,
+    Emulate,
+    Inspect,
+    Run,
+    Profile,
+    Explore,
+    Search,
+    Registers,
+    Errors,
+    Faults,
+    Export,
+    Calibrate
+};
 
 struct FaultArguments {
     std::optional<std::uint64_t> runs;
@@ -48,11 +66,14 @@ struct Arguments {
     std::filesystem::path patchPath;
     std::filesystem::path root;
 
+    std::shared_ptr<capture::Request> capture;
+
     std::filesystem::path cardPath;
     bool force = false;
 };
 
-enum ExitStatus { Done = 0, OverBudget = 1, BadInput = 2, RunFailed = 3, Interrupted = 130 };
+/// `emulate` gives any status that its program does.
+enum ExitStatus : int { Done = 0, OverBudget = 1, BadInput = 2, RunFailed = 3, Interrupted = 130 };
 
 /// The arguments, or else the status to exit with, once the help or the mistake has been printed.
 [[nodiscard]] tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const* words);

@@ -6,4 +6,4 @@ leeway_library(wiring
           leeway_storage leeway_fast_math leeway_tensor_core leeway_bypass_cache leeway_swizzle leeway_replicate
           leeway_perforate_input leeway_approximate_load leeway_elide_sync)
 # Whatever links this starts these programs.
-add_dependencies(leeway_wiring leeway-compiler leeway-cuda-runner leeway-emulator leeway-slurm)
+add_dependencies(leeway_wiring leeway-compiler leeway-cuda-runner leeway-emulator leeway-slurm leeway-cudart leeway-recorder)

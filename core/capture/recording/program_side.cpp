@@ -32,21 +32,20 @@ void endProgram(const Error& error) {
 }
 
 std::optional<std::string_view> libraryOf(std::string_view function) {
-    static constexpr std::pair<std::string_view, std::string_view> libraries[] = {
-        {"cublas", "cuBLAS"},
-        {"cudnn", "cuDNN"},
-        {"cufft", "cuFFT"},
-        {"curand", "cuRAND"},
-        {"cusolver", "cuSOLVER"},
-        {"cusparse", "cuSPARSE"},
-        {"nccl", "NCCL"},
-        {"nvml", "NVML"},
-        {"nvrtc", "NVRTC"},
-        {"nppi", "NPP"},
-        {"npps", "NPP"},
-        {"cuda", "the CUDA runtime"},
-        {"__cuda", "the CUDA runtime"},
-        {"cu", "the CUDA driver"}};
+    static constexpr std::pair<std::string_view, std::string_view> libraries[] = {{"cublas", "cuBLAS"},
+                                                                                  {"cudnn", "cuDNN"},
+                                                                                  {"cufft", "cuFFT"},
+                                                                                  {"curand", "cuRAND"},
+                                                                                  {"cusolver", "cuSOLVER"},
+                                                                                  {"cusparse", "cuSPARSE"},
+                                                                                  {"nccl", "NCCL"},
+                                                                                  {"nvml", "NVML"},
+                                                                                  {"nvrtc", "NVRTC"},
+                                                                                  {"nppi", "NPP"},
+                                                                                  {"npps", "NPP"},
+                                                                                  {"cuda", "the CUDA runtime"},
+                                                                                  {"__cuda", "the CUDA runtime"},
+                                                                                  {"cu", "the CUDA driver"}};
     for (const auto& [prefix, library] : libraries)
         if (function.starts_with(prefix) && function.size() > prefix.size() && std::isupper(function[prefix.size()]))
             return library;
@@ -69,8 +68,8 @@ std::optional<std::string> workloadNameOf(const std::string& lowered) {
     // nvcc gives what is local to a file a namespace of its own making.
     if (name.starts_with("_INTERNAL_"))
         name.erase(0, name.find("::") + 2);
-    const bool isLibrary =
-        std::ranges::any_of(std::array{"cub::", "thrust::", "cuda::"}, [&](auto* own) { return name.starts_with(own); });
+    const bool isLibrary = std::ranges::any_of(std::array{"cub::", "thrust::", "cuda::"},
+                                               [&](auto* own) { return name.starts_with(own); });
     if (isLibrary || name.find_first_of("{[") != std::string::npos || name.find(")::") != std::string::npos ||
         name.find("__nv_dl_") != std::string::npos || name.find("__nv_hdl_") != std::string::npos)
         return std::nullopt;

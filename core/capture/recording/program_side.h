@@ -9,9 +9,9 @@
 namespace leeway::capture {
 
 // The environment's variables.
-inline constexpr const char* cardVariable = "LEEWAY_DEVICE";
+inline constexpr const char* cardVariable = "LEEWAY_DEVICE"; ///< For a program that Leeway did not start.
 inline constexpr const char* threadsVariable = "LEEWAY_THREADS";
-inline constexpr const char* folderVariable = "LEEWAY_RECORDING"; ///< Set if Leeway started the program.
+inline constexpr const char* folderVariable = "LEEWAY_RECORDING"; ///< Set by Leeway. The card is described there too.
 inline constexpr const char* kernelsVariable = "LEEWAY_KERNELS";  ///< One on each line.
 inline constexpr const char* firstLaunchVariable = "LEEWAY_FIRST_LAUNCH";
 inline constexpr const char* lastLaunchVariable = "LEEWAY_LAST_LAUNCH";

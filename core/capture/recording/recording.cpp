@@ -42,7 +42,7 @@ void serialize(Archive& archive, Failed& failed) {
 
 LEEWAY_FIELDS(Allocated, id, address, sizeBytes, pitchBytes, isSharedWithHost, symbol)
 LEEWAY_FIELDS(Freed, id)
-LEEWAY_FIELDS(Changed, id, content, cause)
+LEEWAY_FIELDS(Changed, id, content, cause, followsResults)
 LEEWAY_FIELDS(Copied, from, to)
 LEEWAY_FIELDS(Launched::Written, id, content)
 LEEWAY_FIELDS(ReadBack, id, content)

@@ -46,6 +46,7 @@ struct Changed {
     AllocationId id = 0;
     Content content;
     Cause cause = Cause::Unseen;
+    bool followsResults = false; ///< By then the host could have seen what a recorded launch made.
 };
 
 /// All of one allocation was copied to another of its size.

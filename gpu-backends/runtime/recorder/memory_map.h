@@ -19,6 +19,7 @@ struct Memory {
     bool isTold = false;
     capture::Content content; ///< As far as the recording goes. Of a variable that is not told of yet, its first.
     std::optional<capture::Changed::Cause> pendingChange;
+    bool followsResults = false;     ///< Of the pending change.
     std::uint64_t skipsSeen = 0;     ///< How many launches had been left out when `content` or the change was noted.
     std::set<AllocationId> pointees; ///< What its words would point at, if they were pointers.
 };

@@ -129,6 +129,8 @@ cudaError_t Recorder::copy(void* to, const void* from, std::size_t sizeBytes, co
     }
     if (isFromKnown && isToHost)
         readBack(*source);
+    if (target)
+        target->followsResults = m_hostHasResults || isFromKnown;
     if (target && !isFromKnown && covers(*target, to, sizeBytes)) {
         target->pendingChange = Cause::Host;
         target->skipsSeen = m_skips;
@@ -143,6 +145,7 @@ void Recorder::readBack(const Memory& memory) {
     const std::string_view bytes = fetch(memory);
     const Content content = contentHash(bytes);
     keepResult(content, bytes);
+    m_hostHasResults = true;
     add(ReadBack{memory.told.id, content});
 }
 
@@ -182,17 +185,20 @@ void Recorder::update(Memory& memory) {
     const bool mayBeOthers = std::exchange(memory.skipsSeen, m_skips) != m_skips;
     if (memory.isTold && !differs && !memory.pendingChange)
         return;
-    Cause cause = std::exchange(memory.pendingChange, std::nullopt).value_or(differs ? Cause::Unseen : Cause::Initialiser);
+    Cause cause =
+        std::exchange(memory.pendingChange, std::nullopt).value_or(differs ? Cause::Unseen : Cause::Initialiser);
     if (memory.isTold && differs && mayBeOthers) {
         if (!m_pickedNames.empty())
             stop("a kernel that was not picked may have changed the data of those that were");
         cause = Cause::OtherKernel;
     }
+    // Memory that no call has written holds whatever it held, unless the host can write it without one.
+    const bool mayFollow = m_hostHasResults && (memory.isTold || memory.told.isSharedWithHost);
     keepInput(content, bytes);
     tellOf(memory);
     memory.content = content;
     memory.pointees = m_memory.pointeesOf(bytes);
-    add(Changed{memory.told.id, content, cause});
+    add(Changed{memory.told.id, content, cause, cause == Cause::Unseen ? mayFollow : memory.followsResults});
 }
 
 std::set<AllocationId> Recorder::update(std::set<AllocationId> reached) {
@@ -223,6 +229,7 @@ void Recorder::noteWrites(const std::set<AllocationId>& reached, Launched& launc
         // Addresses differ from run to run, so a hash alone could not be checked.
         if (!memory->pointees.empty() && memory->told.isSharedWithHost)
             keepResult(content, bytes);
+        m_hostHasResults |= memory->told.isSharedWithHost;
         launch.written.push_back({id, content});
     }
 }

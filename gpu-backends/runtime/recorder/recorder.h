@@ -73,6 +73,7 @@ private:
     std::uint64_t m_launches = 0; ///< Of the kernels that were picked.
     std::uint64_t m_recorded = 0;
     std::uint64_t m_skips = 0;
+    bool m_hostHasResults = false;
     std::set<capture::Content> m_inputs;
     std::uint64_t m_inputBytes = 0;
     std::deque<capture::Content> m_results; ///< Those that are kept, the oldest first.

@@ -19,7 +19,10 @@ struct ErrorText {
     const char* text;
 };
 
-#define LEEWAY_ERROR(error, text) ErrorText{error, #error, text}
+#define LEEWAY_ERROR(error, text)                                                                                      \
+    ErrorText {                                                                                                        \
+        error, #error, text                                                                                            \
+    }
 /// All that the stand-in returns.
 constexpr std::array errorTexts{
     LEEWAY_ERROR(cudaSuccess, "no error"),

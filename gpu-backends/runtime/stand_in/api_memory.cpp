@@ -110,8 +110,9 @@ cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned) {
         if (registeredAt(device, pointer))
             return cudaErrorHostMemoryAlreadyRegistered;
         const std::span bytes(static_cast<std::byte*>(pointer), size);
-        return device.memory.expose(MemoryKind::Registered, bytes, "registered host memory") ? cudaSuccess
-                                                                                             : cudaErrorMemoryAllocation;
+        return device.memory.expose(MemoryKind::Registered, bytes, "registered host memory")
+                   ? cudaSuccess
+                   : cudaErrorMemoryAllocation;
     });
 }
 

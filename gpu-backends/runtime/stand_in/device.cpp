@@ -1,6 +1,7 @@
 #include "gpu-backends/runtime/stand_in/device.h"
 
 #include "core/capture/recording/program_side.h"
+#include "core/job/job_folder.h"
 #include "core/ptx/names.h"
 #include "gpu-backends/emulator/decode/decoder.h"
 #include "gpu-backends/emulator/jit/llvm/generator.h"
@@ -59,7 +60,9 @@ cudaError_t& lastError() {
 Device::Device() {
     capture::showOutputAtOnce();
     const std::string name = capture::setting(capture::cardVariable);
-    m_card = orEndProgram(findCard(name.empty() ? defaultCardName : name));
+    const std::string folder = capture::setting(capture::folderVariable);
+    m_card = folder.empty() ? orEndProgram(findCard(name.empty() ? defaultCardName : name))
+                            : cardOf(orEndProgram(readGpu(folder)));
     m_settings.run.threads = static_cast<int>(capture::numberSetting(capture::threadsVariable));
     if (m_settings.run.threads <= 0)
         m_settings.run.threads = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
