@@ -11,8 +11,7 @@ using leeway::recorder::Recorder;
 using Perform = Recorder::Perform;
 
 /// Lets `record` make the call, unless this thread is in the recorder already: a runtime may call its own functions.
-template <typename Record>
-cudaError_t recorded(const Perform& perform, Record record) {
+cudaError_t recorded(const Perform& perform, const std::function<cudaError_t(Recorder&)>& record) {
     // They live to the end of the process, since a program may call the runtime from its destructors.
     static auto* const mutex = new std::mutex;
     static auto* const recorder = new Recorder;
@@ -27,8 +26,7 @@ cudaError_t recorded(const Perform& perform, Record record) {
 }
 
 /// Tells the recorder of a call, once that has succeeded.
-template <typename Note>
-cudaError_t noted(const Perform& perform, Note note) {
+cudaError_t noted(const Perform& perform, const std::function<void(Recorder&)>& note) {
     return recorded(perform, [&](Recorder& recorder) {
         const cudaError_t status = perform();
         if (status == cudaSuccess)
@@ -37,8 +35,7 @@ cudaError_t noted(const Perform& perform, Note note) {
     });
 }
 
-template <typename Note>
-void note(Note tell) {
+void note(const std::function<void(Recorder&)>& tell) {
     noted([] { return cudaSuccess; }, tell);
 }
 
