@@ -113,6 +113,45 @@ Result<std::vector<Check>> writeAndCheck(const Request& request, Drafted& drafte
     return control.stop.stop_requested() ? Result<std::vector<Check>>(cancelled()) : checks;
 }
 
+struct Material {
+    const Request& request;
+    const BuiltProgram& built;
+    const Recording& recording;
+    bool isPart = false;
+    bool hasFallback = false; ///< If so, a workload that does not load leaves no data behind.
+};
+
+Result<Report> writeWorkload(const Material& material, Report report, const Environment& environment,
+                             const Control& control) {
+    const auto& [request, built, recording, isPart, hasFallback] = material;
+    const WorkloadFiles files = LEEWAY_TRY(WorkloadFiles::open(request, built, recording, environment, control));
+    control.report("writing the workload");
+    Drafted drafted = LEEWAY_TRY(files.draft(isPart, report));
+    LEEWAY_TRY(files.writeInputs(drafted));
+    const Control checking{control.stop,
+                           [&](const Progress& progress) { control.report("checking the replay", progress.fraction); }};
+    Result<std::vector<Check>> checks = writeAndCheck(request, drafted, recording, environment, checking);
+    if (!checks && checks.error().kind == ErrorKind::BadInput && hasFallback)
+        files.removeInputs(drafted);
+    report.checks = LEEWAY_TRY(std::move(checks));
+    return report;
+}
+
+/// The recording up to its first launch of a kernel from a second source file, if it has one.
+Result<std::optional<Recording>> partFromOneSource(const BuiltProgram& built, const Recording& recording) {
+    const std::vector<std::string> kernels = kernelsIn(recording);
+    for (std::size_t count = 2; count <= kernels.size(); ++count) {
+        if (LEEWAY_TRY(sourcesOfKernels(built, std::span(kernels).first(count))).size() == 1)
+            continue;
+        const auto end = std::ranges::find_if(recording.events, [&](const Event& event) {
+            const auto* launch = std::get_if<Launched>(&event);
+            return launch && launch->shape.kernel == kernels[count - 1];
+        });
+        return Recording{recording.folder, {recording.events.begin(), end}};
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 bool Report::replaysExactly() const {
@@ -164,18 +203,19 @@ Result<Report> captureProgram(Request request, const Environment& environment, c
     const ProgramRun run = LEEWAY_TRY(runProgram(built, program, runtime, request.picks, listener, control));
     const bool isPart = LEEWAY_TRY(reviewEnding(run, request.picks, report));
 
-    const WorkloadFiles files = LEEWAY_TRY(WorkloadFiles::open(request, built, run.recording, environment, control));
-    control.report("writing the workload");
-    Drafted drafted = LEEWAY_TRY(files.draft(isPart, report));
-    LEEWAY_TRY(files.writeInputs(drafted));
-
     // The replay takes about as long as the program did.
     Environment patient = environment;
     patient.runOptions.timeout = std::max(environment.runOptions.timeout, 10 * clock.elapsed());
-    const Control checking{control.stop,
-                           [&](const Progress& progress) { control.report("checking the replay", progress.fraction); }};
-    report.checks = LEEWAY_TRY(writeAndCheck(request, drafted, run.recording, patient, checking));
-    return report;
+    const std::optional<Recording> firstPart = LEEWAY_TRY(partFromOneSource(built, run.recording));
+    Result<Report> whole =
+        writeWorkload({request, built, run.recording, isPart, firstPart.has_value()}, report, patient, control);
+    if (whole || whole.error().kind != ErrorKind::BadInput || !firstPart)
+        return whole;
+    report.warnings.push_back(fmt::format(
+        "The workload is cut after launch {}: the next kernel is in another file, and the files do not compile as one "
+        "({}). Pick the other kernels in a capture of their own.",
+        eventsOf<Launched>(*firstPart).back()->number, whole.error().message));
+    return writeWorkload({request, built, *firstPart, true}, report, patient, control);
 }
 
 Result<int> emulateProgram(const UserProgram& program, const Runtime& runtime, const Listener& listener,

@@ -145,4 +145,12 @@ Result<void> WorkloadFiles::writeInputs(const Drafted& drafted) const {
     return writeDataFiles(drafted, m_recording, m_folder);
 }
 
+void WorkloadFiles::removeInputs(const Drafted& drafted) const {
+    std::error_code ignored;
+    if (needsJoining(drafted))
+        remove(m_folder / joinedName(), ignored);
+    for (const Drafted::DataFile& file : drafted.files)
+        remove(m_folder / file.path, ignored);
+}
+
 } // namespace leeway::capture

@@ -18,6 +18,7 @@ public:
     [[nodiscard]] Result<Drafted> draft(bool isPart, Report& report) const;
     /// Writes the data, and the source that joins the user's files if one is needed.
     [[nodiscard]] Result<void> writeInputs(const Drafted& drafted) const;
+    void removeInputs(const Drafted& drafted) const;
 
 private:
     WorkloadFiles(const Request& request, const Recording& recording);

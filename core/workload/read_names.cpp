@@ -7,12 +7,12 @@ namespace leeway {
 
 namespace {
 
-/// Takes a leading `<…>` off `rest`, and says whether it holds only types and numbers.
+/// Takes a leading `<…>` off `rest`, and says whether it holds only types and numbers, such as `(Mode)1`.
 bool skipTemplateArguments(std::string_view& rest) {
     int depth = 0;
     for (std::size_t at = 0; at < rest.size(); ++at) {
         const char c = rest[at];
-        if (!text::isWordCharacter(c) && std::string_view("<>:, *&+-.").find(c) == std::string_view::npos)
+        if (!text::isWordCharacter(c) && std::string_view("<>():, *&+-.").find(c) == std::string_view::npos)
             return false;
         depth += (c == '<') - (c == '>');
         if (depth == 0) {

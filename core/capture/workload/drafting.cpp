@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace leeway::capture {
 
@@ -46,6 +47,23 @@ std::vector<std::uint32_t> kindsOf(const History& history, std::span<const Layou
     return kinds;
 }
 
+/// A buffer that the host sets to its first data again and again is set before its first use too, so that the first
+/// pass of that loop is like the others.
+void loadBeforeFirstUse(History& history) {
+    std::vector<int> reloads(history.buffers.size());
+    for (const Action& action : history.actions)
+        if (action.kind == Action::Kind::Load && history.buffers[action.buffers.front()].initial == action.form)
+            ++reloads[action.buffers.front()];
+    std::vector<Action> actions;
+    for (Action& action : history.actions) {
+        for (const BufferId id : action.buffers)
+            if (std::exchange(reloads[id], 0) > 1)
+                actions.push_back({.kind = Action::Kind::Load, .form = *history.buffers[id].initial, .buffers = {id}});
+        actions.push_back(std::move(action));
+    }
+    history.actions = std::move(actions);
+}
+
 class Drafter {
 public:
     Drafter(History history, const Recording& recording, const SourceModel& model, std::filesystem::path dataFolder)
@@ -53,6 +71,7 @@ public:
           m_layouts(layoutsOf(m_history, model)) {}
 
     Result<Drafted> run() {
+        loadBeforeFirstUse(m_history);
         const Folded folded = fold(std::move(m_history.actions), kindsOf(m_history, m_layouts));
         for (BufferId id = 0; id < m_layouts.size(); ++id) {
             const History::Buffer& buffer = m_history.buffers[id];

@@ -11,6 +11,7 @@ namespace {
 
 /// So few elements in a row are a pixel's channels.
 constexpr std::int64_t mostChannels = 4;
+constexpr int deepestCall = 3;
 
 /// What the names in a kernel's indices were in one launch.
 class LaunchValues {
@@ -74,16 +75,43 @@ void addStrides(const Polynomial& written, const Polynomial& filled, std::set<st
     }
 }
 
+/// The indices of a function's places behind one of its pointer parameters, also in the helpers that it gives that to.
+std::vector<Polynomial> indicesBehind(NameId pointer, const Syntax::Instance& function, const Syntax& syntax,
+                                      int depth) {
+    std::vector<Polynomial> indices;
+    for (const NodeId id : syntax.within(function.body)) {
+        const Syntax::Node& node = syntax[id];
+        const bool isPlace =
+            node.kind == Syntax::Kind::Subscript || (node.kind == Syntax::Kind::Unary && node.text == "*");
+        if (const auto element = isPlace ? elementAt(syntax, id) : std::nullopt; element && element->base == pointer)
+            indices.push_back(element->index);
+        if (!node.callee || depth == deepestCall)
+            continue;
+        const Syntax::Instance& helper = syntax.instances[*node.callee];
+        const std::span arguments = std::span(node.children).subspan(helper.isMethod && !node.children.empty());
+        const std::size_t count = std::min(arguments.size(), helper.parameters.size());
+        for (std::size_t given = 0; given < count; ++given) {
+            const auto start =
+                syntax[arguments[given]].type.isPointer() ? elementBehind(syntax, arguments[given]) : std::nullopt;
+            if (!start || start->base != pointer)
+                continue;
+            for (Polynomial index : indicesBehind(helper.parameters[given], helper, syntax, depth + 1)) {
+                for (std::size_t other = 0; other < count; ++other)
+                    if (syntax[arguments[other]].type.isInteger())
+                        index = index.with({.kind = Atom::Kind::Name, .name = helper.parameters[other]},
+                                           valueOf(syntax, arguments[other]));
+                indices.push_back(start->index + index);
+            }
+        }
+    }
+    return indices;
+}
+
 Shape fromIndexing(const History::Use& use, std::int64_t count, const LaunchValues& values, const Syntax& syntax) {
     const Syntax::Instance& kernel = syntax.instances[syntax.kernels[use.kernel]];
     std::set<std::int64_t> strides;
-    for (const NodeId node : syntax.within(kernel.body)) {
-        const bool isPlace = syntax[node].kind == Syntax::Kind::Subscript ||
-                             (syntax[node].kind == Syntax::Kind::Unary && syntax[node].text == "*");
-        if (const std::optional<Element> element = isPlace ? elementAt(syntax, node) : std::nullopt;
-            element && element->base == kernel.parameters[*use.parameter])
-            addStrides(element->index, values.fill(element->index, syntax), strides);
-    }
+    for (const Polynomial& index : indicesBehind(kernel.parameters[*use.parameter], kernel, syntax, 0))
+        addStrides(index, values.fill(index, syntax), strides);
     Shape extents;
     std::int64_t inner = 1;
     for (const std::int64_t stride : strides) {
@@ -101,7 +129,7 @@ Shape fromIndexing(const History::Use& use, std::int64_t count, const LaunchValu
     return extents;
 }
 
-/// The rows and columns that the grid covers with less than a block to spare, or else that two arguments give.
+/// The rows and columns that arguments give, or else that the grid covers with less than a block to spare.
 Shape fromLaunch(const LaunchShape& shape, std::int64_t count, const LaunchValues& values) {
     const std::int64_t columns = std::int64_t{shape.grid.x} * shape.block.x;
     const std::int64_t rows = std::int64_t{shape.grid.y} * shape.block.y;
@@ -115,7 +143,7 @@ Shape fromLaunch(const LaunchShape& shape, std::int64_t count, const LaunchValue
             best = width;
     };
     for (const auto& [name, width] : values.integers())
-        if (width > 0 && values.hasInteger(count / width))
+        if (width > 0 && (values.hasInteger(count / width) || (width <= columns && width > columns - shape.block.x)))
             consider(width);
     for (std::int64_t width = columns; !best && width > columns - shape.block.x; --width)
         if (count / width <= rows && count / width > rows - shape.block.y)

@@ -17,6 +17,10 @@
 #include <cstdint>
 #endif
 
+// Clang ignores this attribute in CUDA, and would take the variable for the host's.
+#undef __managed__
+#define __managed__ __device__
+
 #undef __maxnreg__
 #define __maxnreg__(count) __attribute__((annotate("maxnreg", count)))
 template <typename Value, typename Stored> __device__ void __stcs(Value* to, Stored value);
