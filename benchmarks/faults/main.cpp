@@ -120,8 +120,8 @@ std::string headerOf(const FaultPredictor& predictor) {
 namespace leeway::trained {{
 
 inline constexpr int workloads = {};
-inline constexpr OutcomeRates error{{{:.4f}}};
-inline constexpr OutcomeRates errorOfGuess{{{:.4f}}};
+inline constexpr OutcomeRates error{{{:.6f}}};
+inline constexpr OutcomeRates errorOfGuess{{{:.6f}}};
 
 inline constexpr auto weights = std::to_array<std::pair<std::string_view, OutcomeRates>>({{
 {}}});

@@ -21,7 +21,7 @@ enum End {
     Branch,
     LoopExit,
     Stored,    ///< It decides what global memory gets, or where.
-    Unrounded, ///< The same, less what sums round away.
+    Unrounded, ///< The same, less what is rounded away.
     Staged,    ///< It goes to shared or local memory, or to another function, where it is not followed.
     EndCount,
 };
@@ -30,7 +30,7 @@ enum End {
 using Reach = std::array<double, EndCount>;
 
 constexpr double keptByChoice = 0.5;
-constexpr double keptBySum = 0.9;
+constexpr double keptByRounding = 0.9;
 constexpr double keptByLoop = 0.7;
 
 bool isNamed(const ptx::Instruction& instruction, std::initializer_list<std::string_view> mnemonics) {
@@ -73,13 +73,20 @@ double keptBits(const ptx::Instruction& instruction, bool isPredicate) {
     }
     if (isNamed(instruction, {"shl", "shr"}) && isConstant)
         return std::max(0.0, 1 - static_cast<double>(last.value) / bits);
-    if (instruction.mnemonic() == "cvt" && types.size() >= 2)
-        return ptx::isFloat(types[1]) && !ptx::isFloat(types[0])
-                   ? keptByChoice
-                   : std::min(1.0, static_cast<double>(bits) / ptx::bitsOf(types[1]));
+    if (instruction.mnemonic() == "cvt" && types.size() >= 2 && !ptx::isFloat(types[0]))
+        return ptx::isFloat(types[1]) ? keptByChoice : std::min(1.0, static_cast<double>(bits) / ptx::bitsOf(types[1]));
     if (instruction.mnemonic() == "selp")
         return isPredicate ? 1 : keptByChoice;
     return isNamed(instruction, {"and", "or", "min", "max", "set", "setp", "bfe", "prmt"}) ? keptByChoice : 1;
+}
+
+/// A sum of floats, or a conversion to a narrower one.
+bool rounds(const ptx::Instruction& instruction) {
+    const std::vector<ptx::Type> types = namedTypes(instruction);
+    if (types.empty() || !ptx::isFloat(types.front()))
+        return false;
+    return isNamed(instruction, {"add", "sub", "fma", "mad"}) ||
+           (instruction.mnemonic() == "cvt" && ptx::bitsOf(types.front()) < ptx::bitsOf(types.back()));
 }
 
 class Follower {
@@ -177,9 +184,8 @@ private:
                                                                                         : 1;
         reach[Address] *= wild;
         reach[SmallAddress] *= wild;
-        if (isNamed(instruction, {"add", "sub", "fma", "mad"}) &&
-            std::ranges::any_of(namedTypes(instruction), ptx::isFloat))
-            reach[Unrounded] *= keptBySum;
+        if (rounds(instruction))
+            reach[Unrounded] *= keptByRounding;
         return reach;
     }
 

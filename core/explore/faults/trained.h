@@ -7,8 +7,8 @@
 namespace leeway::trained {
 
 inline constexpr int workloads = 40;
-inline constexpr OutcomeRates error{0.1349, 0.1468, 0.0348, 0.0093};
-inline constexpr OutcomeRates errorOfGuess{0.1982, 0.1955, 0.1515, 0.0103};
+inline constexpr OutcomeRates error{0.134910, 0.146779, 0.034791, 0.009340};
+inline constexpr OutcomeRates errorOfGuess{0.198204, 0.195462, 0.151485, 0.010349};
 
 inline constexpr auto weights = std::to_array<std::pair<std::string_view, OutcomeRates>>({
     {"constant", {0.9723, 1.3317, 0.1026, -2.4067}},
