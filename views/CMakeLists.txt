@@ -5,8 +5,8 @@ find_library(LEEWAY_GVC gvc REQUIRED)
 find_library(LEEWAY_CGRAPH cgraph REQUIRED)
 
 leeway_sources(sources
-  state common sites variants code lifetimes output errors gallery planner plots performance model_plots window workload
-  remote)
+  state common sites variants code lifetimes output errors faults gallery planner plots performance model_plots window
+  workload remote)
 # Graphviz's macros must not reach other files.
 set_source_files_properties(code/graph_layout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These loop over pixels. The rest are lightly optimised.

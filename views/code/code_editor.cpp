@@ -1,5 +1,6 @@
 #include "views/code/code_editor.h"
 
+#include "views/common/colour_map.h"
 #include "views/common/glossary.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
@@ -163,6 +164,10 @@ void CodeEditor::applyColours() {
         bar.fill(c.grid);
         QPainter(&bar).fillRect(0, 0, barWidth * (level + 1) / barLevels, bar.height(),
                                 m_gaugesStale ? c.line : c.other);
+        if (m_bars == Bars::Heat) {
+            bar = bar.scaled(barWidth, textHeight(0));
+            bar.fill(blend(c.base, magma()[(2 * level + 1) * 128 / barLevels], m_gaugesStale ? 0.3 : 1));
+        }
         markerDefine(bar, FirstBarMarker + level);
     }
 }
@@ -201,15 +206,17 @@ void CodeEditor::markChangedLines() {
     }
 }
 
-void CodeEditor::showGauges(std::map<int, Gauge> gauges, const QString& meaning) {
+void CodeEditor::showGauges(std::map<int, Gauge> gauges, const QString& meaning, Bars bars) {
+    if (std::exchange(m_bars, bars) != bars)
+        applyColours();
     m_gauges = std::move(gauges);
     m_gaugeMeaning = meaning;
     qsizetype widest = 2;
     for (const auto& [line, gauge] : m_gauges) {
         widest = std::max(widest, gauge.text.size());
         setMarginText(line - 1, gauge.text, CountStyle);
-        markerAdd(line - 1,
-                  FirstBarMarker + std::clamp(static_cast<int>(gauge.fill * barLevels) - 1, 0, barLevels - 1));
+        const int level = static_cast<int>(gauge.fill * barLevels) - (bars == Bars::Length ? 1 : 0);
+        markerAdd(line - 1, FirstBarMarker + std::clamp(level, 0, barLevels - 1));
     }
     setMarginWidth(CountMargin, QString(widest + 1, '0'));
     setMarginWidth(BarMargin, barWidth + 10);

@@ -11,6 +11,7 @@ class CodeEditor : public QsciScintilla {
 public:
     enum class Language { Cuda, Ptx, Sass, Diff, Plain };
     enum class Note { Choice, Error };
+    enum class Bars { Length, Heat }; ///< How a gauge shows its fill.
     struct Gauge {
         QString text;
         double fill = 0; ///< From 0 to 1.
@@ -23,7 +24,7 @@ public:
     /// Removes all marks. The same text keeps its place.
     void showText(const QString& text);
     /// A figure and a bar beside each of these lines. `meaning` ends every tooltip of the margin.
-    void showGauges(std::map<int, Gauge> gauges, const QString& meaning);
+    void showGauges(std::map<int, Gauge> gauges, const QString& meaning, Bars bars = Bars::Length);
     /// Gauges of live registers. `full` is the count that fills the bar.
     void showPressure(const std::map<int, int>& liveByLine, int full);
     [[nodiscard]] const std::map<int, Gauge>& gauges() const { return m_gauges; }
@@ -59,6 +60,7 @@ private:
     QString m_text;
     std::map<int, Gauge> m_gauges;
     QString m_gaugeMeaning;
+    Bars m_bars = Bars::Length;
     bool m_gaugesStale = false;
 };
 

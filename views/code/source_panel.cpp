@@ -90,6 +90,14 @@ void SourcePanel::setMargin(Margin margin) {
     invalidate();
 }
 
+void SourcePanel::setHeat(SourceHeat heat) {
+    if (heat == m_heat)
+        return;
+    m_heat = std::move(heat);
+    if (m_margin == Margin::Heat)
+        invalidate();
+}
+
 void SourcePanel::listFiles() {
     const Exploration& exploration = m_workbench.document().exploration();
     std::vector<SourceFile> files = exploration.sources;
@@ -125,9 +133,11 @@ bool SourcePanel::refresh() {
     if (m_files.empty())
         return false;
     m_editor->showText(qs(m_files[m_picker->currentIndex()].text));
-    m_caption->setVisible(m_margin == Margin::TimeShare && results().launch() != nullptr);
+    m_caption->setVisible(m_margin == Margin::Heat || (m_margin == Margin::TimeShare && results().launch() != nullptr));
     if (m_margin == Margin::TimeShare)
         showCosts();
+    else if (m_margin == Margin::Heat)
+        showHeat();
     else
         showPressure();
     showNotes();
@@ -169,6 +179,15 @@ void SourcePanel::showCosts() {
                                                   modelledNote(results()));
     }
     m_editor->showGauges(std::move(gauges), explain("time share"));
+}
+
+void SourcePanel::showHeat() {
+    std::map<int, CodeEditor::Gauge> gauges;
+    for (const SourceHeat::Line& line : m_heat.lines)
+        if (line.where.file == shownFile())
+            gauges[line.where.line] = {line.text, line.heat, line.tip};
+    m_caption->setText(m_heat.legend);
+    m_editor->showGauges(std::move(gauges), {}, CodeEditor::Bars::Heat);
 }
 
 /// Once for each kernel, and never away from a selection.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/source/source_file.h"
+#include "views/code/source_heat.h"
 #include "views/common/panel.h"
 
 class QComboBox;
@@ -16,13 +17,15 @@ class Workbench;
 /// their lines.
 class SourcePanel : public Panel {
 public:
-    enum class Margin { LiveRegisters, TimeShare };
+    enum class Margin { LiveRegisters, TimeShare, Heat };
 
     explicit SourcePanel(Workbench& workbench);
     /// For the owner to place.
     [[nodiscard]] QComboBox* filePicker() const { return m_picker; }
     [[nodiscard]] Margin margin() const { return m_margin; }
     void setMargin(Margin margin);
+    /// What Margin::Heat shows.
+    void setHeat(SourceHeat heat);
 
 protected:
     bool refresh() override;
@@ -33,6 +36,7 @@ private:
     [[nodiscard]] const std::string& shownFile() const;
     void showPressure();
     void showCosts();
+    void showHeat();
     void revealDearestLine();
     void showNotes();
     void showRaces();
@@ -44,6 +48,7 @@ private:
     QLabel* m_caption;
     RaceStrip* m_races;
     Margin m_margin = Margin::LiveRegisters;
+    SourceHeat m_heat;
     std::vector<SourceFile> m_files;
     std::string m_errorText;
     std::string m_costedKernel; ///< Whose dearest line was last scrolled to.

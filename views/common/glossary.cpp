@@ -93,6 +93,12 @@ constexpr std::pair<const char*, const char*> glossary[] = {
     {"in flight", "A miss because the sector had been asked for, but had not yet arrived."},
     {"miss limit", "A miss because the limit on outstanding misses changed the order of the requests."},
     {"power", "The card's mean over the launch. Static power is drawn whatever runs, and the rest goes with the work."},
+    {"masked", "The flipped bit left no trace: every output has the same bits as without it."},
+    {"corrupted", "The run ended as usual, but with a wrong output. Nothing would tell you."},
+    {"crashed", "The flipped bit led to a bad access, a trap, or a launch that cannot be made."},
+    {"hung", "The run could never end, or went on for ten times its usual number of instructions."},
+    {"interval", "Faults are a random sample. Wilson's interval holds the true rate about 95 times in 100."},
+    {"predicted", "Estimated from what each result flows into and how often it is made, with no fault injected."},
     {"time share", "The part of the launch's modelled time that goes to this code. A call includes what it calls."},
 };
 

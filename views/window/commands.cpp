@@ -170,7 +170,8 @@ void Commands::addLayouts(QMenu* menu) {
     Workspace& workspace = m_parts.workspace;
     auto* group = new QActionGroup(this);
     for (const auto& [name, key, each] : {std::tuple{"&Accuracy", Qt::Key_F6, Workspace::Layout::Accuracy},
-                                          {"Per&formance", Qt::Key_F7, Workspace::Layout::Performance}}) {
+                                          {"Per&formance", Qt::Key_F7, Workspace::Layout::Performance},
+                                          {"Fa&ults", Qt::Key_F8, Workspace::Layout::Faults}}) {
         const Workspace::Layout layout = each;
         QAction* action = add(
             menu, name + QString(" Layout"), key, [&workspace, layout] { workspace.switchTo(layout); },
@@ -188,7 +189,8 @@ void Commands::addMargins(QMenu* menu) {
     SourcePanel& source = m_parts.workspace.code().source();
     auto* group = new QActionGroup(this);
     for (const auto& [name, each] : {std::pair{"&Live Registers", SourcePanel::Margin::LiveRegisters},
-                                     {"&Time Share", SourcePanel::Margin::TimeShare}}) {
+                                     {"&Time Share", SourcePanel::Margin::TimeShare},
+                                     {"&Fault Rates", SourcePanel::Margin::Heat}}) {
         const SourcePanel::Margin margin = each;
         QAction* action = add(menu, name, {}, [&source, margin] { source.setMargin(margin); });
         action->setCheckable(true);
@@ -231,6 +233,9 @@ void Commands::addRunMenu() {
         menu, "Perforation &Gallery…", Qt::CTRL | Qt::Key_G, [this] { m_parts.workspace.gallery().browse(); },
         [&] { return workbench.isReady() && !perforationSitesOf(workbench.inventory()).empty(); })
         ->setIconText("Gallery…");
+    add(
+        menu, "Inject &Faults", Qt::SHIFT | Qt::Key_F8, [this] { m_parts.workspace.injectFaults(); },
+        [&] { return workbench.isReady(); });
 }
 
 void Commands::addHelpMenu() {
@@ -271,10 +276,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);
-    auto* label = new QLabel("Layout ");
-    label->setForegroundRole(QPalette::PlaceholderText);
-    bar->addWidget(label);
-    addActions({"Accuracy Layout", "Performance Layout"});
+    addActions({"Accuracy Layout", "Performance Layout", "Faults Layout"});
 }
 
 void Commands::updateActions() {

@@ -4,6 +4,7 @@
 #include "views/code/source_panel.h"
 #include "views/common/theme.h"
 #include "views/errors/error_tabs.h"
+#include "views/faults/faults_panel.h"
 #include "views/gallery/gallery_dialog.h"
 #include "views/lifetimes/lifetimes_panel.h"
 #include "views/model_plots/model_plots.h"
@@ -25,10 +26,21 @@ namespace leeway::views {
 
 namespace {
 
-enum DockIndex { SitesDock, VariantsDock, LifetimesDock, OutputDock, PlotsDock, MonitorDock, LimitsDock, ModelDock };
+enum DockIndex {
+    SitesDock,
+    VariantsDock,
+    LifetimesDock,
+    OutputDock,
+    PlotsDock,
+    MonitorDock,
+    LimitsDock,
+    ModelDock,
+    FaultsDock
+};
 /// Raise it when docks are added or renamed, so that older saved layouts are ignored.
-constexpr int layoutVersion = 2;
-constexpr std::array stateKeys{"layout", "performanceLayout"};
+constexpr int layoutVersion = 3;
+constexpr std::array stateKeys{"layout", "performanceLayout", "faultsLayout"};
+constexpr std::array layouts{Workspace::Layout::Accuracy, Workspace::Layout::Performance, Workspace::Layout::Faults};
 
 /// Where a layout puts a dock at first, and its height in per cent.
 struct Place {
@@ -38,13 +50,17 @@ struct Place {
 };
 
 /// The first of each area comes before the others there.
-std::array<Place, 5> placesIn(Workspace::Layout layout) {
+std::vector<Place> placesIn(Workspace::Layout layout) {
+    if (layout == Workspace::Layout::Faults)
+        return {{SitesDock, Qt::LeftDockWidgetArea, 68},
+                {FaultsDock, Qt::RightDockWidgetArea, 100},
+                {VariantsDock, Qt::LeftDockWidgetArea, 32}};
     const bool accuracy = layout == Workspace::Layout::Accuracy;
-    return {{{SitesDock, Qt::LeftDockWidgetArea, 68},
-             {accuracy ? OutputDock : LimitsDock, Qt::RightDockWidgetArea, accuracy ? 60 : 42},
-             {accuracy ? LifetimesDock : MonitorDock, Qt::BottomDockWidgetArea, 42},
-             {VariantsDock, Qt::LeftDockWidgetArea, 32},
-             {accuracy ? PlotsDock : ModelDock, Qt::RightDockWidgetArea, accuracy ? 40 : 58}}};
+    return {{SitesDock, Qt::LeftDockWidgetArea, 68},
+            {accuracy ? OutputDock : LimitsDock, Qt::RightDockWidgetArea, accuracy ? 60 : 42},
+            {accuracy ? LifetimesDock : MonitorDock, Qt::BottomDockWidgetArea, 42},
+            {VariantsDock, Qt::LeftDockWidgetArea, 32},
+            {accuracy ? PlotsDock : ModelDock, Qt::RightDockWidgetArea, accuracy ? 40 : 58}};
 }
 
 QTabWidget* tabsOf(const QString& name, std::initializer_list<Panel*> panels) {
@@ -85,7 +101,8 @@ Workspace::Workspace(Workbench& workbench)
         {"Monitor", new MonitorPanel(results)},
         {"Limits", new LimitsPanel(results, workbench.selection(), workbench.inventory())},
         {"Model", tabsOf("modelTabs", {new MemoryPanel(results), new ReusePanel(results), new TransitPanel(results),
-                                       new RooflinePanel(results)})}};
+                                       new RooflinePanel(results)})},
+        {"Faults", new FaultsPanel(workbench, m_code->source())}};
     for (const auto& [title, content] : contents) {
         auto* dock = new QDockWidget(title, this);
         dock->setObjectName(title + " dock");
@@ -100,6 +117,8 @@ Workspace::Workspace(Workbench& workbench)
         m_states[index] = settings.value(stateKeys[index]).toByteArray();
     if (settings.value("showsPerformance").toBool())
         m_layout = Layout::Performance;
+    if (settings.value("showsFaults").toBool())
+        m_layout = Layout::Faults;
     resetLayout();
 }
 
@@ -139,7 +158,7 @@ void Workspace::resetLayout() {
         dock->setFloating(false);
         removeDockWidget(dock);
     }
-    const std::array places = placesIn(m_layout);
+    const std::vector<Place> places = placesIn(m_layout);
     QList<QDockWidget*> docks;
     QList<int> heights;
     for (const Place& place : places) {
@@ -148,15 +167,19 @@ void Workspace::resetLayout() {
         addDockWidget(place.area, docks.back());
         docks.back()->show();
     }
-    // The other layout's docks stay hidden, but need a place for when the user asks for one.
-    for (const Place& place : placesIn(m_layout == Layout::Accuracy ? Layout::Performance : Layout::Accuracy))
-        if (!docks.contains(m_docks[place.dock]))
-            addDockWidget(place.area, m_docks[place.dock]);
+    // The other layouts' docks stay hidden, but need a place for when the user asks for one.
+    for (const Layout other : layouts)
+        for (const Place& place : placesIn(other))
+            if (!docks.contains(m_docks[place.dock]))
+                addDockWidget(place.area, m_docks[place.dock]);
     const int left = std::clamp(width() * 22 / 100, 290, 400);
     resizeDocks(docks.first(2), {left, width() * 35 / 100}, Qt::Horizontal);
     resizeDocks(docks, heights, Qt::Vertical);
-    m_shares = {{places[0].dock, Qt::Horizontal}, {places[1].dock, Qt::Horizontal}, {places[2].dock, Qt::Vertical}};
+    m_shares = {{places[0].dock, Qt::Horizontal}, {places[1].dock, Qt::Horizontal}};
+    if (places[2].area == Qt::BottomDockWidgetArea)
+        m_shares.push_back({places[2].dock, Qt::Vertical});
     m_code->source().setMargin(m_layout == Layout::Accuracy ? SourcePanel::Margin::LiveRegisters
+                               : m_layout == Layout::Faults ? SourcePanel::Margin::Heat
                                                             : SourcePanel::Margin::TimeShare);
     emit layoutChanged();
 }
@@ -169,6 +192,7 @@ void Workspace::saveLayout() {
     for (std::size_t index = 0; index < m_states.size(); ++index)
         settings.setValue(stateKeys[index], m_states[index]);
     settings.setValue("showsPerformance", m_layout == Layout::Performance);
+    settings.setValue("showsFaults", m_layout == Layout::Faults);
 }
 
 void Workspace::showEvent(QShowEvent*) {
@@ -201,12 +225,19 @@ void Workspace::reveal(QWidget& panel) {
             tabs->setCurrentWidget(&panel);
         if (qobject_cast<QDockWidget*>(holder)) {
             const auto isThere = [&](const Place& place) { return m_docks[place.dock] == holder; };
-            if (holder->isHidden() && std::ranges::none_of(placesIn(m_layout), isThere))
-                switchTo(m_layout == Layout::Accuracy ? Layout::Performance : Layout::Accuracy);
+            const auto isHome = [&](Layout layout) { return std::ranges::any_of(placesIn(layout), isThere); };
+            if (holder->isHidden() && !isHome(m_layout))
+                switchTo(*std::ranges::find_if(layouts, isHome));
             holder->show();
             holder->raise();
         }
     }
+}
+
+void Workspace::injectFaults() {
+    auto& panel = static_cast<FaultsPanel&>(*m_docks[FaultsDock]->widget());
+    reveal(panel);
+    panel.inject();
 }
 
 std::vector<Panel*> Workspace::tabbedPanels() const {
@@ -219,7 +250,7 @@ std::vector<Panel*> Workspace::modelPanels() const {
 
 std::vector<Panel*> Workspace::picturePanels() const {
     std::vector<Panel*> panels = panelsNamed({"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG",
-                                              "Occupancy", "Time", "Trade-off", "SASS"});
+                                              "Occupancy", "Time", "Trade-off", "SASS", "Faults"});
     std::ranges::copy(modelPanels(), std::back_inserter(panels));
     return panels;
 }

@@ -15,11 +15,11 @@ class SitesPanel;
 class VariantsPanel;
 class Workbench;
 
-/// The panels, docked around the code in one of two layouts, each of which keeps what the user makes of it.
+/// The panels, docked around the code in one of three layouts, each of which keeps what the user makes of it.
 class Workspace : public QMainWindow {
     Q_OBJECT
 public:
-    enum class Layout { Accuracy, Performance };
+    enum class Layout { Accuracy, Performance, Faults };
 
     explicit Workspace(Workbench& workbench);
 
@@ -27,8 +27,9 @@ public:
     void switchTo(Layout layout);
     void resetLayout();
     void saveLayout();
-    /// Brings a panel's tab and dock to the front, in the other layout if that is the dock's home and it is not here.
+    /// Brings a panel's tab and dock to the front, in another layout if that is the dock's home and it is not here.
     void reveal(QWidget& panel);
+    void injectFaults();
 
     [[nodiscard]] CodeTabs& code() const { return *m_code; }
     [[nodiscard]] SitesPanel& sites() const { return *m_sites; }
@@ -67,7 +68,7 @@ private:
     };
     std::vector<Share> m_shares;
     Layout m_layout = Layout::Accuracy;
-    std::array<QByteArray, 2> m_states; ///< Of each layout, when it was last left.
+    std::array<QByteArray, 3> m_states; ///< Of each layout, when it was last left.
     bool m_laidOut = false;
 };
 
