@@ -147,6 +147,13 @@ TEST_P(HandWrittenFile, FindsTheFieldOfAnError) {
               (Path{"buffers", "small", "shape", "1"}));
 }
 
+TEST(EditedWorkload, GetsANewTableAfterTheWholeOfALongList) {
+    const std::string before = "[buffers.a]\nvalues = [\n  [1],\n]";
+    TomlEditor editor = must(TomlEditor::open(before + "\n", "w.toml"));
+    must(editor.set({"buffers", "b", "fill"}, "1"));
+    EXPECT_EQ(editor.text(), before + "\n\n[buffers.b]\nfill = 1\n");
+}
+
 TEST(EditedWorkload, KeepsItsFilesWhenItMoves) {
     TomlEditor editor = must(TomlEditor::open(R"(source = "k.cu"
 options = ["-Iinc", "-I", "/usr/x", "-isystem", "lib", "-DI=inc"]

@@ -208,6 +208,8 @@ Result<void> TomlEditor::addHeader(const Path& table, const std::string& lines) 
     std::ptrdiff_t most = 1;
     const bool comesLate = table.front() != "params";
     for (const Piece& piece : m_pieces) {
+        if (piece.kind > PieceKind::Line)
+            continue;
         const std::ptrdiff_t shared = std::ranges::mismatch(piece.path, table).in1 - piece.path.begin();
         if (shared >= most || (comesLate && most == 1 && piece.path.front() == "params" && !has({table.front()})))
             std::tie(after, most) = std::pair(&piece, std::max(most, shared));
