@@ -29,7 +29,7 @@ public:
 protected:
     void paintEvent(QPaintEvent*) override {
         QPainter painter(this);
-        painter.setPen(colours().*m_colour);
+        painter.setPen(blend(colours().*m_colour, colours().text, onClick ? 0.3 : 0));
         painter.drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text(), Qt::ElideRight, width()));
     }
     void mouseReleaseEvent(QMouseEvent*) override {

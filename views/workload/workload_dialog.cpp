@@ -211,6 +211,7 @@ void WorkloadDialog::finishDrafting(const Result<draft::Drafted>& drafted, std::
     m_workbench.openDraft({.workloadPath = m_path, .workloadText = drafted->text, .settings = std::move(settings)},
                           std::move(plan));
     load();
+    m_form->setFocus();
     if (drafted->verdict != draft::Verdict::Runs && drafted->verdict != draft::Verdict::Fails)
         m_verdict = qs(describe(*drafted));
 }

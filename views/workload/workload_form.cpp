@@ -214,7 +214,7 @@ void WorkloadForm::addNamedValues(const std::string& table, const QString& title
         addField({table, names[index]}, qs(names[index]), FieldKind::Value, 1);
         addRemover({table, names[index]});
     }
-    m_row->addStretch((fieldsInRow - names.size() % fieldsInRow) % fieldsInRow);
+    fillRow(names.size(), true);
 }
 
 void WorkloadForm::addBuffer(const std::string& name) {
@@ -360,7 +360,17 @@ void WorkloadForm::addArguments(const Path& launch, int indent) {
                 return editor.has(list) ? editor.set(list / std::to_string(count), "0") : editor.set(list, "[0]");
             });
         });
-    m_row->addStretch(count == 0 ? 1 : (fieldsInRow - count % fieldsInRow) % fieldsInRow);
+    fillRow(count, !fits);
+    m_row->addStretch(count == 0 ? 1 : 0);
+}
+
+/// With room for the fields that a last row lacks, so that its columns line up with those of other rows.
+void WorkloadForm::fillRow(std::size_t fields, bool haveRemovers) {
+    for (; fields % fieldsInRow != 0; ++fields) {
+        m_row->addWidget(new QWidget, 1);
+        if (haveRemovers)
+            m_row->addSpacing(Chip({}, "×", false).sizeHint().width() + m_row->spacing());
+    }
 }
 
 void WorkloadForm::type(const Path& path, const Edit& edit) {

@@ -61,6 +61,7 @@ private:
     void pickFile(const draft::Path& buffer);
     void addSteps(const draft::Path& steps, int indent);
     void addArguments(const draft::Path& launch, int indent);
+    void fillRow(std::size_t fields, bool haveRemovers);
 
     /// While one field is typed in, each edit replaces the one before, so that no passing state costs a comment.
     void type(const draft::Path& path, const Edit& edit);
