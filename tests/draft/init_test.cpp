@@ -79,6 +79,7 @@ void launch(float* out, float4* in, int w, int h) {
     grid.x = up(w, block.x);
     grid.y = h;
     rows<<<grid, block, block.x * sizeof(float)>>>(out, in, Size{w, h}, 0.25f);
+    if (h > 1) launch(out, in, up(w, 2), up(h, 2));
 }
 int main(int argc, char** argv) {
     system("touch ran");

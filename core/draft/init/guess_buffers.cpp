@@ -105,13 +105,23 @@ private:
 
     /// One past the last byte that is reached.
     [[nodiscard]] std::optional<Bound> reachOf(const Atom& root) const {
-        std::optional<Bound> reach;
+        // Of the touches that differ only by a constant, the furthest stands for all.
+        std::map<std::pair<Polynomial, Guards>, std::int64_t> ends;
+        bool isFollowed = true;
         for (const Touch& touch : m_uses.touches) {
             if (touch.root != root)
                 continue;
-            const Bound own = mostOf(touch.offsetBytes + touch.bytes, touch.guards, m_ranges);
+            const std::vector<Polynomial::Term>& terms = touch.offsetBytes.terms();
+            const std::int64_t constant = !terms.empty() && terms[0].factors.empty() ? terms[0].coefficient : 0;
+            std::int64_t& end = ends.try_emplace({touch.offsetBytes - constant, touch.guards}, INT64_MIN).first->second;
+            end = std::max(end, constant + static_cast<std::int64_t>(touch.bytes));
+            isFollowed &= touch.isFollowed;
+        }
+        std::optional<Bound> reach;
+        for (const auto& [place, end] : ends) {
+            const Bound own = mostOf(place.first + end, place.second, m_ranges);
             const bool isFurther = !reach || valueOf(own.most) > valueOf(reach->most);
-            reach = {isFurther ? own.most : reach->most, own.isSure && touch.isFollowed && (!reach || reach->isSure)};
+            reach = {isFurther ? own.most : reach->most, own.isSure && isFollowed && (!reach || reach->isSure)};
         }
         return reach;
     }

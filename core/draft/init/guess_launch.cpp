@@ -183,7 +183,8 @@ void guessGrid(const KernelUses& uses, const HostShape& host, Sketch& sketch) {
         const bool follows =
             given && (needed.empty() || *given == 1 || std::ranges::find_first_of(needed, offered) != needed.end());
         if (follows) {
-            const bool isFree = !found && given->constant().value_or(0) > 16;
+            // As a param it can shrink, if the whole grid is too much work.
+            const bool isFree = needed.empty() && given->constant().value_or(0) > 16;
             sketch.grid[axis] = isFree ? guesser.fromNewParam(axis, numberOf(*given, {})) : *given;
             continue;
         }

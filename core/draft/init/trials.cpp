@@ -12,6 +12,7 @@ namespace leeway::draft {
 namespace {
 
 constexpr Seconds trialLimit{10};
+constexpr Seconds searchLimit{30}; ///< No new approach starts after it.
 constexpr int mostTrials = 80;
 constexpr int mostMends = 24;
 constexpr int mostTimeouts = 2;
@@ -29,12 +30,14 @@ public:
         : m_bench(bench), m_environment(environment), m_control(control) {}
 
     Result<Drafted> find() {
+        const Stopwatch clock;
         std::set<std::string> tried;
         for (const Approach& approach : approaches()) {
             Sketch sketch = sketchOf(m_bench.subject, approach);
             if (tried.insert(textOf(sketch)).second)
                 LEEWAY_TRY(improve(std::move(sketch)));
-            if (m_best.verdict == Verdict::Runs || m_trials >= mostTrials || m_timeouts >= mostTimeouts)
+            if (m_best.verdict == Verdict::Runs || m_trials >= mostTrials || m_timeouts >= mostTimeouts ||
+                clock.elapsed() > searchLimit || m_control.stop.stop_requested())
                 break;
         }
         if (Sketch timed = *m_best.sketch; m_best.verdict != Verdict::Fails && scaleForTiming(timed))

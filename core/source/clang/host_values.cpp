@@ -26,6 +26,13 @@ std::optional<unsigned> positionOfField(clang::QualType type, const std::string&
     return std::nullopt;
 }
 
+int nodeCountOf(const HostValue& value) {
+    int count = 1;
+    for (const HostValue& operand : value.operands)
+        count += nodeCountOf(operand);
+    return count;
+}
+
 } // namespace
 
 void HostValues::noteAssignment(const clang::Expr* place, const clang::Expr* value) {
@@ -49,7 +56,12 @@ void HostValues::note(const clang::Stmt& node) {
     const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
     if (!callee)
         return;
-    m_callers.emplace(callee->getCanonicalDecl(), call);
+    // What a function passes to itself says nothing of its first call.
+    const clang::SourceManager& sources = m_context.getSourceManager();
+    if (const clang::Stmt* body = callee->getBody();
+        !body || body->getSourceRange().isInvalid() || call->getBeginLoc().isInvalid() ||
+        !sources.isPointWithin(call->getBeginLoc(), body->getBeginLoc(), body->getEndLoc()))
+        m_callers.emplace(callee->getCanonicalDecl(), call);
     for (const clang::Expr* argument : call->arguments())
         if (const auto* address = dyn_cast<clang::UnaryOperator>(argument->IgnoreParenCasts());
             address && address->getOpcode() == clang::UO_AddrOf && !callee->getNameAsString().starts_with("cudaMemcpy"))
@@ -57,7 +69,7 @@ void HostValues::note(const clang::Stmt& node) {
 }
 
 HostValue HostValues::of(const clang::Expr* expression, const std::string& member) {
-    constexpr int mostSteps = 3000;
+    constexpr int mostSteps = 1500;
     m_stepsLeft = mostSteps;
     return read(expression, member);
 }
@@ -124,8 +136,10 @@ HostValue HostValues::ofMember(const clang::Expr& whole, const std::string& memb
 }
 
 HostValue HostValues::ofVariable(const clang::VarDecl& variable, const std::string& member, clang::SourceLocation use) {
-    if (const auto passed = m_passed.find(&variable); passed != m_passed.end() && member.empty())
-        return passed->second;
+    if (const auto passed = m_passed.find(&variable); passed != m_passed.end() && member.empty()) {
+        m_stepsLeft -= nodeCountOf(passed->second);
+        return m_stepsLeft < 0 ? HostValue{} : passed->second;
+    }
     HostValue value{.kind = HostValue::Kind::Variable,
                     .text = variable.getNameAsString() + (member.empty() ? "" : "_" + member),
                     .variable = m_numbers.emplace(std::pair(&variable, member), m_numbers.size()).first->second};

@@ -49,8 +49,10 @@ private:
     std::set<const clang::Decl*> m_seen;
 };
 
-/// `T` becomes `float` and a number 32, where the template has no default.
+/// `T` becomes `float` and a number 32, or 4 among others that it may multiply, where there is no default.
 std::string guessedArgumentsOf(const clang::FunctionTemplateDecl& pattern) {
+    const bool isAlone =
+        llvm::count_if(*pattern.getTemplateParameters(), llvm::IsaPred<clang::NonTypeTemplateParmDecl>) == 1;
     std::string list;
     for (const clang::NamedDecl* parameter : *pattern.getTemplateParameters()) {
         const auto* type = dyn_cast<clang::TemplateTypeParmDecl>(parameter);
@@ -58,7 +60,7 @@ std::string guessedArgumentsOf(const clang::FunctionTemplateDecl& pattern) {
         if ((type && type->hasDefaultArgument()) || (value && value->hasDefaultArgument()))
             break;
         list += list.empty() ? "" : ", ";
-        list += !value ? "float" : value->getType()->isBooleanType() ? "false" : "32";
+        list += !value ? "float" : value->getType()->isBooleanType() ? "false" : isAlone ? "32" : "4";
     }
     return '<' + list + '>';
 }
