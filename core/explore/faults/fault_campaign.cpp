@@ -1,5 +1,7 @@
 #include "core/explore/faults/fault_campaign.h"
 
+#include "core/remote/waiting.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -43,8 +45,9 @@ void FaultCampaign::advance(const Environment& environment, const Control& contr
     if (jobs.empty())
         return;
     const auto report = [&, before = static_cast<double>(m_injections.size() + m_lost)](const Progress& progress) {
-        control.report("injecting faults", (before + progress.fraction.value_or(0) * static_cast<double>(sent)) /
-                                               static_cast<double>(m_asked));
+        control.report(isWaiting(progress) ? progress.stage : "injecting faults",
+                       (before + progress.fraction.value_or(0) * static_cast<double>(sent)) /
+                           static_cast<double>(m_asked));
     };
     report({});
     const std::vector<Result<JobResult>> results = backend.run(jobs, environment.runOptions, {control.stop, report});
