@@ -23,11 +23,13 @@ QLabel* paragraph(const QString& text) {
     return label;
 }
 
-/// The hint may be another program's own words, so it stays as it is.
+/// A hint ends with what to do. Before that may come another program's own words, which stay as they are.
 QString refusalText(Error error) {
-    const std::string hint = std::exchange(error.hint, {});
-    const QString message = error.where.file.empty() ? sentence(error.message) : qs(toString(error));
-    return (message + '\n' + qs(hint)).trimmed();
+    QStringList lines = qs(std::exchange(error.hint, {})).split('\n', Qt::SkipEmptyParts);
+    if (!lines.isEmpty() && !lines.back().section(' ', 0, 0).endsWith(':'))
+        lines.back() = sentence(lines.back().toStdString());
+    lines.prepend(error.where.file.empty() ? sentence(error.message) : qs(toString(error)));
+    return lines.join('\n');
 }
 
 } // namespace
@@ -40,6 +42,8 @@ MachineDialog::MachineDialog(Workbench& workbench, QWidget& parent, const QStrin
     m_state->setObjectName("machineState");
     m_state->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_buttons->button(QDialogButtonBox::Ok)->setText(verb);
+    for (QAbstractButton* button : m_buttons->buttons())
+        button->setIcon({});
     auto* column = new QVBoxLayout(this);
     column->addStrut(dialogWidth);
     column->addWidget(paragraph(about));

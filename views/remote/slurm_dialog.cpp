@@ -50,7 +50,7 @@ SlurmDialog::SlurmDialog(Workbench& workbench, QWidget& parent)
     form().addRow("&Nodes", m_nodes);
     form().addRow("&Partition", m_partition);
     form().addRow("&Account", m_account);
-    form().addRow("&Tasks at once", m_tasks);
+    form().addRow("Most &tasks", m_tasks);
     form().addRow("Shared &folder", m_folder);
     form().addRow("&Other options", m_others);
 }
