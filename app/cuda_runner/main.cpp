@@ -8,6 +8,15 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <unistd.h>
+
+/// The C++ runtime that is linked in refers to this, which alone would make the runner need glibc 2.36.
+extern "C" std::uint32_t arc4random() noexcept {
+    std::uint32_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0)
+        std::abort();
+    return bits;
+}
 
 namespace leeway {
 
