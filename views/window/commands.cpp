@@ -262,7 +262,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     samples->setMenu(m_samples);
     samples->setPopupMode(QToolButton::InstantPopup);
     bar->addWidget(samples);
-    addActions({"Open", "Save", "Workload"});
+    addActions({"Open", "Save"});
     bar->addSeparator();
     auto* pickers = new TargetPickers(m_parts.workbench, backends);
     bar->addWidget(pickers);
