@@ -61,6 +61,7 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
     const auto hasVariants = [&] { return !workbench.document().variants().empty(); };
     QMenu* menu = m_parts.window.menuBar()->addMenu("&File");
     add(menu, "&Open…", QKeySequence::Open, [&] { files.open({}); });
+    add(menu, "&Capture from Program…", Qt::CTRL | Qt::SHIFT | Qt::Key_N, [&] { files.captureProgram(); });
     add(menu, "&Draft from Source…", QKeySequence::New, [&] { files.openSource(); });
     m_samples = menu->addMenu("Open Sa&mple");
     m_samples->setToolTipsVisible(true);

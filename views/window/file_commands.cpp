@@ -1,6 +1,7 @@
 #include "views/window/file_commands.h"
 
 #include "core/support/files.h"
+#include "views/capture/capture_dialog.h"
 #include "views/common/picture_export.h"
 #include "views/common/wording.h"
 #include "views/state/workbench.h"
@@ -35,6 +36,8 @@ Notice exportNotice(const ExportedPatch& patch, const QString& path, const QStri
 FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window,
                            EnvironmentFactory makeEnvironment)
     : m_workbench(workbench), m_notices(notices), m_window(window),
+      m_capture(new CaptureDialog(
+          workbench, makeEnvironment, [this](const auto& report) { openCaptured(report); }, window)),
       m_form(new WorkloadDialog(workbench, std::move(makeEnvironment), [this] { return mayDiscard(); }, window)) {
     connect(&workbench, &Workbench::opened, this, &FileCommands::checkDisk);
     connect(&workbench, &Workbench::choicesDropped, this, [this](const QStringList& choices) {
@@ -44,6 +47,7 @@ FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& wi
 }
 
 FileCommands::~FileCommands() {
+    delete m_capture;
     delete m_form;
 }
 
@@ -74,6 +78,18 @@ void FileCommands::openSource() {
         QFileDialog::getOpenFileName(&m_window, "Draft a Workload", m_lastFolder, "CUDA sources (*.cu *.cuh)");
     if (!path.isEmpty())
         open(path);
+}
+
+void FileCommands::captureProgram() {
+    m_capture->show();
+    m_capture->raise();
+}
+
+void FileCommands::openCaptured(const capture::Report& report) {
+    open(pathText(report.workload));
+    Notice notice = captureNotice(report);
+    notice.buttons = {{"Show Output", [this] { captureProgram(); }}};
+    m_notices.post("capture", notice);
 }
 
 void FileCommands::editWorkload() {

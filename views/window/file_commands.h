@@ -5,8 +5,13 @@
 
 #include <QWidget>
 
+namespace leeway::capture {
+struct Report;
+}
+
 namespace leeway::views {
 
+class CaptureDialog;
 class NoticeBar;
 class Panel;
 class Workbench;
@@ -21,6 +26,8 @@ public:
     /// Asks for a file if `path` is empty. For a source it drafts a workload. Returns whether it is being opened.
     bool open(QString path, std::vector<std::string> settings = {}, Plan plan = {});
     void openSource();
+    /// Shows the dialog. Nothing is built or run until the user asks for that there.
+    void captureProgram();
     void editWorkload();
     void reload();
     bool save();
@@ -36,10 +43,12 @@ private:
     [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name, const QStringList& filters);
     [[nodiscard]] QString stem() const;
     bool saveTo(const QString& path);
+    void openCaptured(const capture::Report& report);
 
     Workbench& m_workbench;
     NoticeBar& m_notices;
     QWidget& m_window;
+    CaptureDialog* m_capture;
     WorkloadDialog* m_form;
     QString m_lastFolder;
     TaskThread m_diskThread;

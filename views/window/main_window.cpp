@@ -38,6 +38,8 @@ MainWindow::MainWindow(const WindowSetup& setup)
     auto* startLayout = new QVBoxLayout(start);
     startLayout->setContentsMargins({});
     auto* startPage = new StartPage(samples, [this](const QString& path) { m_files->open(path); });
+    startPage->addStart("Capture from Program…", "Leeway runs it, and records its launches",
+                        [this] { m_files->captureProgram(); });
     startPage->addStart("Draft from Source…", "A .cu file; Leeway writes the workload",
                         [this] { m_files->openSource(); });
     startLayout->addWidget(startPage, 1);
