@@ -20,6 +20,8 @@ constexpr std::uint64_t leastStepBudget = 300'000;
 constexpr std::uint64_t overrun = 16;
 constexpr std::uint64_t mostTrips = 1024;
 constexpr std::uint64_t leastTrips = 4;
+/// Of the steps that give one kernel the same buffers. A captured workload may have thousands.
+constexpr int mostWalksAlike = 8;
 
 /// The lines of the launch steps whose shapes or whole numbers depend on what a `read` step fetches.
 struct StepSurvey {
@@ -73,6 +75,18 @@ public:
     }
 
     Result<void> launch(const Launch& launch) override {
+        auto& [walks, last] = m_alike[{launch.shape.kernel, launch.reachable}];
+        if (walks++ < mostWalksAlike)
+            last = accessesOf(launch);
+        for (const BufferAccess& access : last)
+            accesses.emplace_back(access).stepLine = launch.where.line;
+        return {};
+    }
+
+    std::vector<BufferAccess> accesses;
+
+private:
+    std::vector<BufferAccess> accessesOf(const Launch& launch) {
         const auto signature = std::ranges::find(m_source.kernels, launch.shape.kernel, &KernelSignature::name);
         const InstanceId kernel = m_syntax.kernels[signature - m_source.kernels.begin()];
         std::vector<WalkedValue> arguments;
@@ -102,15 +116,14 @@ public:
                 access.doubt = "it is not known what the kernel writes";
         for (const auto& [key, why] : walker.doubts())
             found[key].doubt = why;
+        std::vector<BufferAccess> made;
+        made.reserve(found.size());
         for (const auto& [key, access] : found)
-            accesses.push_back({m_job.buffers[key.first].name, launch.shape.kernel, launch.where.line, key.second,
-                                access.doubt.empty() ? access.fromSource : std::nullopt, std::nullopt, access.doubt});
-        return {};
+            made.push_back({m_job.buffers[key.first].name, launch.shape.kernel, launch.where.line, key.second,
+                            access.doubt.empty() ? access.fromSource : std::nullopt, std::nullopt, access.doubt});
+        return made;
     }
 
-    std::vector<BufferAccess> accesses;
-
-private:
     WalkedValue decode(const Parameter& parameter, std::span<const std::byte> bytes) {
         if (parameter.kind == Parameter::Kind::Struct) {
             std::map<std::string, WalkedValue>& members = m_structs.emplace_back();
@@ -171,6 +184,7 @@ private:
     const Syntax& m_syntax;
     const Job& m_job;
     StepSurvey m_survey;
+    std::map<std::pair<std::string, std::vector<BufferIndex>>, std::pair<int, std::vector<BufferAccess>>> m_alike;
     std::deque<std::map<std::string, WalkedValue>> m_structs;
 };
 

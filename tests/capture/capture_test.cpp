@@ -97,9 +97,10 @@ TEST_F(Capture, EveryKindOfMemoryAndArgumentReplays) {
     EXPECT_THAT(gotBack,
                 ::testing::IsSupersetOf({"data", "rows", "particles", "total", "calls", "rows_data", "samples"}));
     EXPECT_THAT(text("new folder/all.toml"),
-                AllOf(HasSubstr(R"({"$buffer" = "data", offset = "16 + 16 * pass"})"), HasSubstr(R"("$null", true])"),
-                      HasSubstr("addRows<short, 7>"), HasSubstr("shape = [3, 256]"), HasSubstr("struct Particle"),
-                      HasSubstr(R"(filter = "linear")"), HasSubstr(R"(source = "all-kernels.cu")")));
+                AllOf(HasSubstr(R"({"$buffer" = "data", offset = "16 + 16 * pass"})"),
+                      HasSubstr(R"(gain = {x = 2, y = 0.5}}, "$null")"), HasSubstr("addRows<short, 7>"),
+                      HasSubstr("shape = [3, 256]"), HasSubstr("struct Particle"), HasSubstr(R"(filter = "linear")"),
+                      HasSubstr(R"(source = "all-kernels.cu")")));
     EXPECT_EQ(replayed("new folder/all.toml", "rows_data").at(10), 3 * 3 + 3 * 3);
 }
 
@@ -117,7 +118,7 @@ TEST_F(Capture, WhatTheHostComputesFromResultsIsKeptAndPointedOut) {
     const Json report = captureHost("feedback");
     EXPECT_EQ(report["replay_same"], true);
     EXPECT_THAT(warningsOf(report), ElementsAre(HasSubstr("wrote 'values' before launch 3"),
-                                                HasSubstr("argument 'by' of 'shift' from device results: it is 23.5")));
+                                                HasSubstr("computed 'by' (23.5, then others) for 'shift'")));
     EXPECT_EQ(replayed("host.toml", "values").at(0), 1 - (94 + 23.5));
 }
 
@@ -145,7 +146,7 @@ TEST_F(Capture, WhatCameBeforeACrashOrTheTimeLimitIsKept) {
     const Json crashed = captureHost("crash");
     EXPECT_THAT(warningsOf(crashed), ElementsAre(HasSubstr("killed by SIGSEGV")));
     EXPECT_EQ(crashed["replay"], Json::parse(R"([{"buffer": "values", "got_back": false, "same": true}])"));
-    const Json waited = captureHost("wait", {"--force", "--timeout", "5"});
+    const Json waited = captureHost("wait", {"--force", "--timeout", "3"});
     EXPECT_THAT(waited["printed"].get<std::string>(), HasSubstr("waiting"));
     EXPECT_THAT(warningsOf(waited), ElementsAre(HasSubstr("met its time limit")));
 }
@@ -167,6 +168,22 @@ TEST_F(Capture, WhatCannotBeCapturedIsNamed) {
     EXPECT_THAT(refusal({"other.cu"}, 2), HasSubstr("has no main()"));
 }
 
+TEST_F(Capture, FilesThatDoNotCompileAsOneAreCut) {
+    must(writeFile(m_folder / "clash.cu", R"(static __device__ int factor = 2;
+void launchOther(int* values);
+__global__ void fillIn(int* values) { values[threadIdx.x] = factor; }
+int main() {
+    int* values;
+    cudaMalloc(&values, 16);
+    fillIn<<<1, 4>>>(values);
+    launchOther(values);
+})"));
+    const Json report = json({"capture", "clash.cu", "other.cu"});
+    EXPECT_EQ(report["kernels"], Json::array({"fillIn"}));
+    EXPECT_THAT(warningsOf(report), ElementsAre(HasSubstr("cut after launch 1: the next kernel is in another file")));
+    EXPECT_FALSE(exists(m_folder / "clash-kernels.cu"));
+}
+
 TEST_F(Capture, EmulateGivesTheProgramsOwnOutputAndStatus) {
     const ProcessResult result = leeway({"emulate", "host.cu", "--", "fail"});
     EXPECT_EQ(result.output, "last 94\n");
@@ -177,13 +194,13 @@ TEST_F(Capture, EmulateGivesTheProgramsOwnOutputAndStatus) {
 TEST_F(Capture, WithAGpuTheCallsGoToTheRealRuntime) {
     const DriverDouble driver;
     m_backend = "cuda";
-    const ProcessResult refused = leeway({"capture", "host.cu", "--backend", "cuda", "--", "plain"});
+    const ProcessResult refused = leeway({"capture", "host.cu", "-DNO_LIBRARY", "--backend", "cuda", "--", "plain"});
     // NVIDIA's own runtime got them, and finds too little in the double to run a kernel.
     EXPECT_THAT(refused.output, HasSubstr("last 93"));
     EXPECT_NE(refused.status, 0);
 
     setenv("LEEWAY_CUDART", (programFolder() / "libleeway-cudart.so").c_str(), 1);
-    const Json report = captureHost("flag");
+    const Json report = captureHost("flag", {"-DNO_LIBRARY"});
     unsetenv("LEEWAY_CUDART");
     EXPECT_EQ(report["backend"], "cuda");
     EXPECT_EQ(report["launches"], 9);

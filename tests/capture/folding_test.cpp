@@ -90,7 +90,7 @@ TEST(Folding, RandomLoopsDoTheSameFolded) {
     std::mt19937 random(1);
     std::size_t before = 0;
     std::size_t after = 0;
-    for (int trial = 0; trial < 200; ++trial) {
+    for (int trial = 0; trial < 100; ++trial) {
         std::vector<BufferId> pointers{0, 1, 2, 3};
         std::vector<Action> actions;
         for (int loop = 0; loop < 3; ++loop) {

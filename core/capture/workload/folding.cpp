@@ -139,11 +139,11 @@ private:
 Folded fold(std::vector<Action> actions, std::span<const std::uint32_t> kindsOfBuffers) {
     Folded folded{std::move(actions), std::vector<BufferId>(kindsOfBuffers.size())};
     std::iota(folded.finalPlaces.begin(), folded.finalPlaces.end(), 0);
-    // Inner repeats are found first. Each can make the pass of an outer one short enough to be found.
-    for (std::size_t before = SIZE_MAX; folded.actions.size() < before;) {
-        before = folded.actions.size();
-        for (std::size_t length = 1; length <= longestPass && 2 * length <= folded.actions.size(); ++length)
-            Sweep(kindsOfBuffers, length).apply(folded);
+    // Inner repeats are found first. Each makes the pass of an outer one shorter, so the search then starts again.
+    for (std::size_t length = 1; length <= longestPass && 2 * length <= folded.actions.size();) {
+        const std::size_t before = folded.actions.size();
+        Sweep(kindsOfBuffers, length).apply(folded);
+        length = folded.actions.size() < before ? 1 : length + 1;
     }
     return folded;
 }

@@ -1,6 +1,6 @@
 #include "core/capture/workload/scalar_watch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -11,29 +11,42 @@ void ScalarWatch::note(const std::string& kernel, const std::string& argument, d
         return;
     if (!m_lastRead)
         m_early.insert(value);
-    std::vector<Use>& uses = m_uses[{kernel, argument}];
+    std::vector<Use>& uses = m_uses[kernel][argument];
     if (uses.empty() || uses.back().value != value)
         uses.push_back({value, launch, m_lastRead});
 }
 
+const ScalarWatch::Use* ScalarWatch::firstDoubtful(const std::vector<Use>& uses) const {
+    const auto isEvenFrom = [&](std::size_t first) {
+        return first < uses.size() && first + 2 < uses.size() &&
+               uses[first + 1].value - uses[first].value == uses[first + 2].value - uses[first + 1].value;
+    };
+    for (std::size_t at = 0; at < uses.size(); ++at)
+        if (uses[at].lastRead && !m_early.contains(uses[at].value) && !isEvenFrom(at) && !isEvenFrom(at - 1) &&
+            !isEvenFrom(at - 2))
+            return &uses[at];
+    return nullptr;
+}
+
 std::vector<std::string> ScalarWatch::warnings() const {
     std::vector<std::string> warnings;
-    for (const auto& entry : m_uses) {
-        const std::vector<Use>& uses = entry.second;
-        const auto isEvenFrom = [&](std::size_t first) {
-            return first < uses.size() && first + 2 < uses.size() &&
-                   uses[first + 1].value - uses[first].value == uses[first + 2].value - uses[first + 1].value;
-        };
-        for (std::size_t at = 0; at < uses.size(); ++at) {
-            const auto& [value, launch, lastRead] = uses[at];
-            if (!lastRead || m_early.contains(value) || isEvenFrom(at) || isEvenFrom(at - 1) || isEvenFrom(at - 2))
+    for (const auto& [kernel, arguments] : m_uses) {
+        std::vector<std::string> doubts;
+        const Use* earliest = nullptr;
+        for (const auto& [argument, uses] : arguments) {
+            const Use* use = firstDoubtful(uses);
+            if (!use)
                 continue;
-            warnings.push_back(fmt::format(
-                "The host may have computed the argument '{}' of '{}' from device results: it is {:g} in launch {}, "
-                "after '{}' was read back. Every variant gets the recorded values.",
-                entry.first.second, entry.first.first, value, launch, *lastRead));
-            break;
+            // One that changes is the likeliest.
+            const bool changes = use != &uses.back();
+            doubts.insert(changes ? doubts.begin() : doubts.end(),
+                          fmt::format("'{}' ({:g}{})", argument, use->value, changes ? ", then others" : ""));
+            earliest = earliest && earliest->launch < use->launch ? earliest : use;
         }
+        if (earliest)
+            warnings.push_back(fmt::format("The host may have computed {} for '{}' from device results: it read '{}' "
+                                           "back before launch {}. Every variant gets the recorded values.",
+                                           fmt::join(doubts, ", "), kernel, *earliest->lastRead, earliest->launch));
     }
     return warnings;
 }

@@ -14,6 +14,7 @@ class ScalarWatch {
 public:
     void noteReadBack(const std::string& buffer) { m_lastRead = &*m_read.insert(buffer).first; }
     void note(const std::string& kernel, const std::string& argument, double value, std::uint64_t launch);
+    /// One for each kernel that has such arguments.
     [[nodiscard]] std::vector<std::string> warnings() const;
 
 private:
@@ -22,11 +23,12 @@ private:
         std::uint64_t launch = 0;
         const std::string* lastRead = nullptr; ///< Null before the first.
     };
+    [[nodiscard]] const Use* firstDoubtful(const std::vector<Use>& uses) const;
 
     std::set<std::string> m_read;
     const std::string* m_lastRead = nullptr;
     std::set<double> m_early{0, 1};
-    std::map<std::pair<std::string, std::string>, std::vector<Use>> m_uses; ///< By kernel and argument.
+    std::map<std::string, std::map<std::string, std::vector<Use>>> m_uses; ///< By kernel and argument.
 };
 
 } // namespace leeway::capture

@@ -28,8 +28,6 @@ int main(int, char** argv) {
     cudaMalloc(&values, mode == "huge" ? (size_t{1} << 30) + 4 : sizeof host);
     cudaMalloc(&busy, sizeof(int));
     cudaMemcpy(values, host, sizeof host, cudaMemcpyHostToDevice);
-    if (mode == "none")
-        return 0;
     shift<<<1, 32>>>(values, 1);
 
     for (int again = mode == "flag"; again;) {
@@ -47,14 +45,16 @@ int main(int, char** argv) {
     }
     for (int i = 0; mode == "many" && i < 20000; ++i)
         shift<<<1, 32>>>(values, i % 5);
-    for (int i = 0; mode == "irregular" && i < 6000; ++i)
+    for (int i = 0; mode == "irregular" && i < 5200; ++i)
         shift<<<1, 32>>>(values, 1.0f / (i + 2));
     if (mode == "crash")
         std::raise(SIGSEGV);
     if (mode == "fault")
         shift<<<1, 33>>>(values, 1);
+#ifndef NO_LIBRARY
     if (mode == "library")
         cublasCreate_v2(nullptr);
+#endif
     if (mode == "wait") {
         std::puts("waiting");
         pause();
