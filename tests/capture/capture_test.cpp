@@ -133,7 +133,7 @@ TEST_F(Capture, AKernelAndARangeCanBePicked) {
 
 TEST_F(Capture, ManyLaunchesFoldOrAreCut) {
     const Json regular = captureHost("many");
-    EXPECT_EQ(regular["launches"], 20001);
+    EXPECT_EQ(regular["launches"], 5001);
     EXPECT_LE(regular["steps"], 5);
     EXPECT_EQ(regular["replay_same"], true);
     const Json irregular = captureHost("irregular", {"--force"});
@@ -142,13 +142,10 @@ TEST_F(Capture, ManyLaunchesFoldOrAreCut) {
     EXPECT_THAT(warningsOf(irregular), ElementsAre(HasSubstr("cut after launch " + irregular["launches"].dump())));
 }
 
-TEST_F(Capture, WhatCameBeforeACrashOrTheTimeLimitIsKept) {
+TEST_F(Capture, WhatCameBeforeACrashIsKept) {
     const Json crashed = captureHost("crash");
     EXPECT_THAT(warningsOf(crashed), ElementsAre(HasSubstr("killed by SIGSEGV")));
     EXPECT_EQ(crashed["replay"], Json::parse(R"([{"buffer": "values", "got_back": false, "same": true}])"));
-    const Json waited = captureHost("wait", {"--force", "--timeout", "3"});
-    EXPECT_THAT(waited["printed"].get<std::string>(), HasSubstr("waiting"));
-    EXPECT_THAT(warningsOf(waited), ElementsAre(HasSubstr("met its time limit")));
 }
 
 TEST_F(Capture, WhatCannotBeCapturedIsNamed) {

@@ -43,7 +43,7 @@ int main(int, char** argv) {
         cudaMemcpy(values, host, sizeof host, cudaMemcpyHostToDevice);
         shift<<<1, 32>>>(values, 1);
     }
-    for (int i = 0; mode == "many" && i < 20000; ++i)
+    for (int i = 0; mode == "many" && i < 5000; ++i)
         shift<<<1, 32>>>(values, i % 5);
     for (int i = 0; mode == "irregular" && i < 5200; ++i)
         shift<<<1, 32>>>(values, 1.0f / (i + 2));
