@@ -59,7 +59,7 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(ui.workbench().hasFile(), patienceMs);
         ui.settle();
         QVERIFY(!ui.get<QDialog>("capture").isVisible());
-        QCOMPARE(ui.workbench().results().baseline()->outputs.at("values").at(31), 94.0 / 128);
+        QCOMPARE(ui.workbench().results().exact()->outputs.at("values").at(31), 94.0 / 128);
         LEEWAY_VERIFY_CONTAINS(ui.notice("capture"), "the very bytes that the program got back");
         LEEWAY_VERIFY_CONTAINS(ui.notice("capture"), "read 'busy' back");
     }
