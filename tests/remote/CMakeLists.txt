@@ -9,5 +9,6 @@ add_dependencies(leeway_test_servers cuda_driver_double)
 leeway_sources(sources .)
 leeway_test(remote PTX_ONLY
   SOURCES ${sources}
-  LIBRARIES leeway_remote_backends leeway_remote_far leeway_test_servers Cuda::nvrtc nlohmann_json::nlohmann_json
+  LIBRARIES leeway_cuda_backend leeway_remote_backends leeway_remote_far leeway_test_servers
+    Cuda::nvrtc nlohmann_json::nlohmann_json
   PROGRAMS leeway)

@@ -2,10 +2,12 @@
 
 #include "core/remote/slurm_options.h"
 #include "core/remote/ssh_address.h"
+#include "gpu-backends/cuda/cuda_backend.h"
 #include "gpu-backends/remote/common.h"
 #include "gpu-backends/remote/far/server_store.h"
 #include "gpu-backends/remote/ssh_protocol.h"
-#include "tests/testing.h"
+#include "tests/remote/remote_jobs.h"
+#include "tests/remote/servers/lab.h"
 
 namespace leeway {
 namespace {
@@ -128,6 +130,29 @@ TEST(ServerStore, AsksAgainForADamagedBlobAndTrimsOnlyWhatIsOld) {
     EXPECT_THAT(remote::namesIn(folder.path() / "batches"), ElementsAre("live"));
     store.trim(0);
     EXPECT_THAT(remote::namesIn(folder.path() / "blobs"), ElementsAre(used));
+}
+
+TEST(SharedCard, ASuspendedClientHoldsUpNobody) {
+    Lab lab;
+    for (const auto& [name, value] : lab.cardVariables())
+        lab.setVariable(name, value.c_str());
+    const RemoteJobs jobs;
+    const std::shared_ptr<Backend> backend = must(makeCudaBackend());
+    const auto runSuspended = [&](const std::vector<Job>& batch) {
+        // The second report is the runner's first, so it has the card by then. Nothing reads from it meanwhile.
+        int reports = 0;
+        const auto suspend = [&](const Progress&) {
+            if (++reports == 2)
+                std::ignore = lab.holdCard();
+        };
+        auto results = backend->run(batch, {.timeout = Seconds(500)}, {.onProgress = suspend});
+        EXPECT_GE(reports, 2);
+        return results;
+    };
+    // Their repeats are more than a socket holds reports of.
+    for (const Result<JobResult>& result : runSuspended(std::vector(30, jobs.timedNothing())))
+        EXPECT_TRUE(must(result).time);
+    EXPECT_EQ(runSuspended({jobs.storeToNull()}).at(0).error().kind, ErrorKind::KernelFault);
 }
 
 } // namespace

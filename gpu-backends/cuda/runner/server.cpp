@@ -13,6 +13,7 @@
 #include <cmath>
 #include <csignal>
 #include <list>
+#include <poll.h>
 #include <unistd.h>
 
 namespace leeway::cuda {
@@ -26,6 +27,13 @@ constexpr Seconds warmUp{0.03};
 /// Jobs time out by themselves. These bound the wait for a driver that has stopped answering.
 constexpr Seconds startAllowance{60};
 constexpr double runsOfASlowJob = 6;
+constexpr Seconds lastReplyAllowance{5};
+
+/// A report to a client that is suspended would soon block, with the card in hand. Standard input is its socket.
+bool clientIsReading() {
+    pollfd client{STDIN_FILENO, POLLOUT, 0};
+    return poll(&client, 1, 0) != 0;
+}
 
 /// Quick jobs are repeated more often.
 bool enoughRepeats(std::size_t repeats, Seconds spentOnEachJob) {
@@ -121,7 +129,8 @@ private:
     Result<void> timeEach() {
         const CapturedOutput discarded(STDOUT_FILENO);
         for (auto timed = m_timed.begin(); timed != m_timed.end() && m_gpu.usable();) {
-            m_control.report(timed->name);
+            if (clientIsReading())
+                m_control.report(timed->name);
             const Stopwatch clock;
             if (const Result<double> ms = timed->job->timeOnce()) {
                 timed->ms.push_back(*ms);
@@ -171,11 +180,12 @@ void giveUpAfter(Seconds limit) {
 class Server {
 public:
     std::string answer(const RunnerRequest& request, const Control& control) {
-        if (const Result<void> done = runInTurn(request, control); !done)
-            return toString(done.error());
-        // A kernel that hangs keeps the card busy until the process ends, so the turn lasts as long.
-        if (!*m_gpu || !(*m_gpu)->usable())
-            return std::string(restartReply);
+        if (const Result<void> done = runInTurn(request, control); !done || !*m_gpu || !(*m_gpu)->usable()) {
+            // A kernel that hangs keeps the card busy until the process ends, so the turn lasts as long. The client
+            // ends it at once, unless it is suspended.
+            giveUpAfter(lastReplyAllowance);
+            return done ? std::string(restartReply) : toString(done.error());
+        }
         m_turn.reset();
         alarm(0);
         return {};
