@@ -52,11 +52,13 @@ std::string lastWordsOf(std::string_view text) {
 
 std::vector<Result<JobResult>> completed(std::vector<std::optional<Result<JobResult>>> arrived,
                                          const Result<void>& outcome) {
-    const Failure rest = outcome ? failure(ErrorKind::BackendFailure, "no result came back") : Failure(outcome.error());
+    Error rest = outcome ? Error{ErrorKind::BackendFailure, {}, "no result came back"} : outcome.error();
+    if (rest.kind != ErrorKind::Cancelled)
+        rest.kind = ErrorKind::BackendFailure;
     std::vector<Result<JobResult>> results;
     results.reserve(arrived.size());
     for (std::optional<Result<JobResult>>& result : arrived)
-        results.push_back(std::move(result).value_or(rest));
+        results.push_back(std::move(result).value_or(Failure(rest)));
     return results;
 }
 

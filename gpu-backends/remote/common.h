@@ -18,7 +18,8 @@ namespace leeway::remote {
 /// The last few lines of what another program wrote, without control characters.
 [[nodiscard]] std::string lastWordsOf(std::string_view text);
 
-/// The results that have arrived, with the outcome's error for each of the rest.
+/// The results that have arrived, with the outcome's error for each of the rest. Unless that is a stop, it is the
+/// backend's failure: a search would take a full disk, as bad input, for a fault of the plan, and never try it again.
 [[nodiscard]] std::vector<Result<JobResult>> completed(std::vector<std::optional<Result<JobResult>>> arrived,
                                                        const Result<void>& outcome);
 

@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <set>
+#include <thread>
 
 namespace leeway {
 namespace {
@@ -28,6 +29,19 @@ protected:
     void awaitCleaning() const {
         await("the jobs and the folder to go",
               [&] { return fs::is_empty(options.folder) && cluster.tasks("%i").empty(); });
+    }
+
+    /// Puts a script in front of one of Slurm's commands, as a site does. In it, `real` is the command, `once` is true
+    /// only the first time, and `silence` fails as the command does when the controller is too busy.
+    void wrap(const std::string& command, const std::string& script) {
+        const fs::path file = lab.folder() / "site" / command;
+        must(writeFile(file, R"(#!/bin/bash
+real() { PATH=${PATH//"${0%/*}:"/} "${0##*/}" "$@"; }
+once() { mkdir "$0.once" 2>/dev/null; }
+silence() { echo "${0##*/}: error: Socket timed out on send/recv operation" >&2; exit 1; }
+)" + script + '\n'));
+        fs::permissions(file, fs::perms::owner_all);
+        lab.prependTo("PATH", file.parent_path());
     }
 
     Lab lab;
@@ -168,6 +182,56 @@ TEST_F(Slurm, AFaultCampaignGivesWhatItDoesAtHome) {
     EXPECT_EQ(campaign({"--backend", "slurm", "--slurm-tasks", "2", "--slurm-folder", options.folder}),
               campaign({"--backend", "emulator"}));
     EXPECT_THAT(cluster.tasks("%K", "all"), MatchesRegex("0\n1\n|1\n0\n"));
+}
+
+TEST_F(Slurm, BearsWithAControllerThatDoesNotAnswer) {
+    options.partition = "closed";
+    wrap("squeue", R"(once && silence; [[ $1 == --name=* ]] && echo "CLUSTER: test"; real "$@")");
+    wrap("scancel", R"(once && silence; real "$@")");
+    const std::shared_ptr<Backend> backend = must(makeSlurmBackend(options));
+    // The first array is lost on its way, and of the second only the answer.
+    wrap("sbatch", R"(once || real "$@"; silence)");
+    std::stop_source stop;
+    std::set<std::string> stages;
+    const Control control{stop.get_token(), [&](const Progress& progress) {
+                              stages.insert(progress.stage);
+                              if (progress.stage != "waiting for Slurm to answer")
+                                  stop.request_stop();
+                          }};
+    EXPECT_EQ(errorOf(backend->run(std::vector{jobs.axpy(2)}, {}, control).at(0)), "stopped");
+    EXPECT_THAT(stages, ::testing::ElementsAre("waiting for Slurm to answer",
+                                               ::testing::StartsWith("waiting in Slurm's queue")));
+    awaitCleaning();
+    EXPECT_EQ(cluster.tasks("%T", "all"), "CANCELLED\n");
+}
+
+TEST_F(Slurm, KeepsWhatWasFinishedWhileACommandHung) {
+    const std::shared_ptr<Backend> backend = must(makeSlurmBackend(options));
+    wrap("sbatch", R"(real "$@"; exec sleep 500)");
+    std::stop_source stop;
+    const std::jthread user([&] {
+        const fs::path done = options.folder / remote::namesIn(options.folder).front() / "done";
+        EXPECT_NO_THROW(await("the result", [&] { return !remote::namesIn(done).empty(); }));
+        stop.request_stop();
+    });
+    expectAxpyOf(2, backend->run(std::vector{jobs.axpy(2)}, {}, {stop.get_token()}).at(0));
+}
+
+TEST_F(Slurm, AFolderThatCannotBeWrittenIsNotTheJobsFault) {
+    const std::shared_ptr<Backend> backend = must(makeSlurmBackend(options));
+    must(writeFile(options.folder / remote::namesIn(options.folder).front() / "jobs/blobs", ""));
+    const Result<JobResult> result = backend->run(std::vector{jobs.axpy(2)}, {}, {}).at(0);
+    ASSERT_THAT(errorOf(result), HasSubstr("cannot write the file"));
+    EXPECT_EQ(result.error().kind, ErrorKind::BackendFailure);
+}
+
+TEST(SlurmLimits, AnArrayThatIsTooLargeIsMadeSmaller) {
+    Lab lab;
+    const SlurmCluster cluster(lab, "MaxArraySize=2\n");
+    const auto results =
+        must(makeSlurmBackend({.folder = lab.folder() / "shared"}))->run(std::vector(3, RemoteJobs().axpy(2)), {}, {});
+    for (const Result<JobResult>& result : results)
+        expectAxpyOf(2, result);
 }
 
 TEST_F(Slurm, TheJobsGoWithTheCommandHoweverItEnds) {

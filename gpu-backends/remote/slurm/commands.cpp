@@ -14,6 +14,13 @@ namespace leeway::remote {
 namespace {
 
 constexpr Seconds commandLimit{120};
+constexpr std::string_view noAnswer = "did not answer";
+
+bool tellsOfSilence(std::string_view said) {
+    constexpr std::array signs{"Unable to contact slurm controller", "Socket timed out", "Zero Bytes were transmitted",
+                               "Communication connection failure",   "in standby mode",  "temporarily"};
+    return std::ranges::any_of(signs, [&](const char* sign) { return said.find(sign) != std::string_view::npos; });
+}
 
 /// Settings in the user's environment that would hide jobs, or make a command wait.
 bool wouldInterfere(std::string_view variable) {
@@ -29,13 +36,16 @@ Result<std::string> callSlurm(const Command& words, const Control& control, cons
     const Result<ProcessResult> ran = runProcess(command, {}, control, commandLimit);
     if (!ran && ran.error().kind == ErrorKind::Timeout)
         return failure(ErrorKind::BackendFailure,
-                       fmt::format("{} did not answer in {:g} s", words.front(), commandLimit.count()));
+                       fmt::format("{} {} in {:g} s", words.front(), noAnswer, commandLimit.count()));
     if (!ran)
         return Failure(ran.error());
     constexpr int notFound = 127;
     if (ran->status == notFound)
         return failure(ErrorKind::BackendFailure, fmt::format("there is no {} on this machine", words.front()),
                        "run Leeway on the cluster's login node");
+    if (ran->status != 0 && tellsOfSilence(ran->errorOutput))
+        return failure(ErrorKind::BackendFailure, fmt::format("Slurm's controller {} {}", noAnswer, words.front()),
+                       lastWordsOf(ran->errorOutput));
     if (ran->status != 0)
         return failure(ErrorKind::BackendFailure, fmt::format("{} failed", words.front()),
                        lastWordsOf(ran->errorOutput) + (advice.empty() ? "" : '\n' + advice));
@@ -80,8 +90,7 @@ Result<void> submitArray(const SharedFolder& folder, const ArrayOrder& order, co
         words.emplace_back("--test-only");
     words.insert(words.end(), order.flags.begin(), order.flags.end());
     words.insert(words.end(), {folder.script(), folder.root, order.program});
-    LEEWAY_TRY(
-        callSlurm(words, control, "check the partition, the account, the number of tasks and the other options"));
+    LEEWAY_TRY(callSlurm(words, control, "check the partition, the account and the other options"));
     return {};
 }
 
@@ -90,7 +99,15 @@ Result<std::vector<TaskState>> listTasks(const SharedFolder& folder, const Contr
                                                    "--states=all", "--noheader", "--format=%i %T %r"},
                                                   control)));
     std::vector<TaskState> tasks;
-    for (std::string name, state, reason; std::getline(lines >> name >> state >> std::ws, reason);) {
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream words(line);
+        std::string name;
+        std::string state;
+        std::string reason;
+        // Other lines are a cluster's name, where SLURM_CLUSTERS is set, or the words of a site's wrapper.
+        if (!std::getline(words >> name >> state >> std::ws, reason) || name.find('_') == std::string::npos ||
+            name.front() < '0' || name.front() > '9')
+            continue;
         const TaskState::Stage stage = stageOf(state);
         std::string why = stage == TaskState::Stage::Pending ? "" : state;
         if (reason != "None")
@@ -103,6 +120,10 @@ Result<std::vector<TaskState>> listTasks(const SharedFolder& folder, const Contr
 Result<void> cancelTasks(const SharedFolder& folder) {
     LEEWAY_TRY(callSlurm({"scancel", "--name=" + folder.name(), ownUser()}, {}));
     return {};
+}
+
+bool wentUnanswered(const Error& error) {
+    return error.message.find(noAnswer) != std::string::npos;
 }
 
 } // namespace leeway::remote

@@ -27,5 +27,7 @@ struct ArrayOrder {
 /// Slurm forgets those that ended some minutes ago.
 [[nodiscard]] Result<std::vector<TaskState>> listTasks(const SharedFolder& folder, const Control& control);
 [[nodiscard]] Result<void> cancelTasks(const SharedFolder& folder);
+/// Whether one of these failed for want of the controller's answer. It may have been carried out all the same.
+[[nodiscard]] bool wentUnanswered(const Error& error);
 
 } // namespace leeway::remote

@@ -23,6 +23,10 @@ bool isAlive(const TaskState& task) {
     return task.stage == TaskState::Stage::Pending || task.stage == TaskState::Stage::Running;
 }
 
+bool isRefusal(const Result<void>& submitted) {
+    return !submitted && submitted.error().kind != ErrorKind::Cancelled && !wentUnanswered(submitted.error());
+}
+
 } // namespace
 
 /// One call of `run`.
@@ -33,11 +37,19 @@ public:
           m_tries(parcels.size()) {}
 
     Result<void> run() {
+        Result<void> outcome = work();
+        // A command of Slurm's can take minutes to fail or be stopped, and tasks finish parcels meanwhile.
+        if (!outcome)
+            std::ignore = collectDone();
+        return outcome;
+    }
+
+private:
+    Result<void> work() {
         for (std::size_t parcel = 0; parcel < m_parcels.size(); ++parcel)
             LEEWAY_TRY(enqueue(parcel));
         while (true) {
-            for (const std::string& name : namesIn(m_folder.done()))
-                LEEWAY_TRY(settle(m_folder.done() / name, name, nullptr));
+            LEEWAY_TRY(collectDone());
             if (m_open.empty())
                 return {};
             if (isTimeToAsk())
@@ -48,7 +60,12 @@ public:
         }
     }
 
-private:
+    Result<void> collectDone() {
+        for (const std::string& name : namesIn(m_folder.done()))
+            LEEWAY_TRY(settle(m_folder.done() / name, name, nullptr));
+        return {};
+    }
+
     /// Each try has a name of its own, so that a task that was taken for dead can spoil nothing.
     Result<void> enqueue(std::size_t parcel) {
         const std::string name = fmt::format("{:09}", m_owner.m_parcelsNamed++);
@@ -68,6 +85,7 @@ private:
                 m_listener.giveUp(parcel, endedTask ? lossOf(*endedTask) : collected.error());
             // A task that took a parcel shows that tasks can start.
             m_barrenArrays = 0;
+            m_sinceSbatchFailed.reset();
             m_quiet = {};
         }
         std::error_code ignored;
@@ -93,6 +111,7 @@ private:
             return givesUp ? Failure(tasks.error()) : Result<void>();
         }
         m_sinceAnswered = {};
+        m_isArrayInDoubt = false;
         m_owner.m_tasks = std::move(*tasks);
         for (const std::string& claim : claims) {
             const std::string name = claim.substr(claim.find('@') + 1);
@@ -107,18 +126,30 @@ private:
         const auto alive = static_cast<std::size_t>(std::ranges::count_if(tasks, isAlive));
         ArrayOrder order = m_owner.m_order;
         order.tasks = std::min(order.tasks, m_open.size());
-        if (alive >= order.tasks || namesIn(m_folder.queue()).empty())
+        if (m_isArrayInDoubt || alive >= order.tasks || namesIn(m_folder.queue()).empty())
             return {};
         if (alive > 0 && (m_isRefused || m_barrenArrays >= mostTries))
             return {};
         if (m_barrenArrays >= mostTries)
             return Failure(barrenness());
         order.tasks -= alive;
-        const Result<void> submitted = submitArray(m_folder, order, m_control);
+        Result<void> submitted = submitArray(m_folder, order, m_control);
+        // A cluster limits the size of an array, and the number of a user's jobs.
+        while (alive == 0 && order.tasks > 1 && isRefusal(submitted)) {
+            order.tasks /= 2;
+            submitted = submitArray(m_folder, order, m_control);
+        }
+        if (!submitted && wentUnanswered(submitted.error())) {
+            m_isArrayInDoubt = true;
+            m_owner.m_sinceAsked.emplace();
+            m_sinceSbatchFailed = m_sinceSbatchFailed.value_or(Stopwatch());
+            return alive == 0 && m_sinceSbatchFailed->elapsed() > controllerPatience ? submitted : Result<void>();
+        }
         // A limit on the user's jobs may refuse more while those that there are do the work.
         m_isRefused = !submitted;
         if (!submitted)
-            return alive > 0 && submitted.error().kind != ErrorKind::Cancelled ? Result<void>() : submitted;
+            return alive > 0 && isRefusal(submitted) ? Result<void>() : submitted;
+        m_sinceSbatchFailed.reset();
         ++m_barrenArrays;
         tasks.resize(tasks.size() + order.tasks);
         m_owner.m_sinceAsked.emplace();
@@ -132,7 +163,9 @@ private:
         const auto pending = std::ranges::find(tasks, TaskState::Stage::Pending, &TaskState::stage);
         const bool runs = std::ranges::count(tasks, TaskState::Stage::Running, &TaskState::stage) != 0 ||
                           !namesIn(m_folder.taken()).empty();
-        if (runs || pending == tasks.end())
+        if (!runs && m_isArrayInDoubt)
+            m_control.report("waiting for Slurm to answer");
+        else if (runs || pending == tasks.end())
             m_control.report("running on Slurm", m_parcels.size() > 1 ? std::optional(fraction) : std::nullopt);
         else
             m_control.report("waiting in Slurm's queue" + (pending->why.empty() ? "" : " (" + pending->why + ')'));
@@ -154,7 +187,8 @@ private:
                 {},
                 fmt::format("{} Slurm tasks ended while they ran this job; the last was {}{}", mostTries, name,
                             task ? " (" + task->why + ')' : ""),
-                log.empty() ? "if they ran out of time or memory, ask for more with the options time and mem" : log};
+                log.empty() ? "ask for more with the options time and mem, or see that the shared folder has room"
+                            : log};
     }
 
     [[nodiscard]] Error barrenness() const {
@@ -180,6 +214,8 @@ private:
     std::vector<int> m_tries;
     int m_barrenArrays = 0;
     bool m_isRefused = false;
+    bool m_isArrayInDoubt = false; ///< sbatch got no answer, so only squeue can say whether the array is there.
+    std::optional<Stopwatch> m_sinceSbatchFailed;
     Stopwatch m_quiet;
     Stopwatch m_sinceAnswered;
 };

@@ -81,9 +81,8 @@ Result<void> Lease::cleanUpWhenOver(const fs::path& root) {
     for (const Stopwatch clock; clock.elapsed() < cleaningTriedFor;) {
         const Result<void> cancelled = cancelTasks(folder);
         fs::remove_all(root, ignored);
-        if (!cancelled)
-            break;
-        if (const auto tasks = listTasks(folder, {}); !tasks || std::ranges::all_of(*tasks, hasEnded))
+        const Result<std::vector<TaskState>> tasks = cancelled.and_then([&] { return listTasks(folder, {}); });
+        if (tasks ? std::ranges::all_of(*tasks, hasEnded) : !wentUnanswered(tasks.error()))
             break;
         std::this_thread::sleep_for(std::max(clock.elapsed(), Seconds(0.1)));
     }

@@ -78,6 +78,7 @@ public:
         control.report("asking Slurm");
         LEEWAY_TRY(beginLease());
         ArrayOrder trial = m_order;
+        trial.tasks = 1;
         trial.isTrial = true;
         LEEWAY_TRY(submitArray(m_lease->folder(), trial, control));
         if (!m_onGpus)

@@ -53,15 +53,16 @@ std::string outputOf(const Command& command) {
 
 } // namespace
 
-SlurmCluster::SlurmCluster(Lab& lab) {
+SlurmCluster::SlurmCluster(Lab& lab, const std::string& settings) {
     const fs::path folder = lab.folder() / "slurm";
     const fs::path plugins = Lab::unpacked(Lab::libraries() / "slurm-wlm");
     fs::create_directories(folder / "state");
     fs::create_directories(folder / "spool");
     must(writeFile(folder / "slurm.conf",
-                   fmt::format(slurmConfiguration, fmt::arg("controller", m_controllerPort.number()),
-                               fmt::arg("node", m_nodePort.number()), fmt::arg("user", getpwuid(getuid())->pw_name),
-                               fmt::arg("folder", folder.string()), fmt::arg("plugins", plugins.string()))));
+                   settings + fmt::format(slurmConfiguration, fmt::arg("controller", m_controllerPort.number()),
+                                          fmt::arg("node", m_nodePort.number()),
+                                          fmt::arg("user", getpwuid(getuid())->pw_name),
+                                          fmt::arg("folder", folder.string()), fmt::arg("plugins", plugins.string()))));
     must(writeFile(folder / "gres.conf", "Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n"));
     // The plugin for version 2 would ask systemd for a scope.
     must(writeFile(folder / "cgroup.conf", "CgroupPlugin=cgroup/v1\n"));

@@ -9,7 +9,8 @@ namespace leeway::testing {
 /// wait.
 class SlurmCluster {
 public:
-    explicit SlurmCluster(Lab& lab);
+    /// `settings` are more lines for slurm.conf.
+    explicit SlurmCluster(Lab& lab, const std::string& settings = "");
 
     /// A line in squeue's `format` for each task. By default, only for those that wait or run.
     [[nodiscard]] std::string tasks(const std::string& format, const std::string& states = "PD,R") const;
