@@ -193,8 +193,8 @@ TEST_F(Capture, WithAGpuTheCallsGoToTheRealRuntime) {
     m_backend = "cuda";
     const ProcessResult refused = leeway({"capture", "host.cu", "-DNO_LIBRARY", "--backend", "cuda", "--", "plain"});
     // NVIDIA's own runtime got them, and finds too little in the double to run a kernel.
-    EXPECT_THAT(refused.output, HasSubstr("last 93"));
-    EXPECT_NE(refused.status, 0);
+    EXPECT_THAT(refused.errorOutput, AllOf(HasSubstr("the device failed: "), HasSubstr("driver")));
+    EXPECT_EQ(refused.status, 3);
 
     setenv("LEEWAY_CUDART", (programFolder() / "libleeway-cudart.so").c_str(), 1);
     const Json report = captureHost("flag", {"-DNO_LIBRARY"});
