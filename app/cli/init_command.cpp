@@ -81,6 +81,12 @@ void addInitCommand(CLI::App& app, Arguments& arguments) {
     addRepeatable("-D", "-D", "A macro; repeatable")->type_name("NAME[=VALUE]");
     addRepeatable("--option", "", "Another item for the workload's options, as --option=-std=c++20")->type_name("FLAG");
     command.add_option("--device", arguments.environment.device, "The card to compile for")->type_name("CARD");
+    command
+        .add_option_function<double>(
+            "--timeout", [&](double seconds) { arguments.environment.runOptions.timeout = Seconds(seconds); },
+            "As for a run, 60 by default; each trial gets a sixth of it")
+        ->check(CLI::Range(1e-3, 1e7).description(""))
+        ->type_name("SECONDS");
     command.add_flag("--json", arguments.json, "Prints JSON");
     command.add_flag_callback(
         "--no-cache", [&] { arguments.environment.useCache = false; }, "Neither reads nor writes the cache");

@@ -12,11 +12,16 @@ using ::testing::HasSubstr;
 using testing::must;
 using ::testing::Not;
 
+/// A trial that ran out of time would change the draft, and with it the result of a test on a busy computer.
+constexpr int aDay = 86'400;
+
 class Drafting : public ::testing::Test {
 protected:
     Result<Drafted> tryDraft(const std::string& source, const std::string& kernel = "") {
         must(writeFile(folder / "k.cu", source));
-        return draftWorkload({folder / "k.cu", folder / "k.toml", kernel}, emulatorEnvironment());
+        Environment environment = emulatorEnvironment();
+        environment.runOptions.timeout = Seconds(aDay);
+        return draftWorkload({folder / "k.cu", folder / "k.toml", kernel}, environment);
     }
 
     /// The text of a draft that must run at the first try.
@@ -29,6 +34,7 @@ protected:
 
     ProcessResult leeway(Command words) const {
         words.insert(words.begin(), programFolder() / "leeway");
+        words.insert(words.end(), {"--timeout", std::to_string(aDay)});
         return must(runProcess(words, folder));
     }
 
@@ -141,6 +147,15 @@ __global__ void odd(float* out, const float* in, const float* halo, int n) {
     for (const char* line : {"grown until the kernel ran", R"({"$buffer" = "halo", offset = )", "uniform = [0.5, 1.5]"})
         EXPECT_THAT(drafted.text, HasSubstr(line));
     EXPECT_THAT(drafted.text, Not(HasSubstr("non_finite")));
+}
+
+TEST_F(Drafting, TheCommandsTimeoutEndsTrialsThatNeverWould) {
+    must(writeFile(folder / "k.cu", "__global__ void spin(volatile int* a) { for (;;) a[0] = a[0] + 1; }"));
+    const ProcessResult spun =
+        must(runProcess({programFolder() / "leeway", "init", "k.cu", "--timeout", "0.06"}, folder));
+    EXPECT_EQ(spun.status, 3);
+    EXPECT_THAT(spun.errorOutput, HasSubstr("does not run yet"));
+    EXPECT_THAT(spun.output, HasSubstr("[buffers.a]"));
 }
 
 TEST_F(Drafting, TheCommandChoosesAKernelOverwritesNothingAndSaysWhatFails) {

@@ -84,6 +84,8 @@ void WindowDriver::restart() {
         // Always the emulator, so that the tests tell the same story on a computer with a GPU.
         Environment environment = LEEWAY_TRY(makeEnvironment({.backend = "emulator", .device = target.device}));
         environment.backend = std::make_shared<HeldBackend>(environment.backend, m_switches);
+        if (m_switches.patient)
+            environment.runOptions.timeout = std::chrono::days(1);
         // A cached result would never reach the backend.
         if (m_switches.hold)
             environment.cacheFolder.reset();

@@ -19,6 +19,7 @@ struct BackendSwitches {
     std::atomic<int> stopped = 0;          ///< Those of them that were told to stop.
     std::atomic<bool> holdTraces = false;  ///< The model's traces wait while this is set.
     std::atomic<bool> failTraces = false;
+    std::atomic<bool> patient = false; ///< A run has a day, so that a draft is the same on a busy computer.
 };
 
 /// The real window over the real explorer and emulator, on its own copy of the samples, worked as a user would.

@@ -11,8 +11,9 @@ namespace leeway::draft {
 
 namespace {
 
-constexpr Seconds trialLimit{10};
-constexpr Seconds searchLimit{30}; ///< No new approach starts after it.
+// The limits of time are shares of the environment's limit for a run.
+constexpr double trialShare = 1.0 / 6;
+constexpr double searchShare = 0.5; ///< No new approach starts after it.
 constexpr int mostTrials = 80;
 constexpr int mostMends = 24;
 constexpr int mostTimeouts = 2;
@@ -37,7 +38,7 @@ public:
             if (tried.insert(textOf(sketch)).second)
                 LEEWAY_TRY(improve(std::move(sketch)));
             if (m_best.verdict == Verdict::Runs || m_trials >= mostTrials || m_timeouts >= mostTimeouts ||
-                clock.elapsed() > searchLimit || m_control.stop.stop_requested())
+                clock.elapsed() > searchShare * m_environment.runOptions.timeout || m_control.stop.stop_requested())
                 break;
         }
         if (Sketch timed = *m_best.sketch; m_best.verdict != Verdict::Fails && scaleForTiming(timed))
@@ -98,7 +99,7 @@ private:
             buffer.output = size == Size::Quality;
         LEEWAY_TRY(checkLaunchesFit(job, m_bench.program.resources, m_environment.card));
         RunOptions options = m_environment.runOptions;
-        options.timeout = std::min(options.timeout, trialLimit);
+        options.timeout *= trialShare;
         Backend& emulator = *(m_environment.emulator ? m_environment.emulator : m_environment.backend);
         JobResult result = LEEWAY_TRY(std::move(emulator.run({&job, 1}, options, {m_control.stop}).front()));
         return Ran{std::move(job), std::move(result)};
