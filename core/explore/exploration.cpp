@@ -1,5 +1,6 @@
 #include "core/explore/exploration.h"
 
+#include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "core/workload/compile_commands.h"
 
@@ -26,7 +27,8 @@ std::vector<std::string> changesOnDisk(const Exploration& exploration) {
                                           hash.empty() ? "gone" : "changed", consequence));
     };
     constexpr std::string_view usesCopy = "its own copy is used";
-    check(exploration.workloadPath.filename(), contentHash(exploration.workloadText), usesCopy);
+    if (!isUnsavedWorkload(exploration.workloadPath))
+        check(exploration.workloadPath.filename(), contentHash(exploration.workloadText), usesCopy);
     for (const SourceFile& file : exploration.sources)
         if (file.name != projectOptionsName)
             check(file.name, contentHash(file.text), usesCopy);

@@ -3,6 +3,7 @@
 #include "core/explore/exploration.h"
 
 #include "core/explore/figures_json.h"
+#include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
@@ -115,13 +116,6 @@ Result<Exploration> read(SQLite::Database& database, const fs::path& path) {
     Exploration exploration{.workloadText = workload.getColumn(2).getString(),
                             .settings = stringsOf(workload.getColumn(3)),
                             .notes = workload.getColumn(4).getString()};
-    // The file may have moved with its workload, or without it.
-    std::error_code ignored;
-    exploration.workloadPath = (folderOf(path) / workload.getColumn(0).getString()).lexically_normal();
-    if (const fs::path absolute = workload.getColumn(1).getString();
-        !fs::exists(exploration.workloadPath, ignored) && fs::exists(absolute, ignored))
-        exploration.workloadPath = absolute;
-
     for (SQLite::Statement row(database, "SELECT name, text FROM sources ORDER BY rowid"); row.executeStep();)
         exploration.sources.push_back({row.getColumn(0).getString(), row.getColumn(1).getString()});
     for (SQLite::Statement row(database, "SELECT name, hash FROM data_files"); row.executeStep();)
@@ -141,6 +135,17 @@ Result<Exploration> read(SQLite::Database& database, const fs::path& path) {
     for (const SourceFile& file : exploration.sources)
         if (file.name.empty() || file.name.find_first_of(std::string_view("\0\n\r", 3)) != std::string::npos)
             return badInput({path}, "the exploration is damaged: the name of a source is not that of a file");
+
+    // The file may have moved with its workload, or without it. A workload that has no file is where its source is.
+    const auto isThere = [&](const fs::path& place) {
+        std::error_code ignored;
+        return fs::exists(isUnsavedWorkload(place) ? place.parent_path() / exploration.sources.front().name : place,
+                          ignored);
+    };
+    exploration.workloadPath = (folderOf(path) / workload.getColumn(0).getString()).lexically_normal();
+    if (const fs::path absolute = workload.getColumn(1).getString();
+        !isThere(exploration.workloadPath) && isThere(absolute))
+        exploration.workloadPath = absolute;
     return exploration;
 }
 

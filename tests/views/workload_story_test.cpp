@@ -46,11 +46,27 @@ __global__ void scale(float* out, const float* in, int width, int height) {
 }
 )";
 
+    static QString workloadOf(int launches) {
+        return "format = 1\nsource = 'k.cu'\n[params]\nn = 8\n[buffers.a]\ntype = 'f32'\nshape = ['n']\noutput = "
+               "true\n" +
+               QString("[[steps]]\nkernel = 'clear'\ngrid = 1\nblock = 4\nargs = ['a']\n").repeated(launches);
+    }
+
+    static void openForm(WindowDriver& driver, const QString& workload) {
+        driver.write("k.cu", source);
+        driver.write("k.toml", workload);
+        driver.window().open(driver.path("k.toml").toStdString());
+        driver.settle();
+        formOf(driver).edit();
+        settleForm(driver);
+    }
+
 private slots:
     void initTestCase() { qputenv("LEEWAY_NVDISASM", ""); }
 
     void aBareSourceLeadsToAComparisonAndIsSavedOnlyWhenAsked() {
         WindowDriver driver;
+        driver.backend().patient = true;
         QDir().mkpath(driver.path("own"));
         driver.write("own/k.cu", source);
         driver.write("own/in.csv", "1,2,3\n4,5,6\n");
@@ -63,6 +79,7 @@ private slots:
 
         driver.willPickFile(driver.path("own/in.csv"));
         emit driver.get<QComboBox>("buffers.in.data").activated(6);
+        QCoreApplication::processEvents();
         settleForm(driver);
         QCOMPARE(driver.get<QLineEdit>("params.width").text(), "3");
         QVERIFY(driver.get<QLabel>("guess params.width").isHidden());
@@ -123,6 +140,85 @@ private slots:
         QFile saved(driver.path("k.toml"));
         QVERIFY(saved.open(QIODevice::ReadOnly));
         QCOMPARE(saved.readAll(), QString(text).replace("'m'", "'n'").replace("2049", "4098").toUtf8());
+    }
+
+    void editsThatWereNotAppliedAreOfferedForSaving() {
+        WindowDriver driver;
+        openForm(driver, workloadOf(1));
+        type(driver, "params.n", "16");
+        formOf(driver).reject();
+        driver.willAnswer(QMessageBox::Cancel);
+        QVERIFY(!driver.window().close());
+        QCOMPARE(driver.get<QLineEdit>("params.n").text(), "16");
+
+        driver.willAnswer(QMessageBox::Discard);
+        driver.window().open(driver.path("k.toml").toStdString());
+        settleForm(driver);
+        QCOMPARE(driver.get<QLineEdit>("params.n").text(), "8");
+        QCOMPARE(driver.read("k.toml"), workloadOf(1));
+
+        type(driver, "params.n", "32");
+        driver.willAnswer(QMessageBox::Save);
+        QVERIFY(driver.window().close());
+        QCOMPARE(driver.read("k.toml"), workloadOf(1).replace("n = 8", "n = 32"));
+    }
+
+    void workDoneDuringDraftingIsOfferedForSaving() {
+        WindowDriver driver;
+        driver.backend().patient = true;
+        openForm(driver, workloadOf(1));
+        driver.window().open(driver.path("k.cu").toStdString());
+        driver.workbench().document().setNotes({}, "worth keeping");
+        driver.willAnswer(QMessageBox::Cancel);
+        settleForm(driver);
+        QCOMPARE(driver.workbench().document().find({})->notes, "worth keeping");
+    }
+
+    void anExplorationOfADraftExpectsNoWorkloadFile() {
+        WindowDriver driver;
+        driver.backend().patient = true;
+        QDir().mkpath(driver.path("own"));
+        driver.write("own/k.cu", source);
+        driver.window().open(driver.path("own/k.cu").toStdString());
+        settleForm(driver);
+        driver.willPickFile(driver.path("own/x.leeway"));
+        driver.trigger("Save");
+        QVERIFY(QFile::rename(driver.path("own/x.leeway"), driver.path("x.leeway")));
+        const std::filesystem::path saved = driver.path("x.leeway").toStdString();
+        QVERIFY(changesOnDisk(loadExploration(saved).value()).empty());
+
+        driver.restart();
+        driver.window().open(saved);
+        driver.settle();
+        formOf(driver).edit();
+        settleForm(driver);
+        driver.willPickFile(driver.path("own/k.toml"));
+        press(driver, "saveWorkload");
+        driver.trigger("Save");
+        QVERIFY(QFile::remove(driver.path("own/k.toml")));
+        QCOMPARE(changesOnDisk(loadExploration(saved).value()).size(), 1U);
+    }
+
+    void aSourceThatCannotBeReadDoesNotSpoilASavedExploration() {
+        WindowDriver driver;
+        openForm(driver, workloadOf(1));
+        driver.willPickFile(driver.path("x.leeway"));
+        driver.trigger("Save");
+        type(driver, "source", "missing.cu");
+        driver.get<QPushButton>("applyWorkload").click();
+        settleForm(driver, true);
+        driver.trigger("Save");
+        QVERIFY(driver.notice("file").contains("has not been read"));
+        QCOMPARE(loadExploration(driver.path("x.leeway").toStdString()).value().workloadText,
+                 workloadOf(1).toStdString());
+    }
+
+    void onlyTheFirstOfManyStepsGetFields() {
+        WindowDriver driver;
+        openForm(driver, workloadOf(100));
+        const qsizetype shown = formOf(driver).findChildren<QLineEdit*>(QRegularExpression("kernel$")).size();
+        QVERIFY(shown > 20);
+        QVERIFY(driver.get<QLabel>("more steps").text().startsWith(QString("And %1 more").arg(100 - shown)));
     }
 };
 

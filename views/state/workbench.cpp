@@ -1,5 +1,6 @@
 #include "views/state/workbench.h"
 
+#include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "core/workload/workload.h"
 
@@ -133,7 +134,10 @@ void Workbench::startOver(Exploration exploration, const std::filesystem::path& 
     m_results.show(nullptr, nullptr);
     m_inventory = {};
     m_signatures = {};
-    m_hasUnsavedWorkload = path.empty() && !exploration.workloadText.empty();
+    m_hasUnsavedWorkload =
+        path.empty() ? !exploration.workloadText.empty() : isUnsavedWorkload(exploration.workloadPath);
+    if (m_hasUnsavedWorkload && !path.empty())
+        exploration.workloadPath.replace_extension();
     m_isReopening = false;
     m_beforeReload.reset();
     m_plan = std::move(plan);

@@ -1,5 +1,6 @@
 #include "views/window/file_commands.h"
 
+#include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "views/capture/capture_dialog.h"
 #include "views/common/picture_export.h"
@@ -29,6 +30,34 @@ Notice exportNotice(const ExportedPatch& patch, const QString& path, const QStri
     return {patch.differs ? Notice::Level::Warning : Notice::Level::Note,
             lines.join('\n'),
             {{"Copy Command", [command] { QApplication::clipboard()->setText(command); }}}};
+}
+
+Result<void> saveOpenExploration(Workbench& workbench, const std::filesystem::path& file) {
+    if (!isExplorationPath(file))
+        return badInput({file.string()}, "an exploration's name must end in .leeway");
+    Document& document = workbench.document();
+    // Such a file could not be opened again, and it may take the place of one that can.
+    if (document.exploration().sources.empty())
+        return badInput({file.string()}, "not saved, as the source that the workload names has not been read",
+                        "mend any error in the workload, and save once it has opened");
+    if (!workbench.hasUnsavedWorkload())
+        return document.saveAs(file);
+    Exploration marked = document.exploration();
+    marked.workloadPath += unsavedWorkloadSuffix;
+    LEEWAY_TRY(saveExploration(file, marked));
+    document.reset(document.exploration(), file);
+    return {};
+}
+
+/// Returns false if the user would rather stay, or if `save` does.
+bool offerToSave(QWidget& window, const QString& question, const std::function<bool()>& save) {
+    QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
+                    &window);
+    box.setTextFormat(Qt::PlainText);
+    box.setText(question);
+    box.setDefaultButton(QMessageBox::Save);
+    const int answer = box.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
 } // namespace
@@ -115,10 +144,7 @@ bool FileCommands::saveAs() {
 
 bool FileCommands::saveTo(const QString& path) {
     m_notices.withdraw(fileTopic);
-    const std::filesystem::path file = path.toStdString();
-    const Result<void> saved = isExplorationPath(file)
-                                   ? m_workbench.document().saveAs(file)
-                                   : badInput({file.string()}, "an exploration's name must end in .leeway");
+    const Result<void> saved = saveOpenExploration(m_workbench, path.toStdString());
     if (saved)
         addRecentFile(path);
     else
@@ -152,17 +178,16 @@ void FileCommands::exportPicture(Panel& panel) {
 }
 
 bool FileCommands::mayDiscard() {
-    if (!m_workbench.document().isModified())
-        return true;
-    QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
-                    &m_window);
-    box.setTextFormat(Qt::PlainText);
-    box.setText((m_workbench.hasUnsavedWorkload() ? "Save the workload, variants and notes of "
-                                                  : "Save the variants and notes of ") +
-                stem() + "?");
-    box.setDefaultButton(QMessageBox::Save);
-    const int answer = box.exec();
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+    const QString workload = pathText(m_workbench.document().exploration().workloadPath.filename());
+    if (m_form->isEdited() &&
+        !offerToSave(m_window, "Save the form's changes to " + workload + "?", [this] { return m_form->save(); }))
+        return false;
+    const QString what = m_workbench.hasUnsavedWorkload() ? "workload, variants and notes" : "variants and notes";
+    if (m_workbench.document().isModified() &&
+        !offerToSave(m_window, "Save the " + what + " of " + stem() + "?", [this] { return save(); }))
+        return false;
+    m_form->dropEdits();
+    return true;
 }
 
 void FileCommands::checkDisk() {

@@ -101,6 +101,7 @@ WorkloadDialog::WorkloadDialog(Workbench& workbench, EnvironmentFactory makeEnvi
     connect(m_save, &QPushButton::clicked, this, &WorkloadDialog::save);
     connect(m_revert, &QPushButton::clicked, this, &WorkloadDialog::load);
     connect(&workbench, &Workbench::opened, this, &WorkloadDialog::followWorkbench);
+    connect(&workbench.document(), &Document::changed, this, [this] { m_hasNewWork = true; });
     connect(&workbench, &Workbench::statusChanged, this, [this] {
         if (isVisible())
             showState();
@@ -172,6 +173,7 @@ void WorkloadDialog::startDrafting(const std::string& kernel, std::vector<std::s
     m_path = request.workload;
     m_savedText.reset();
     m_isDrafting = true;
+    m_hasNewWork = false;
     m_isChecking = false;
     m_checkTimer.stop();
     m_checkThread.stop();
@@ -198,6 +200,8 @@ void WorkloadDialog::startDrafting(const std::string& kernel, std::vector<std::s
 
 void WorkloadDialog::finishDrafting(const Result<draft::Drafted>& drafted, std::vector<std::string> settings,
                                     Plan plan) {
+    if (drafted && m_hasNewWork && !m_mayDiscard())
+        return reject();
     m_isDrafting = false;
     if (!drafted) {
         m_error = drafted.error();
@@ -228,6 +232,7 @@ void WorkloadDialog::followWorkbench() {
     if (m_isDrafting)
         return;
     if (open.workloadPath != m_path || (!open.workloadText.empty() && open.workloadText != m_loadedText)) {
+        m_savedText.reset();
         m_form->load(std::nullopt, m_path);
         if (isVisible())
             load();
@@ -334,7 +339,12 @@ void WorkloadDialog::apply() {
     m_workbench.applyWorkload(m_loadedText, m_path, m_loadedText == m_savedText);
 }
 
-void WorkloadDialog::save() {
+bool WorkloadDialog::save() {
+    if (m_form->hasRefusal()) {
+        edit();
+        return false;
+    }
+    draft::TomlEditor editor = *m_form->editor();
     // An exploration may name any file as its workload, and an editor may have changed the file since it was read.
     const Result<std::string> onDisk = readFile(m_path, limits::workloadBytes);
     fs::path path = m_path;
@@ -344,26 +354,34 @@ void WorkloadDialog::save() {
         dialog.setDefaultSuffix("toml");
         dialog.selectFile(pathText(m_path.stem()) + ".toml");
         if (dialog.exec() != QDialog::Accepted)
-            return;
+            return false;
         path = dialog.selectedFiles().front().toStdString();
     }
-    draft::TomlEditor editor = *m_form->editor();
     const Result<void> saved =
         moveWorkload(editor, m_path, path).and_then([&] { return writeFile(path, editor.text()); });
     if (!saved) {
+        show();
         m_errorLabel->showError(saved.error(), {});
-        return;
+        return false;
     }
     m_path = path;
     m_savedText = m_loadedText = editor.text();
     addRecentFile(pathText(path));
     m_workbench.applyWorkload(m_loadedText, m_path, true);
     load();
+    return true;
+}
+
+void WorkloadDialog::dropEdits() {
+    if (isEdited())
+        load();
 }
 
 void WorkloadDialog::reject() {
     m_draftThread.stop();
-    m_isDrafting = false;
+    // The form goes back to the open workload, which is not a draft of this source.
+    if (std::exchange(m_isDrafting, false) && m_path != m_openPath)
+        m_kernelRow->hide();
     QDialog::reject();
 }
 

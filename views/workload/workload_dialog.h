@@ -32,6 +32,11 @@ public:
     /// Drafts a workload, opens it, and shows it. `settings` and `plan` are those of `--set` and `--apply`.
     void draftFrom(const std::filesystem::path& source, std::vector<std::string> settings = {}, Plan plan = {});
     [[nodiscard]] bool isBusy() const { return m_isDrafting || m_isChecking; }
+    /// Whether the form holds edits that have not been applied.
+    [[nodiscard]] bool isEdited() const;
+    /// Writes the workload and applies it. If that is refused or fails, the form is shown with the reason.
+    bool save();
+    void dropEdits();
 
     void reject() override;
 
@@ -48,8 +53,6 @@ private:
     void showState();
     void showPreview();
     void apply();
-    void save();
-    [[nodiscard]] bool isEdited() const;
 
     Workbench& m_workbench;
     EnvironmentFactory m_makeEnvironment;
@@ -77,6 +80,7 @@ private:
     QString m_verdict; ///< What is amiss with a draft that runs.
     bool m_isDrafting = false;
     bool m_isChecking = false;
+    bool m_hasNewWork = false; ///< The open exploration has changed since drafting began.
     QTimer m_checkTimer;
     TaskThread m_checkThread;
     TaskThread m_draftThread;

@@ -31,6 +31,8 @@ constexpr std::size_t fieldsInRow = 4;
 constexpr int indentPixels = 20;
 /// A longer list is no use in one line.
 constexpr std::size_t longestEditable = 4000;
+/// A captured workload may have thousands of steps, whose fields would take minutes to lay out.
+constexpr std::ptrdiff_t mostStepSpots = 500;
 
 QString dottedName(const Path& path) {
     QStringList keys;
@@ -270,8 +272,9 @@ void WorkloadForm::addData(const Path& buffer) {
         const draft::InitialiserKey& wanted = draft::initialiserKeys[index];
         kinds->setCurrentIndex(before);
         emit bufferChosen(qs(buffer[1]));
+        // The form may be rebuilt while the file dialog is open, and the box must not go in the middle of its signal.
         if (wanted.key == "file")
-            pickFile(buffer);
+            QMetaObject::invokeMethod(this, [this, buffer] { pickFile(buffer); }, Qt::QueuedConnection);
         else if (index != before)
             restructure(buffer, [&](TomlEditor& editor) {
                 return setInitialiser(editor, buffer, wanted, std::string(wanted.example));
@@ -294,7 +297,7 @@ void WorkloadForm::pickFile(const Path& buffer) {
                                      "Data (*.npy *.png *.jpg *.jpeg *.bmp *.tga *.pgm *.ppm *.csv *.tsv *.txt *.bin "
                                      "*.raw);;All files (*)")
             .toStdString();
-    if (file.empty())
+    if (file.empty() || !m_editor)
         return;
     const std::string name = (folderOf(file) / file.filename()).lexically_relative(folder);
     restructure(buffer, [&](TomlEditor& editor) -> Result<void> {
@@ -305,8 +308,18 @@ void WorkloadForm::pickFile(const Path& buffer) {
 }
 
 void WorkloadForm::addSteps(const Path& steps, int indent) {
-    for (const std::string& position : m_editor->keysOf(steps)) {
-        const Path step = steps / position;
+    const std::vector<std::string> positions = m_editor->keysOf(steps);
+    for (std::size_t index = 0; index < positions.size(); ++index) {
+        if (std::ranges::count_if(m_spots, [](const Spot& spot) { return spot.path.front() == "steps"; }) >
+            mostStepSpots) {
+            auto* rest =
+                new QLabel(QString("And %1 more, which only a text editor shows.").arg(positions.size() - index));
+            rest->setObjectName("more " + dottedName(steps));
+            rest->setIndent(indent * indentPixels);
+            m_column->addWidget(rest);
+            return;
+        }
+        const Path step = steps / positions[index];
         addRow(step, indent);
         const bool launches = m_editor->has(step / "kernel");
         if (launches) {
