@@ -97,6 +97,28 @@ TEST(Injection, ADeadlockIsAHang) {
     expectShare(injections, 2 / 33.0 / 8, [](const Injection& one) { return one.outcome == Hung; });
 }
 
+TEST(Injection, AnOverwrittenReturnAddressIsACrash) {
+    // `f` calls itself once. If instruction 7 holds, the inner call writes over the whole of the outer one's frame.
+    const auto jobWith = [](const std::string& comparison) {
+        Job job{ptxCode(R"(.func f(.param .u64 above) { .local .align 8 .b8 own[8]; .reg .u64 at, mine; .reg .pred p;
+            ld.param.u64 at, [above]; mov.u64 mine, own; setp.ne.u64 p, at, 0; @p bra inner;
+            { .param .u64 next; st.param.u64 [next], mine; call f, (next); } ret;
+            inner: setp.)" +
+                        comparison + R"(.u64 p, at, 0; @!p ret;
+            again: st.local.u32 [at], 0x7fffffff; add.u64 at, at, 4; setp.lt.u64 p, at, mine; @p bra again; ret; }
+            .visible .entry k(.param .u64 out) { .param .u64 none; st.param.u64 [none], 0; call f, (none); ret; })")};
+        addLaunch(job, "k", {}, {}, {addBuffer(job, "out", ScalarType::U32, 1)});
+        return job;
+    };
+    std::set<FaultOutcome> outcomes;
+    for (const Injection& one : injectInto(jobWith("eq"), {.count = 100}).injections)
+        if (one.at.instruction == 7)
+            outcomes.insert(one.outcome);
+    EXPECT_THAT(outcomes, ::testing::ElementsAre(Crashed));
+    EXPECT_THAT(errorOf(emulator::emulate(jobWith("ne"))),
+                ::testing::StartsWith("k.ptx:3: this function's return address has been overwritten"));
+}
+
 TEST(Injection, AGroupHasOnlyItsOwnInstructions) {
     const Job job = wordJob("ld.param.u64 at, [out]; ld.global.f32 x, [at]; mov.f32 y, 0f3F800000; add.f32 y, x, y;"
                             "setp.gt.f32 p, y, x; cvt.rzi.u32.f32 a, y; cvt.rn.f32.u32 x, a; st.global.f32 [at], x;");

@@ -203,7 +203,14 @@ Warp::Path Warp::takeEarliest() {
 }
 
 void Warp::returnToCallers(const Segment& segment, LaneMask returning) {
-    forEachLane(returning, [&](int lane) { park({m_program->labels[lanes(segment.operand)[lane]], laneBits[lane]}); });
+    forEachLane(returning, [&](int lane) {
+        // A recursive function keeps this in local memory, within reach of a stray store.
+        const std::uint32_t label = lanes(segment.operand)[lane];
+        if (!std::ranges::binary_search(m_program->returnLabels, label))
+            throw Fault{segment.instruction, lane, "this function's return address has been overwritten",
+                        "an index is past the end of a local array"};
+        park({m_program->labels[label], laneBits[lane]});
+    });
 }
 
 void Warp::completeCollectives(Machine& machine) {
