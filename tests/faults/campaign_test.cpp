@@ -82,6 +82,16 @@ TEST_F(Campaign, NamesTheVariablesAndLinesThatFaultsStrike) {
     EXPECT_EQ(map.sites.front().label(), "k.kept");
 }
 
+TEST_F(Campaign, AChangeToAnOutputOfZerosIsNotCalledANaN) {
+    trial.write("k.cu", "__global__ void k(const int* in, int* out) { out[0] = in[0]; }");
+    trial.write("k.toml", R"(format = 1
+source = 'k.cu'
+steps = [{kernel = 'k', grid = [1], block = [1], args = ['in', 'out']}]
+buffers = {in = {type = 'i32', shape = [1]}, out = {type = 'i32', shape = [1], output = true}})");
+    EXPECT_THAT(corruptionsSentence(faultMapOf(finished(campaignOf(10, FaultGroup::Load), emulatorEnvironment()))),
+                HasSubstr("10 of 10 gained a NaN or an infinity, or made the metric divide by zero"));
+}
+
 TEST_F(Campaign, FillsAWideBackendAndGivesTheSameInjections) {
     const FaultCampaign wide = finished(campaignOf(100), onCluster);
     EXPECT_THAT(cluster->batches, ::testing::ElementsAre(7));

@@ -156,7 +156,8 @@ std::string corruptionsSentence(const FaultMap& map) {
         return {};
     const FaultFigures::Sizes& sizes = *map.whole.sizes;
     return fmt::format(
-        "A corrupted run's {} is {} at the median and {} at the 90th percentile; {} of {} gained a NaN or an infinity.",
+        "A corrupted run's {} is {} at the median and {} at the 90th percentile; {} of {} gained a NaN or "
+        "an infinity, or made the metric divide by zero.",
         map.metric ? nameOf(*map.metric) : "error", corruptionText(sizes.median), corruptionText(sizes.ninetieth),
         sizes.nonFinite, map.whole.count(FaultOutcome::Corrupted));
 }

@@ -24,7 +24,7 @@ struct ObservedRate {
 
 /// What faults do to a whole run, or to the part of it that is one line's or one variable's.
 struct FaultFigures {
-    /// Errors by the workload's metrics, among the corrupted runs. One with a new NaN or infinity is infinite.
+    /// Errors by the workload's metrics, among the corrupted runs. One that `Quality` lacks is infinite.
     struct Sizes {
         double median = 0;
         double ninetieth = 0; ///< The percentile.
