@@ -87,7 +87,10 @@ bool compare(const std::string& name, const Enumerated& all, double budget) {
 Result<bool> benchmark(const std::string& name, const std::filesystem::path& folder) {
     const std::filesystem::path workload = LEEWAY_SOURCE_DIR "/benchmarks/search/" + name + ".toml";
     Explorer explorer = LEEWAY_TRY(Explorer::open(workload, {}, LEEWAY_TRY(makeEnvironment({"emulator"}))));
-    const Enumerated all = LEEWAY_TRY(enumerate(explorer, folder / (name + ".txt")));
+    // Independent options have no neighbours to be filled in from, so nearly any plan that skips data would be useless.
+    const std::vector<std::string> rounding{"precision", "storage", "fast-math", "tune"};
+    const Enumerated all = LEEWAY_TRY(
+        enumerate(explorer, name == "options" ? rounding : std::vector<std::string>(), folder / (name + ".txt")));
     bool passes = true;
     for (const double budget : {0.01, 0.05, 0.1})
         passes &= compare(name, all, budget);

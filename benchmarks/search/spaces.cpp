@@ -1,5 +1,6 @@
 #include "benchmarks/search/spaces.h"
 
+#include "core/explore/search/conflicts.h"
 #include "core/explore/search/screener.h"
 #include "core/explore/search/space_builder.h"
 
@@ -18,6 +19,7 @@ constexpr std::size_t mostPlans = 1150;
 
 /// A knob at random, then one of its moves at random, until the plans without conflicts are enough.
 std::vector<Point> drawPoints(Explorer& explorer, const Space& whole) {
+    Conflicts conflicts(explorer.parts().builder);
     std::mt19937 random(1);
     std::vector<Point> points{{}};
     std::set<MoveId> drawn;
@@ -29,7 +31,7 @@ std::vector<Point> drawPoints(Explorer& explorer, const Space& whole) {
         std::vector<Point> more;
         for (auto point = points.begin(); point != points.end() && points.size() + more.size() <= mostPlans; ++point)
             if (Point longer = whole.with(*point, move);
-                longer.size() > point->size() && explorer.resolve(whole.planOf(longer)))
+                longer.size() > point->size() && conflicts.allow(whole.planOf(longer)))
                 more.push_back(std::move(longer));
         if (points.size() + more.size() <= mostPlans)
             points.insert(points.end(), more.begin(), more.end());
@@ -62,9 +64,11 @@ Space narrowed(const Space& whole, std::vector<Point>& points) {
 
 } // namespace
 
-Result<Enumerated> enumerate(Explorer& explorer, const std::filesystem::path& table) {
+Result<Enumerated> enumerate(Explorer& explorer, std::vector<std::string> techniques,
+                             const std::filesystem::path& table) {
+    if (techniques.empty())
+        techniques = searchableTechniques(explorer.inventory());
     // A merge takes some ten compilations for each plan.
-    std::vector<std::string> techniques = searchableTechniques(explorer.inventory());
     std::erase(techniques, "merge");
     std::vector<Pruned> pruned;
     const Space whole = LEEWAY_TRY(buildSpace(explorer, {}, techniques, pruned, {}));

@@ -13,6 +13,7 @@ struct Enumerated {
 
 /// Draws a space of at least 1,000 plans from the one that `leeway explore` would search, and screens all of them.
 /// `table` keeps the results, so that only those that it lacks are worked out.
-[[nodiscard]] Result<Enumerated> enumerate(Explorer& explorer, const std::filesystem::path& table);
+[[nodiscard]] Result<Enumerated> enumerate(Explorer& explorer, std::vector<std::string> techniques,
+                                           const std::filesystem::path& table);
 
 } // namespace leeway::search

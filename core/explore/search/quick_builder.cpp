@@ -67,6 +67,11 @@ void QuickBuilder::rememberForms(const Draft& draft, const Build& build) {
 Result<Build> QuickBuilder::finish(const Plan& plan, const Draft& draft, const Control& control) {
     if (plan.empty())
         return m_parts.builder.baseline();
+    const auto hasOneForm = [](const PreparedChoice& choice) { return choice.forms.size() == 1; };
+    if (!draft.isShortcut && std::ranges::all_of(draft.choices, hasOneForm)) {
+        Build build = LEEWAY_TRY(builderFor(draft).compile(draft.choices, control));
+        return draft.retuning ? draft.retuning->adopt(std::move(build)) : build;
+    }
     if (draft.isShortcut) {
         Result<Build> build = m_parts.builder.compile(draft.choices, control);
         const bool isLimited = std::ranges::any_of(draft.choices, [](const PreparedChoice& choice) {

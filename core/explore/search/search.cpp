@@ -3,6 +3,7 @@
 #include "core/explore/bands.h"
 #include "core/explore/occupancy/candidates.h"
 #include "core/explore/search/checker.h"
+#include "core/explore/search/conflicts.h"
 #include "core/explore/search/finalists.h"
 #include "core/explore/search/journal.h"
 #include "core/explore/search/space_builder.h"
@@ -201,12 +202,11 @@ private:
         tell();
     }
 
-    /// The plan in full, or why its choices do not go together.
-    const Result<Plan>& resolved(const Point& point) {
-        const auto [known, isNew] = m_resolved.try_emplace(point);
+    bool isAllowed(const Point& point) {
+        const auto [known, isNew] = m_allowed.try_emplace(point);
         if (isNew) {
             const Plan plan = m_space.planOf(point);
-            known->second = m_explorer.resolve(plan);
+            known->second = m_conflicts.allow(plan);
             if (!known->second)
                 addPruned(findings.pruned, "its technique declines it, or its choices conflict",
                           fmt::to_string(fmt::join(toStrings(plan), " ")));
@@ -235,7 +235,7 @@ private:
                     most - std::min(most, tried),
                     std::max(wide, narrowestRound),
                     m_explorer.parts().environment.runOptions.seed,
-                    [&](const Point& point) { return resolved(point).has_value(); }};
+                    [&](const Point& point) { return isAllowed(point); }};
         if (std::vector<Proposal> proposals =
                 isLate ? std::vector<Proposal>() : propose(m_space, observations(), round);
             !proposals.empty()) {
@@ -269,8 +269,10 @@ private:
     Result<void> screen(std::span<const Proposal> proposals, double fraction, const Control& control) {
         control.report("trying plans", fraction);
         std::vector<Screener::Request> requests;
-        for (const Proposal& proposal : proposals)
-            requests.push_back({*resolved(proposal.point), proposal.runsAbove});
+        for (const Proposal& proposal : proposals) {
+            const Plan plan = m_space.planOf(proposal.point);
+            requests.push_back({m_explorer.resolve(plan).value_or(plan), proposal.runsAbove});
+        }
         const Control quietly = showingWaits(control, {"trying plans", fraction});
         LEEWAY_TRY(m_screener.screen(requests, quietly, [&](std::size_t index, Entry entry) {
             entry.moves.clear();
@@ -318,7 +320,8 @@ private:
     std::optional<Journal> m_journal; ///< The last thing to be opened.
     Space m_space;
     std::vector<Point> m_points; ///< Of the entries.
-    std::map<Point, Result<Plan>> m_resolved;
+    Conflicts m_conflicts{m_explorer.parts().builder};
+    std::map<Point, bool> m_allowed;
     OnChange m_onChange;
     Seconds m_spent{};
     std::size_t m_lostInARow = 0;
