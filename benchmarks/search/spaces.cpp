@@ -97,11 +97,13 @@ Result<Enumerated> enumerate(Explorer& explorer, std::vector<std::string> techni
     if (!added)
         return badInput({table}, "cannot write the table");
     if (!missing.empty())
-        LEEWAY_TRY(Screener(explorer, Objective::Time).screen(missing, {}, [&](std::size_t index, const Entry& entry) {
-            const std::string plan = textOf(missing[index].plan);
-            known[plan] = {entry.hasFailed() ? 0 : entry.screened->speedup, entry.ownError.value_or(HUGE_VAL)};
-            added << fmt::format("{} {} {}\n", known[plan].first, known[plan].second, plan) << std::flush;
-        }));
+        LEEWAY_TRY(
+            Screener(explorer, Objective::Time, Screener::MachineCode::Never)
+                .screen(missing, {}, [&](std::size_t index, const Entry& entry) {
+                    const std::string plan = textOf(missing[index].plan);
+                    known[plan] = {entry.hasFailed() ? 0 : entry.screened->speedup, entry.ownError.value_or(HUGE_VAL)};
+                    added << fmt::format("{} {} {}\n", known[plan].first, known[plan].second, plan) << std::flush;
+                }));
 
     for (const Point& point : points) {
         const auto [gain, error] = known.at(textOf(all.space.planOf(point)));

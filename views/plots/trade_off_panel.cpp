@@ -3,57 +3,12 @@
 #include "core/explore/bands.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
-#include "views/plots/plot.h"
+#include "views/plots/error_scale.h"
 #include "views/state/workbench.h"
 
 namespace leeway::views {
 
 namespace {
-
-/// A logarithmic axis with a place below it for no error, and one above it for an error that is not finite.
-class ErrorScale {
-public:
-    explicit ErrorScale(const std::vector<const Variant*>& variants) {
-        double least = INFINITY;
-        double most = 0;
-        for (const Variant* variant : variants) {
-            const double error = variant->figures.error.value_or(INFINITY);
-            m_hasNonFinite = m_hasNonFinite || !std::isfinite(error);
-            if (error > 0 && std::isfinite(error)) {
-                least = std::min(least, error);
-                most = std::max(most, error);
-            }
-        }
-        if (most > 0) {
-            m_lowest = qFloor(std::log10(least));
-            m_highest = qCeil(std::log10(most));
-        }
-        m_step = (m_highest - m_lowest) / 5 + 1;
-    }
-
-    [[nodiscard]] double positionOf(std::optional<double> error) const {
-        return !error || !std::isfinite(*error) ? m_highest + m_step
-               : *error > 0                     ? std::log10(*error)
-                                                : m_lowest - m_step;
-    }
-
-    void applyTo(QCPAxis& axis) const {
-        const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-        ticker->addTick(positionOf(0.0), "0");
-        for (int decade = m_lowest; decade <= m_highest; decade += m_step)
-            ticker->addTick(decade, percentText(std::pow(10.0, decade)));
-        if (m_hasNonFinite)
-            ticker->addTick(positionOf({}), "NaN");
-        axis.setTicker(ticker);
-        axis.setRange(positionOf(0.0) - 0.4 * m_step, (m_hasNonFinite ? positionOf({}) : m_highest) + 0.4 * m_step);
-    }
-
-private:
-    int m_lowest = -3;
-    int m_highest = -1;
-    int m_step = 1;
-    bool m_hasNonFinite = false;
-};
 
 /// By the figures as they stand, so that the line through such variants only rises.
 bool isOnFront(const Variant& variant, const std::vector<const Variant*>& variants) {
@@ -70,7 +25,9 @@ TradeOffPanel::TradeOffPanel(Workbench& workbench) : VariantsPlotPanel("Trade-of
 
 QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
     const Colours c = colours();
-    const ErrorScale scale(variants);
+    std::vector<std::optional<double>> all(variants.size());
+    std::ranges::transform(variants, all.begin(), [](const Variant* variant) { return variant->figures.error; });
+    const ErrorScale scale(all);
     const Figures& figures = variants.front()->figures;
     QCPRange speedups(0.98, 1.02);
     for (const Variant* variant : variants) {

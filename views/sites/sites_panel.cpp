@@ -4,6 +4,7 @@
 #include "views/common/chip.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/search/tune_strip.h"
 #include "views/state/workbench.h"
 
 #include <QApplication>
@@ -69,6 +70,7 @@ SitesPanel::SitesPanel(Workbench& workbench, GalleryOpener openGallery)
     m_filter->setPlaceholderText("Filter sites");
     m_filter->setClearButtonEnabled(true);
     addStrip(column())->addWidget(m_filter);
+    column().addWidget(new TuneStrip(workbench));
     m_scroll->setWidgetResizable(true);
     m_scroll->setFrameShape(QFrame::NoFrame);
     m_scroll->setBackgroundRole(QPalette::Base);

@@ -7,6 +7,7 @@
 #include "views/gallery/gallery_dialog.h"
 #include "views/output/output_panel.h"
 #include "views/planner/planner_dialog.h"
+#include "views/search/explore_dialog.h"
 #include "views/sites/sites_panel.h"
 #include "views/state/workbench.h"
 #include "views/variants/variants_panel.h"
@@ -225,6 +226,13 @@ void Commands::addRunMenu() {
         menu, "Run &All Variants Here", {}, [&] { workbench.refreshAll(); },
         [&] { return !workbench.variantsFromElsewhere().empty(); });
     menu->addSeparator();
+    auto* explore = new ExploreDialog(workbench, m_parts.window);
+    const auto showExplore = [explore] {
+        explore->show();
+        explore->raise();
+        explore->activateWindow();
+    };
+    add(menu, "&Explore…", Qt::Key_F4, showExplore, [&] { return workbench.isReady(); })->setIconText("Explore…");
     auto* planner = new PlannerDialog(workbench, m_parts.window);
     add(
         menu, "Reach the Next &Occupancy Step…", Qt::Key_F9, [planner] { planner->plan(); },
@@ -273,7 +281,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     bar->addSeparator();
     addActions({"Run", "Stop"});
     bar->addSeparator();
-    addActions({"Reach the Next Occupancy Step", "Perforation Gallery", "Export Patch"});
+    addActions({"Explore", "Reach the Next Occupancy Step", "Perforation Gallery", "Export Patch"});
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);

@@ -58,7 +58,7 @@ std::vector<const Entry*> contendersIn(const Findings& findings, std::size_t mos
         if (leader && !leader->moves.empty()) {
             const double screened = screenedScore(findings, *leader);
             const double checked = scoreOf(findings.gainOf(*leader), leader->moves.size());
-            bar = std::max(bar, passed >= mostPassed ? std::max(screened, checked) + screeningSlack
+            bar = std::max(bar, passed >= mostPassed ? screened + screeningSlack
                                                      : std::min(screened, checked) - screeningSlack);
         }
         std::vector<const Entry*> open;

@@ -44,7 +44,7 @@ struct Entry {
     Plan plan;
     Status status = Status::Timed;
     std::string cause; ///< Of a failure.
-    /// On a GPU it is measured once. Otherwise it is modelled from a small trace and the PTX alone.
+    /// On a GPU it is measured once. Otherwise it is modelled from a small trace, and mostly from the PTX alone.
     std::optional<Cost> screened;
     std::optional<Cost> checked;
     std::optional<double> ownError; ///< Errors here are infinite if a NaN or an infinity is new.

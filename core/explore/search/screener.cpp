@@ -4,6 +4,7 @@
 #include "core/explore/races/race_checker.h"
 #include "core/model/time_model.h"
 #include "core/quality/quick_compare.h"
+#include "core/sass/disassembler.h"
 
 #include <fmt/core.h>
 
@@ -16,6 +17,8 @@ namespace {
 
 /// In warp instructions: an eighth of what a variant's model is given.
 constexpr double screeningTrace = 5e5;
+/// The ratio between the two models of the baseline above which the PTX is no guide.
+constexpr double misjudgement = 1.3;
 constexpr double hangFactor = 20;
 constexpr Seconds leastHang{10};
 
@@ -49,8 +52,8 @@ std::optional<std::string> newRaceIn(const Figures& figures) {
     return std::nullopt;
 }
 
-Screener::Screener(Explorer& explorer, Objective objective)
-    : m_explorer(explorer), m_parts(explorer.parts()), m_objective(objective), m_builder(explorer),
+Screener::Screener(Explorer& explorer, Objective objective, MachineCode machineCode)
+    : m_explorer(explorer), m_parts(explorer.parts()), m_objective(objective), m_machineCode(machineCode), m_builder(explorer),
       m_options(m_parts.environment.runOptions) {}
 
 Result<void> Screener::prepare(const Control& control) {
@@ -65,8 +68,15 @@ Result<void> Screener::prepare(const Control& control) {
         return badInput({}, "this GPU does not report its power, and there is no model of the baseline",
                         "search for time instead");
     const Build& exact = m_parts.builder.baseline();
-    if (!measures() || (m_objective == Objective::Energy && !m_baseline.measuredJoules))
-        m_modelledBaseline = LEEWAY_TRY(model(LEEWAY_TRY(m_parts.builder.atTimingSize(exact, control)), control));
+    if (!measures() || (m_objective == Objective::Energy && !m_baseline.measuredJoules)) {
+        const Program timed = LEEWAY_TRY(m_parts.builder.atTimingSize(exact, control));
+        m_modelledBaseline = LEEWAY_TRY(model(timed, control));
+        if (m_machineCode == MachineCode::WhereNeeded && m_baseline.model &&
+            std::abs(std::log(m_baseline.model->ms / m_modelledBaseline->ms)) > std::log(misjudgement)) {
+            m_disassembler = sass::findDisassembler();
+            m_modelledBaseline = LEEWAY_TRY(model(timed, control));
+        }
+    }
     if (!measures() && std::ranges::any_of(m_baseline.kernels, [](const KernelFigures& kernel) {
             return kernel.resources.staticSharedBytes + kernel.dynamicSharedBytes > 0;
         })) {
@@ -90,9 +100,18 @@ Result<Prediction> Screener::model(const Program& timed, const Control& control)
     if (!tracer)
         return failure(ErrorKind::BackendFailure, "there is no emulator to give the model its trace");
     const Job job = LEEWAY_TRY(m_parts.evaluator.jobFor(timed, Size::Timing, JobGoal::Time));
+    std::future<Result<sass::Listing>> reading;
+    if (m_disassembler)
+        reading = std::async(std::launch::async, [&] {
+            std::optional<Cache> cache(environment.cacheFolder);
+            return listingOf(*m_disassembler, job.code.cubin, cache ? &*cache : nullptr, {control.stop});
+        });
     const JobTrace trace =
         LEEWAY_TRY(tracer->trace(job, {environment.card, timed.resources, screeningTrace}, m_options, control));
-    return modelPerformance(environment.card, trace, job.code, timed.resources, nullptr).prediction;
+    const Result<sass::Listing> listing = m_disassembler ? reading.get() : cancelled();
+    if (control.stop.stop_requested())
+        return cancelled();
+    return modelPerformance(environment.card, trace, job.code, timed.resources, listing ? &*listing : nullptr).prediction;
 }
 
 void Screener::score(Entry& entry, const Program& program, const Job& job, std::span<const Result<JobResult>> results) {

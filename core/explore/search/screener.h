@@ -15,8 +15,11 @@ public:
     };
     using Done = std::function<void(std::size_t request, Entry entry)>;
 
+    /// nvdisasm takes longer than all the rest, so the model goes by the PTX alone, unless that misjudges the baseline.
+    enum class MachineCode { WhereNeeded, Never };
+
     /// The explorer must outlive its calls.
-    Screener(Explorer& explorer, Objective objective);
+    Screener(Explorer& explorer, Objective objective, MachineCode machineCode = MachineCode::WhereNeeded);
 
     /// Each entry goes to `done` as soon as it is known. A plan that fails has an entry that says so.
     [[nodiscard]] Result<void> screen(std::span<const Request> requests, const Control& control, const Done& done);
@@ -47,6 +50,8 @@ private:
     Explorer& m_explorer;
     Explorer::Parts m_parts;
     Objective m_objective;
+    MachineCode m_machineCode;
+    std::optional<std::filesystem::path> m_disassembler; ///< Once it is known to be needed.
     QuickBuilder m_builder;
     bool m_isPrepared = false;
     RunOptions m_options;

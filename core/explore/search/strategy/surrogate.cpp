@@ -13,6 +13,7 @@ constexpr double keptPromise = 0.25;  ///< The share of a move's promise that it
 constexpr double promiseSpread = 0.5; ///< How far it may differ from that, as a share too.
 constexpr double leastSpread = 0.03;
 constexpr double pairSpread = 0.3; ///< Of a pair's effect, against the geometric mean of its moves' spreads.
+constexpr double deepestLoss = 0.4; ///< A plan that falls off a cliff would otherwise drag all its moves down.
 constexpr double gainNoise = 0.01;
 constexpr double errorNoise = 0.2;       ///< Errors may add up in step, or cancel.
 constexpr double knobShareOfError = 0.7; ///< Of a move's variance: a sensitive site is so in every setting.
@@ -95,7 +96,7 @@ Surrogate::Surrogate(const Space& space, std::span<const Observation> observatio
     }
     for (const Observation& seen : observations) {
         if (seen.gain && !seen.point.empty())
-            addGain(seen.point, std::log(*seen.gain));
+            addGain(seen.point, std::max(std::log(*seen.gain), m_baseGain - deepestLoss));
         const double part = seen.gain ? 1 : 1 / static_cast<double>(seen.point.size());
         for (const MoveId move : seen.point)
             for (Record* record : {&m_moveRecords[move], &m_knobRecords[space.moves[move].knob]})
