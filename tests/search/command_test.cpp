@@ -18,12 +18,17 @@ ProcessResult exploreIn(const Project& project, Command words) {
 
 TEST(ExploreCommand, LosesNoResultWhenItIsKilled) {
     const Project project;
-    const Command flags{"--max-error", "5%", "--techniques", "perforate-loop", "--max-plans", "8",
-                        "--no-cache",  "--save", "x.leeway", "--backend", "emulator", "--json", "--csv", "x.csv"};
-    Command killer{"/bin/sh", "-c",
+    const Command flags{"--max-error", "5%",         "--techniques", "perforate-loop", "--max-plans",
+                        "8",           "--no-cache", "--save",       "x.leeway",       "--backend",
+                        "emulator",    "--json",     "--csv",        "x.csv"};
+    Command killer{"/bin/sh",
+                   "-c",
                    R"("$@" & while kill -0 $! && ! grep -qas 'stride:k=2' x.leeway; do sleep 0.02; done
                       while [ -e x.leeway-journal ]; do sleep 0.01; done; kill -KILL $!; wait $!)",
-                   "sh", programFolder() / "leeway", "explore", "k.toml"};
+                   "sh",
+                   programFolder() / "leeway",
+                   "explore",
+                   "k.toml"};
     killer.insert(killer.end(), flags.begin(), flags.end());
     ASSERT_EQ(must(runProcess(killer, project.folder)).status, 137);
 

@@ -103,7 +103,10 @@ TEST(Search, SendsAWideBackendFewBatchesAndLosesOnlyThePlanOfAFailedJob) {
     Environment environment = emulatorEnvironment();
     environment.backend = wide;
     Explorer explorer = Project().open(environment);
-    Search search(explorer, {.budgets = {0.05}, .techniques = {"perforate-loop", "storage", "fast-math"}, .mostPlans = 12, .resumes = false});
+    Search search(explorer, {.budgets = {0.05},
+                             .techniques = {"perforate-loop", "storage", "fast-math"},
+                             .mostPlans = 12,
+                             .resumes = false});
     ASSERT_TRUE(must(search.step({})));
     wide->batches.clear();
     wide->troubles = {ErrorKind::BackendFailure};
@@ -154,7 +157,8 @@ Entry checkedEntry(std::vector<std::string> moves, double speedup, double error)
 Findings madeUpFindings() {
     Findings findings{.budgets = {0.05},
                       .entries = {checkedEntry({}, 1, 0), checkedEntry({"a:x"}, 1.05, 0.001),
-                                  checkedEntry({"b:x,y:k=2"}, 2, 0.02), checkedEntry({"b:x,y:k=2", "tune:n:value=8"}, 2.004, 0.02)},
+                                  checkedEntry({"b:x,y:k=2"}, 2, 0.02),
+                                  checkedEntry({"b:x,y:k=2", "tune:n:value=8"}, 2.004, 0.02)},
                       .untuned = {{"n", "4"}},
                       .ending = Findings::Ending::NothingPromising};
     findings.baseline = findings.entries.front().variant;

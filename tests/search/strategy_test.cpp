@@ -15,7 +15,8 @@ struct Loops {
         for (std::size_t loop = 0; loop < shares.size(); ++loop) {
             std::vector<Move> moves;
             for (const int k : {2, 3, 4})
-                moves.push_back({{{"skip", {std::to_string(loop)}, {{"k", std::to_string(k)}}}}, 0, {std::log(k), 0.05}});
+                moves.push_back(
+                    {{{"skip", {std::to_string(loop)}, {{"k", std::to_string(k)}}}}, 0, {std::log(k), 0.05}});
             space.addKnob(std::to_string(loop), std::move(moves));
         }
     }
@@ -47,8 +48,9 @@ struct Loops {
 };
 
 const Observation& bestAmong(const std::vector<Observation>& all, double budget) {
-    return *std::ranges::max_element(
-        all, {}, [&](const Observation& one) { return one.isWithin(budget) ? scoreOf(*one.gain, one.point.size()) : -9; });
+    return *std::ranges::max_element(all, {}, [&](const Observation& one) {
+        return one.isWithin(budget) ? scoreOf(*one.gain, one.point.size()) : -9;
+    });
 }
 
 TEST(Strategy, FindsTheBestOfAThousandPlansInFortyAndLeavesOutWhatGainsNothing) {

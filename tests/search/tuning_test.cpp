@@ -34,7 +34,8 @@ TEST(Tuning, DrawsRandomDataAnewForEachSeed) {
 }
 
 TEST(Tuning, AVariantIsScoredAgainstTheUntunedBaselineAndItsPatchReproducesIt) {
-    const Project project("#ifndef SCALE\n#define SCALE 1\n#endif\n" + replacedIn(meanSource, "sum / terms", "SCALE * sum / terms"),
+    const Project project("#ifndef SCALE\n#define SCALE 1\n#endif\n" +
+                              replacedIn(meanSource, "sum / terms", "SCALE * sum / terms"),
                           replacedIn(meanWorkload, "params", "options = [\"-DSCALE=4\"]\nparams") +
                               "[tune]\nthreads = [64, 128]\nSCALE = [4, 5]\nrequire = \"threads >= 64\"\n");
     Explorer explorer = project.open();
@@ -55,7 +56,8 @@ TEST(Tuning, AVariantIsScoredAgainstTheUntunedBaselineAndItsPatchReproducesIt) {
 
     const ExportedPatch patch = must(explorer.exportPatch(plan));
     EXPECT_TRUE(patch.differs);
-    EXPECT_THAT(patch.findings, Contains(HasSubstr("launches 'mean' with blocks of (64, 1, 1) in a grid of (4, 1, 1)")));
+    EXPECT_THAT(patch.findings,
+                Contains(HasSubstr("launches 'mean' with blocks of (64, 1, 1) in a grid of (4, 1, 1)")));
     must(writeFile(project.folder / "x.patch", patch.text));
     succeed({"/usr/bin/patch", "-p1", "-i", "x.patch"}, project.folder);
     const Variant patched = must(project.open().evaluate({}));

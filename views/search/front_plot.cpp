@@ -50,7 +50,8 @@ FrontPlot::FrontPlot(std::function<void(std::size_t)> onClick) : m_plot(new Plot
                            near ? entryTip(*m_findings, m_findings->entries[*near]) : "", m_plot);
     });
     connect(m_plot, &Plot::mouseRelease, this, [this, onClick = std::move(onClick)](QMouseEvent* event) {
-        if (const std::optional<std::size_t> near = entryAt(event->position()); near && event->button() == Qt::LeftButton)
+        if (const std::optional<std::size_t> near = entryAt(event->position());
+            near && event->button() == Qt::LeftButton)
             onClick(*near);
     });
 }
@@ -93,7 +94,8 @@ void FrontPlot::redraw() {
     m_plot->xAxis->setLabel(
         findings.objective == search::Objective::Time
             ? QString("speed-up (×), %1, %2").arg(timeBasisOf(exact), qs(exact.device))
-            : QString("energy saved (×), %1, %2").arg(qs(nameOf(energyOf(exact).value_or(EnergyFigure{}).basis)), qs(exact.device)));
+            : QString("energy saved (×), %1, %2")
+                  .arg(qs(nameOf(energyOf(exact).value_or(EnergyFigure{}).basis)), qs(exact.device)));
     m_plot->yAxis->setLabel("error, " + errorBasisOf(exact));
 
     const QCPRange heights = m_plot->yAxis->range();
@@ -138,7 +140,8 @@ std::optional<std::size_t> FrontPlot::entryAt(const QPointF& pixel) const {
     double least = 12;
     for (const auto& [entry, point] : m_points) {
         // Of two that lie on each other, the checked one.
-        const double distance = QLineF(*positionOf(entry), pixel).length() - (m_findings->entries[entry].variant ? 2 : 0);
+        const double distance =
+            QLineF(*positionOf(entry), pixel).length() - (m_findings->entries[entry].variant ? 2 : 0);
         if (distance < least) {
             least = distance;
             nearest = entry;

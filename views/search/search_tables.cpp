@@ -27,16 +27,18 @@ QString statusText(const Findings& findings, const Entry& entry) {
         return "over budget";
     if (entry.status == Entry::Status::Checked && !entry.plan.empty() && !findings.isClearGain(entry))
         return "no clear gain";
-    constexpr std::array words{"not run", "screened", "checked", "error unseen", "races",
+    constexpr std::array words{"not run", "screened", "checked",   "error unseen", "races",
                                "faults",  "hangs",    "not built", "lost"};
     return words[static_cast<std::size_t>(entry.status)];
 }
 
-void listEntries(QTreeWidget& list, const Findings& findings, std::span<const Entry* const> entries, const Plan& current) {
+void listEntries(QTreeWidget& list, const Findings& findings, std::span<const Entry* const> entries,
+                 const Plan& current) {
     const QSignalBlocker quiet(list);
     const int scrolled = list.verticalScrollBar()->value();
     list.clear();
-    list.setHeaderLabels({findings.objective == search::Objective::Time ? "Speed-up" : "Energy saved", "Error", "", "Plan"});
+    list.setHeaderLabels(
+        {findings.objective == search::Objective::Time ? "Speed-up" : "Energy saved", "Error", "", "Plan"});
     QTreeWidgetItem* chosen = nullptr;
     for (const Entry* entry : entries) {
         const std::optional<double> band =
@@ -44,9 +46,10 @@ void listEntries(QTreeWidget& list, const Findings& findings, std::span<const En
         QStringList choices;
         for (const std::string& choice : toStrings(entry->plan))
             choices << qs(choice);
-        auto* item = new QTreeWidgetItem(&list, {entry->cost() ? banded(speedupText(findings.gainOf(*entry)), band) : "",
-                                                 qs(search::errorInWords(entry->error())), statusText(findings, *entry),
-                                                 choices.isEmpty() ? "baseline" : choices.join("  ")});
+        auto* item =
+            new QTreeWidgetItem(&list, {entry->cost() ? banded(speedupText(findings.gainOf(*entry)), band) : "",
+                                        qs(search::errorInWords(entry->error())), statusText(findings, *entry),
+                                        choices.isEmpty() ? "baseline" : choices.join("  ")});
         item->setData(0, Qt::UserRole, static_cast<qulonglong>(entry - findings.entries.data()));
         const QString tip = entryTip(findings, *entry);
         for (int column = GainColumn; column <= ChoicesColumn; ++column) {
@@ -70,7 +73,8 @@ void listEntries(QTreeWidget& list, const Findings& findings, std::span<const En
 SearchTables::SearchTables(const std::function<void(std::size_t)>& onPick)
     : m_front(new QTreeWidget), m_all(new QTreeWidget), m_pruned(new QTreeWidget) {
     setDocumentMode(true);
-    for (const auto& [list, name] : {std::pair{m_front, "searchFront"}, {m_all, "searchAll"}, {m_pruned, "searchPruned"}}) {
+    for (const auto& [list, name] :
+         {std::pair{m_front, "searchFront"}, {m_all, "searchAll"}, {m_pruned, "searchPruned"}}) {
         list->setObjectName(name);
         list->setUniformRowHeights(true);
         list->setAllColumnsShowFocus(true);
@@ -116,7 +120,8 @@ void SearchTables::list(const Findings& findings, const Plan& current) {
 void SearchTables::listPruned(const Findings& findings) {
     m_pruned->clear();
     for (const Pruned& pruned : findings.pruned) {
-        auto* reason = new QTreeWidgetItem(m_pruned, {QString::number(pruned.points.size()) + ": " + qs(pruned.reason)});
+        auto* reason =
+            new QTreeWidgetItem(m_pruned, {QString::number(pruned.points.size()) + ": " + qs(pruned.reason)});
         for (const std::string& point : pruned.points)
             reason->addChild(new QTreeWidgetItem({qs(point)}));
     }

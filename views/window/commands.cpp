@@ -232,7 +232,9 @@ void Commands::addRunMenu() {
         explore->raise();
         explore->activateWindow();
     };
-    add(menu, "&Explore…", Qt::Key_F4, showExplore, [&] { return workbench.isReady(); })->setIconText("Explore…");
+    add(menu, "&Explore…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, showExplore, [&] {
+        return workbench.isReady();
+    })->setIconText("Explore…");
     auto* planner = new PlannerDialog(workbench, m_parts.window);
     add(
         menu, "Reach the Next &Occupancy Step…", Qt::Key_F9, [planner] { planner->plan(); },

@@ -53,8 +53,8 @@ std::optional<std::string> newRaceIn(const Figures& figures) {
 }
 
 Screener::Screener(Explorer& explorer, Objective objective, MachineCode machineCode)
-    : m_explorer(explorer), m_parts(explorer.parts()), m_objective(objective), m_machineCode(machineCode), m_builder(explorer),
-      m_options(m_parts.environment.runOptions) {}
+    : m_explorer(explorer), m_parts(explorer.parts()), m_objective(objective), m_machineCode(machineCode),
+      m_builder(explorer), m_options(m_parts.environment.runOptions) {}
 
 Result<void> Screener::prepare(const Control& control) {
     if (m_isPrepared)
@@ -111,7 +111,8 @@ Result<Prediction> Screener::model(const Program& timed, const Control& control)
     const Result<sass::Listing> listing = m_disassembler ? reading.get() : cancelled();
     if (control.stop.stop_requested())
         return cancelled();
-    return modelPerformance(environment.card, trace, job.code, timed.resources, listing ? &*listing : nullptr).prediction;
+    return modelPerformance(environment.card, trace, job.code, timed.resources, listing ? &*listing : nullptr)
+        .prediction;
 }
 
 void Screener::score(Entry& entry, const Program& program, const Job& job, std::span<const Result<JobResult>> results) {
