@@ -56,6 +56,8 @@ std::vector<std::string> Checker::inputNames() const {
 Result<void> Checker::addReferences(Batches& batches, const Control& control) {
     const Reference reference = m_parts.evaluator.reference();
     for (Input& input : m_inputs) {
+        if (input.isSettled)
+            continue;
         Job job = input.job;
         job.code = m_parts.builder.baseline().program.code;
         if (reference == Reference::F64)
@@ -71,7 +73,8 @@ Result<void> Checker::addReferences(Batches& batches, const Control& control) {
                 }
                 return {};
             });
-            if (kept)
+            input.isSettled = kept || kept.error().kind != ErrorKind::BackendFailure;
+            if (kept || !input.isSettled)
                 return;
             input.yardsticks.clear();
             m_remarks.push_back(fmt::format("The unseen input '{}' was left out, because of the baseline's run: {}.",
@@ -164,10 +167,7 @@ Result<void> Checker::check(std::vector<Entry> entries, const Control& control,
         return result || (result.error().kind != ErrorKind::Cancelled && !control.stop.stop_requested());
     };
     Batches batches(*m_parts.environment.backend, m_screener.runOptions(), control);
-    if (!m_hasReferences) {
-        m_remarks.clear();
-        LEEWAY_TRY(addReferences(batches, control));
-    }
+    LEEWAY_TRY(addReferences(batches, control));
     std::vector<Finalist> finalists(entries.size());
     for (std::size_t i = 0; Finalist& finalist : finalists) {
         finalist.entry = std::move(entries[i++]);
@@ -181,7 +181,12 @@ Result<void> Checker::check(std::vector<Entry> entries, const Control& control,
             return cancelled();
     }
     LEEWAY_TRY(batches.finish());
-    m_hasReferences = true;
+    // Every finalist needs these, so one that the backend lost is sent again.
+    LEEWAY_TRY(addReferences(batches, control));
+    LEEWAY_TRY(batches.finish());
+    if (!std::ranges::all_of(m_inputs, &Input::isSettled))
+        return failure(ErrorKind::BackendFailure, "the backend lost the baseline's run on an unseen input twice",
+                       "the finished results are kept; search again to go on");
     for (Finalist& finalist : finalists) {
         if (!finalist.entry.hasFailed() && !goesOn(finish(finalist, control), finalist.entry))
             return cancelled();

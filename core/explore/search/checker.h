@@ -25,6 +25,7 @@ private:
         UnseenInput unseen;
         Job job;
         Yardsticks yardsticks;
+        bool isSettled = false; ///< It has its yardsticks, or the baseline fails on it.
     };
     struct Finalist {
         Entry entry;
@@ -44,7 +45,6 @@ private:
     const Screener& m_screener;
     int m_seeds;
     std::vector<Input> m_inputs;
-    bool m_hasReferences = false;
     std::vector<std::string> m_remarks;
 };
 

@@ -174,16 +174,22 @@ private:
         if (!m_explorer.parts().evaluator.timingJob())
             return;
         std::set<MoveId> blind;
+        std::set<MoveId> seen;
         for (std::size_t i = 0; i < m_points.size(); ++i) {
             for (const MoveId move : m_points[i]) {
                 Point without = m_points[i];
                 std::erase(without, move);
                 const Entry& entry = findings.entries[i];
-                if (const Entry* other = m_space.moves[move].guess.skipsWork ? find(without) : nullptr;
-                    other && entry.error() < HUGE_VAL && entry.ownError && other->outputsHash == entry.outputsHash)
+                const Entry* other = m_space.moves[move].guess.skipsWork ? find(without) : nullptr;
+                if (!other || !other->ownError || !entry.ownError)
+                    continue;
+                if (other->outputsHash != entry.outputsHash)
+                    seen.insert(move);
+                else if (entry.screened->speedup > other->screened->speedup * (1 + priceOfMove))
                     blind.insert(move);
             }
         }
+        std::erase_if(blind, [&](MoveId move) { return seen.contains(move); });
         for (std::size_t i = 0; i < m_points.size(); ++i) {
             const auto move = std::ranges::find_first_of(m_points[i], blind);
             if (Entry& entry = findings.entries[i]; move != m_points[i].end() && !entry.hasFailed()) {
