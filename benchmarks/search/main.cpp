@@ -59,7 +59,7 @@ bool compare(const std::string& name, const Enumerated& all, double budget) {
     for (const auto& [point, seen] : all.plans)
         plans.push_back(seen);
     const double best = bestOf(plans, budget);
-    const std::size_t allowed = std::min(plans.size() / 10, usualPlans);
+    const std::size_t allowed = plans.size() / 10;
     Shares search;
     std::size_t compiled = 0;
     std::size_t run = 0;

@@ -119,10 +119,11 @@ void Screener::score(Entry& entry, const Program& program, const Job& job, std::
     for (const Result<JobResult>& result : results)
         if (!result)
             return entry.fail(result.error());
-    if (const std::optional<MeasuredTime>& time = results[results.size() - (timesInPairs() ? 2 : 1)]->time; measures()) {
-        const MeasuredTime exact = timesInPairs()
-                                       ? results.back()->time.value_or(MeasuredTime{})
-                                       : MeasuredTime{.medianMs = m_baseline.time.ms, .joules = m_baseline.measuredJoules};
+    if (const std::optional<MeasuredTime>& time = results[results.size() - (timesInPairs() ? 2 : 1)]->time;
+        measures()) {
+        const MeasuredTime exact =
+            timesInPairs() ? results.back()->time.value_or(MeasuredTime{})
+                           : MeasuredTime{.medianMs = m_baseline.time.ms, .joules = m_baseline.measuredJoules};
         Cost& cost = entry.screened.emplace(entry.screened.value_or(Cost{}));
         cost.ms = time ? time->medianMs : 0;
         cost.speedup = cost.ms > 0 ? exact.medianMs / cost.ms : 1;

@@ -11,7 +11,7 @@ namespace leeway::search {
 namespace {
 
 constexpr double shareForProbes = 0.4;
-constexpr double leastWorth = 0.002; ///< The expected logarithm of a gain below which a plan is not tried.
+constexpr double leastWorth = 0.001; ///< The expected logarithm of a gain below which a plan is not tried.
 constexpr double closeEnough = 0.03;
 constexpr double seededSpread = 0.1;
 constexpr std::size_t startsForEachBudget = 3;

@@ -12,7 +12,7 @@ namespace {
 constexpr double keptPromise = 0.25;  ///< The share of a move's promise that it is expected to keep.
 constexpr double promiseSpread = 0.5; ///< How far it may differ from that, as a share too.
 constexpr double leastSpread = 0.03;
-constexpr double pairSpread = 0.3;  ///< Of a pair's effect, against the geometric mean of its moves' spreads.
+constexpr double pairSpread = 1;    ///< Of a pair's effect, against the geometric mean of its moves' spreads.
 constexpr double deepestLoss = 0.4; ///< A plan that falls off a cliff would otherwise drag all its moves down.
 constexpr double gainNoise = 0.01;
 constexpr double errorNoise = 0.2;       ///< Errors may add up in step, or cancel.

@@ -30,7 +30,7 @@ private:
 
 /// Forecasts the gain and the error of untried plans from tried ones.
 ///
-/// The logarithm of a gain is a sum of an effect for each move and a smaller one for each pair. The square of an error
+/// The logarithm of a gain is a sum of an effect for each move and one for each pair. The square of an error
 /// is the sum of its moves' squares. Settings of one knob are alike, the more so the more options they share, so one
 /// result says something of them all.
 class Surrogate {
