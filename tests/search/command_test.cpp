@@ -43,11 +43,20 @@ TEST(ExploreCommand, LosesNoResultWhenItIsKilled) {
 
 TEST(ExploreCommand, TimesWinnersAgainOnAGpu) {
     const DriverDouble driver;
-    const Project project(meanSource, replacedIn(meanWorkload, "262144", "2048"));
-    const ProcessResult ran = exploreIn(project, {"--backend", "cuda", "--max-error", "5%", "--techniques",
-                                                  "perforate-loop", "--max-plans", "2", "--fresh", "--t4", "x.json"});
+    // The double takes the same time for every launch, so only fewer of them gain.
+    const Project project(meanSource, R"(format = 1
+source = "k.cu"
+params = { passes = 4 }
+tune = { passes = [1] }
+buffers.in = { type = "f32", shape = [4, 64], uniform = [1, 2] }
+buffers.out = { type = "f32", shape = [64], output = true }
+steps = [{ repeat = "passes", steps = [{ kernel = "mean", grid = [1], block = [64], args = ["out", "in", 64, 4] }] }]
+)");
+    const ProcessResult ran =
+        exploreIn(project, {"--backend", "cuda", "--techniques", "tune", "--fresh", "--t4", "x.json"});
     ASSERT_EQ(ran.status, 0) << ran.errorOutput;
-    EXPECT_THAT(ran.output, HasSubstr("speed-up (measured)"));
+    EXPECT_THAT(ran.output, HasSubstr("as fast (measured, test-double)"));
+    EXPECT_THAT(ran.output, HasSubstr("--apply tune:passes:value=1"));
     const auto t4 = nlohmann::json::parse(must(readFile(project.folder / "x.json")));
     EXPECT_EQ(t4["results"][1]["times"]["runtimes"].size(), 2) << ran.output;
 }

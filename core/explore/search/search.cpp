@@ -18,6 +18,7 @@ namespace leeway::search {
 
 namespace {
 
+constexpr std::size_t plansForAnotherBudget = 15;
 constexpr double shareForScreening = 2.0 / 3;
 /// A wide backend gets this many full rounds, each of up to so many plans.
 constexpr std::size_t wideRounds = 4;
@@ -233,7 +234,8 @@ private:
 
     Result<bool> advance(const Control& control) {
         const std::size_t wide = std::min(width(), widestRound);
-        const std::size_t most = m_goal.mostPlans.value_or(std::max(usualPlans, wideRounds * wide));
+        const std::size_t most = m_goal.mostPlans.value_or(
+            std::max(usualPlans + plansForAnotherBudget * (m_goal.budgets.size() - 1), wideRounds * wide));
         const auto tried = static_cast<std::size_t>(std::ranges::count(findings.entries, m_goalText, &Entry::goal));
         const bool isLate = m_goal.timeLimit && m_spent > *m_goal.timeLimit * shareForScreening && find({}) != nullptr;
         Round round{m_goal.budgets,

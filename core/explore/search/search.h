@@ -10,8 +10,8 @@ struct Goal {
     Objective objective = Objective::Time;
     Plan base;                           ///< What every plan starts from.
     std::vector<std::string> techniques; ///< Empty for all.
-    /// The most plans to try for this goal, those of an earlier search included. By default `usualPlans`, or more on a
-    /// backend that is wide.
+    /// The most plans to try for this goal, those of an earlier search included. By default `usualPlans`, or more for
+    /// several budgets or on a backend that is wide.
     std::optional<std::size_t> mostPlans;
     /// New plans are started for two thirds of it. The best of each budget is then checked, however long that takes.
     std::optional<Seconds> timeLimit;

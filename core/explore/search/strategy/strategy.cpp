@@ -43,8 +43,6 @@ public:
             if (!seen.gain)
                 m_failed.push_back(seen.point);
         }
-        for (const double budget : round.budgets)
-            m_bars.push_back(barAt(budget));
         for (const Knob& knob : space.knobs)
             m_isOpen.push_back(!knob.partOf || callsForParts(*knob.partOf));
     }
@@ -56,8 +54,12 @@ public:
         if (!m_proposals.empty())
             return m_proposals;
         const std::vector<Point> shorter = shorterPlans();
-        if (m_round.plansLeft > shorter.size())
-            addPromising(std::min(m_round.width, m_round.plansLeft - shorter.size()));
+        // The budgets take turns, or the loosest, which has most to gain, would get all the plans.
+        const std::size_t count =
+            std::min(m_round.width, m_round.plansLeft - std::min(m_round.plansLeft, shorter.size()));
+        for (std::size_t turn = 1, turns = m_round.budgets.size(); turn <= turns; ++turn)
+            if (const std::size_t share = (turn * count + turns - 1) / turns; share > m_proposals.size())
+                addPromising(m_round.budgets[(m_seen.size() + turn) % turns], share);
         if (m_proposals.empty())
             for (const Point& point : shorter)
                 if (m_proposals.size() < m_round.plansLeft && take(point))
@@ -137,7 +139,7 @@ private:
         return shorter;
     }
 
-    /// The expected gain over the best plan within each budget, for what it costs to find out.
+    /// The expected gain over the best plan within the budget in hand, for what it costs to find out.
     [[nodiscard]] double worthOf(const Point& point) const {
         const auto isPart = [&](const Point& failed) {
             return !failed.empty() && std::ranges::includes(point, failed);
@@ -147,9 +149,7 @@ private:
         Normal gain = m_surrogate.gainOf(point);
         gain.mean -= priceOfMove * static_cast<double>(point.size());
         const Normal error = m_surrogate.errorOf(point);
-        double worth = 0;
-        for (std::size_t i = 0; i < m_bars.size(); ++i)
-            worth += gain.excessOver(m_bars[i]) * error.chanceBelow(std::log(m_round.budgets[i] + 2 * m_floor));
+        const double worth = gain.excessOver(m_bar) * error.chanceBelow(std::log(m_budget + 2 * m_floor));
         double cost = 1;
         for (const MoveId move : point)
             cost = std::max(cost, m_space.moves[move].guess.cost);
@@ -204,12 +204,14 @@ private:
         return points;
     }
 
-    void addPromising(std::size_t count) {
+    /// Until there are `count` proposals.
+    void addPromising(double budget, std::size_t count) {
+        m_budget = budget;
+        m_bar = barAt(budget);
+        m_worths.clear();
         std::set<Point> starts{{}};
-        std::vector<double> limits(m_round.budgets.begin(), m_round.budgets.end());
         // A fast plan that is somewhat over the budget may be one step from a good one.
-        limits.push_back(3 * std::ranges::max(m_round.budgets));
-        for (const double limit : limits)
+        for (const double limit : {budget, 3 * budget})
             for (std::size_t rank = 0; const Observation* seen : within(limit))
                 if (rank++ < startsForEachBudget)
                     starts.insert(seen->point);
@@ -228,6 +230,7 @@ private:
             const Normal error = m_surrogate.errorOf(*best);
             m_proposals.push_back({*best, std::exp(barAt(std::exp(error.mean - error.spread)) - closeEnough)});
             m_surrogate.assume(*best);
+            m_taken.insert(*best);
             list.erase(best);
             for (const Point& point : list)
                 m_worths[point] = worthOf(point);
@@ -241,7 +244,8 @@ private:
     Surrogate m_surrogate;
     std::set<Point> m_taken;
     std::vector<Point> m_failed;
-    std::vector<double> m_bars;
+    double m_budget = 0;
+    double m_bar = 0;
     std::vector<bool> m_isOpen;
     std::map<Point, double> m_worths;
     std::vector<Proposal> m_proposals;
