@@ -1,7 +1,7 @@
 #include "core/explore/tuning/retuning.h"
 
 #include "core/explore/buffer_ranges.h"
-#include "core/explore/kernel_figures.h"
+#include "core/technique/job_steps.h"
 #include "core/workload/compile_commands.h"
 
 #include <fmt/format.h>
@@ -33,18 +33,28 @@ void collectNumbers(std::span<const Step> steps, std::vector<double>& numbers) {
     }
 }
 
+std::string launchInWords(const LaunchStep& launch) {
+    // What varies while the job runs is given as the workload writes it.
+    const auto textOf = [](const Expression& size) {
+        const bool varies = std::ranges::count(size.terms, Expression::Op::Variable, &Expression::Term::op) > 0;
+        return varies ? size.text : fmt::format("{:.0f}", evaluate(size));
+    };
+    const auto sizesOf = [&](const std::array<Expression, 3>& sizes) {
+        return fmt::format("({}, {}, {})", textOf(sizes[0]), textOf(sizes[1]), textOf(sizes[2]));
+    };
+    const std::string shared = textOf(launch.sharedBytes);
+    return fmt::format("launches '{}' with blocks of {} in a grid of {}{}", launch.kernel, sizesOf(launch.block),
+                       sizesOf(launch.grid), shared == "0" ? "" : " and " + shared + " shared bytes");
+}
+
 /// What a program must do differently to match `after`, in words.
 std::vector<std::string> differencesOf(const Job& before, const Job& after) {
-    const auto textOf = [](const Dim3& size) { return fmt::format("({}, {}, {})", size.x, size.y, size.z); };
     std::vector<std::string> differences;
-    const std::vector<LaunchShape> old = plannedLaunches(before);
-    std::set<std::string> named;
-    for (const LaunchShape& launch : plannedLaunches(after))
-        if (std::ranges::count(old, launch) == 0 && named.insert(launch.kernel).second)
-            differences.push_back(fmt::format(
-                "launches '{}' with blocks of {} in a grid of {}{}", launch.kernel, textOf(launch.block),
-                textOf(launch.grid),
-                launch.dynamicSharedBytes > 0 ? fmt::format(" and {} shared bytes", launch.dynamicSharedBytes) : ""));
+    const std::vector<const LaunchStep*> old = actionsOf<LaunchStep>(before.steps);
+    for (std::size_t i = 0; const LaunchStep* launch : actionsOf<LaunchStep>(after.steps))
+        if (std::string words = launchInWords(*launch);
+            words != launchInWords(*old.at(i++)) && std::ranges::count(differences, words) == 0)
+            differences.push_back(std::move(words));
     std::array<std::vector<double>, 2> numbers;
     collectNumbers(before.steps, numbers[0]);
     collectNumbers(after.steps, numbers[1]);
