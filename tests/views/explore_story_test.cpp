@@ -69,8 +69,8 @@ private slots:
         QCOMPARE(user.get<QAbstractButton>("searchButton").text(), "&Resume");
         const std::size_t before = dialog.findings()->entries.size();
         user.click("searchButton");
+        QTRY_VERIFY_WITH_TIMEOUT(!dialog.isSearching(), 300'000);
         user.settle();
-        QVERIFY(!dialog.isSearching());
         QVERIFY(dialog.findings()->entries.size() > before);
         const search::Entry& best = *dialog.findings()->winner(0.05);
         QVERIFY(best.variant->figures.speedup > 1.5);

@@ -117,7 +117,7 @@ QLayout* ExploreDialog::makeControls() {
 
     auto* controls = new QHBoxLayout;
     for (const auto& [text, field] : std::initializer_list<std::pair<const char*, QWidget*>>{
-             {"Most &error", m_budget}, {"Sa&ve", m_objective}, {"&Plans", m_plans}}) {
+             {"Most &error", m_budget}, {"Re&duce", m_objective}, {"&Plans", m_plans}}) {
         auto* label = new QLabel(text);
         label->setBuddy(field);
         controls->addWidget(label);

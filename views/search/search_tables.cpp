@@ -20,8 +20,14 @@ namespace {
 
 enum EntryColumn { GainColumn, WorstErrorColumn, StatusColumn, ChoicesColumn };
 
+/// The plan to start from wins only once the others have had their turn.
+bool isBestPlan(const Findings& findings, const Entry& entry) {
+    return &entry == findings.winner(findings.budgets.back()) &&
+           (!entry.moves.empty() || findings.ending != Findings::Ending::Unfinished);
+}
+
 QString statusText(const Findings& findings, const Entry& entry) {
-    if (&entry == findings.winner(findings.budgets.back()))
+    if (isBestPlan(findings, entry))
         return "best";
     if (!entry.hasFailed() && entry.error() > findings.budgets.back())
         return "over budget";
@@ -54,7 +60,7 @@ void listEntries(QTreeWidget& list, const Findings& findings, std::span<const En
         const QString tip = entryTip(findings, *entry);
         for (int column = GainColumn; column <= ChoicesColumn; ++column) {
             item->setToolTip(column, tip);
-            if (entry == findings.winner(findings.budgets.back()))
+            if (isBestPlan(findings, *entry))
                 item->setFont(column, bold(list.font()));
             if (!entry->isWithin(findings.budgets.back()))
                 item->setForeground(column, list.palette().placeholderText());

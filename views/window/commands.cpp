@@ -238,8 +238,7 @@ void Commands::addRunMenu() {
     auto* planner = new PlannerDialog(workbench, m_parts.window);
     add(
         menu, "Reach the Next &Occupancy Step…", Qt::Key_F9, [planner] { planner->plan(); },
-        [&] { return workbench.isReady(); })
-        ->setIconText("Next Occupancy Step…");
+        [&] { return workbench.isReady(); });
     add(
         menu, "Perforation &Gallery…", Qt::CTRL | Qt::Key_G, [this] { m_parts.workspace.gallery().browse(); },
         [&] { return workbench.isReady() && !perforationSitesOf(workbench.inventory()).empty(); })
@@ -283,7 +282,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     bar->addSeparator();
     addActions({"Run", "Stop"});
     bar->addSeparator();
-    addActions({"Explore", "Reach the Next Occupancy Step", "Perforation Gallery", "Export Patch"});
+    addActions({"Explore", "Perforation Gallery", "Export Patch"});
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);

@@ -83,7 +83,9 @@ std::vector<const Entry*> Findings::front(Among among) const {
     sortByError(all, *this);
     std::vector<const Entry*> kept;
     for (const Entry* entry : all)
-        if (kept.empty() || gainOf(*entry) > gainOf(*kept.back()))
+        if (kept.empty() ||
+            (gainOf(*entry) > gainOf(*kept.back()) &&
+             scoreOf(gainOf(*entry), entry->moves.size()) > scoreOf(gainOf(*kept.back()), kept.back()->moves.size())))
             kept.push_back(entry);
     return kept;
 }

@@ -93,7 +93,7 @@ struct Findings {
     /// The same among plans with a clear gain, and otherwise the plan to start from, if that is within the budget.
     [[nodiscard]] const Entry* winner(double budget) const;
     enum class Among { Checked, AllThatRan };
-    /// The plans that no other beats in both error and gain, by rising error.
+    /// The plans that no other beats in both error and gain, by rising error. Here too a move must earn its place.
     [[nodiscard]] std::vector<const Entry*> front(Among among) const;
     /// The winners and the front of the checked plans, each once, by rising error.
     [[nodiscard]] std::vector<const Entry*> keepers() const;
