@@ -65,7 +65,11 @@ bool compare(const std::string& name, const Enumerated& all, double budget) {
     std::size_t run = 0;
     for (int seed = 0; seed < searchSeeds; ++seed) {
         const std::vector<Observation> tried = searched(all, budget, allowed, seed);
-        search.all.push_back(bestOf(tried, budget) / best);
+        // The search is credited with the plan that it would name, which may be a shorter one than its fastest.
+        const auto named = std::ranges::max_element(tried, {}, [&](const Observation& one) {
+            return one.isWithin(budget) ? scoreOf(*one.gain, one.point.size()) : -HUGE_VAL;
+        });
+        search.all.push_back(*named->gain / best);
         compiled = std::max(compiled, tried.size());
         run = std::max<std::size_t>(run,
                                     std::ranges::count_if(tried, [](const Observation& one) { return !!one.error; }));
@@ -108,9 +112,9 @@ int main(int count, char** words) {
     std::vector<std::string> names(words + 2, words + count);
     if (names.empty())
         names = {"blur", "options"};
-    fmt::print(
-        "| Space | Plans | Budget | Best | Compiled | Run | Search: mean | Worst seed | Random: mean | Within 3% |\n"
-        "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+    fmt::print("| Space | Plans | Budget | Best | Compiled | Run | Search: mean | Worst seed | Random: mean | Random: "
+               "within 3% |\n"
+               "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
     bool passes = true;
     for (const std::string& name : names) {
         const Result<bool> passed = benchmark(name, words[1]);

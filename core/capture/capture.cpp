@@ -108,6 +108,8 @@ Result<std::vector<Check>> writeAndCheck(const Request& request, Drafted& drafte
     for (const Check& check : checks) {
         draft::Buffer& buffer = *std::ranges::find(drafted.draft.buffers, check.buffer, &draft::Buffer::name);
         buffer.matchNonFinite = buffer.output && !check.isFinite;
+        if (!check.isSame)
+            drafted.draft.heading += fmt::format("\nReplayed, '{}' differs from the program's run.", check.buffer);
     }
     LEEWAY_TRY(writeFile(request.workload, toToml(drafted.draft)));
     return control.stop.stop_requested() ? Result<std::vector<Check>>(cancelled()) : checks;
@@ -196,6 +198,9 @@ Result<Report> captureProgram(Request request, const Environment& environment, c
         return badInput({request.workload}, "the name of a workload ends in .toml");
     if (std::error_code ignored; !request.replaces && exists(request.workload, ignored))
         return badInput({request.workload}, "the file exists", "choose another name, or add --force to replace it");
+    const std::filesystem::path data = dataFolderOf(request.workload);
+    if (std::error_code ignored; !request.replaces && exists(data, ignored) && !is_empty(data, ignored))
+        return badInput({data}, "the folder for the workload's data is in use", "give the workload another name");
     Report report{request.workload, environment.backend->name() == "cuda"};
     const Runtime runtime{environment.card, report.ranOnGpu, environment.runOptions.threads};
     const BuiltProgram built = LEEWAY_TRY(buildProgram(program, runtime, Records::Yes, listener, control));

@@ -18,6 +18,8 @@ constexpr std::size_t headingWidth = 110;
 /// Folding adds swaps, which count toward the steps that a job may run too.
 constexpr std::size_t mostActions = 500'000;
 
+constexpr const char* joinedMark = "// Made by leeway capture";
+
 std::vector<NameUse> nameUsesOf(std::span<const std::string> loweredNames) {
     std::vector<NameUse> uses;
     for (const std::string& lowered : loweredNames)
@@ -38,9 +40,13 @@ std::string inLines(std::string text) {
 
 } // namespace
 
+std::filesystem::path dataFolderOf(const std::filesystem::path& workload) {
+    return workload.parent_path() / (workload.stem().string() + "-data");
+}
+
 WorkloadFiles::WorkloadFiles(const Request& request, const Recording& recording)
     : m_request(request), m_recording(recording), m_folder(folderOf(request.workload)),
-      m_dataFolder(request.workload.stem().string() + "-data") {}
+      m_dataFolder(dataFolderOf(request.workload).filename()) {}
 
 Result<WorkloadFiles> WorkloadFiles::open(const Request& request, const BuiltProgram& built, const Recording& recording,
                                           const Environment& environment, const Control& control) {
@@ -73,11 +79,14 @@ Result<WorkloadFiles> WorkloadFiles::open(const Request& request, const BuiltPro
 }
 
 std::string WorkloadFiles::joinedName() const {
-    return m_request.workload.stem().string() + "-kernels.cu";
+    // A file of the user's is never replaced.
+    for (std::string stem = m_request.workload.stem().string() + "-kernels";; stem += "-joined")
+        if (readFile(m_folder / (stem + ".cu")).value_or(joinedMark).starts_with(joinedMark))
+            return stem + ".cu";
 }
 
 std::string WorkloadFiles::joinedSource(bool setsPointers) const {
-    std::string text = "// Made by leeway capture, since a workload has one source. It is no part of the program.\n";
+    std::string text = fmt::format("{}, since a workload has one source. It is no part of the program.\n", joinedMark);
     for (const std::string& source : m_sources)
         text += fmt::format("#include \"{}\"\n", source);
     if (setsPointers)

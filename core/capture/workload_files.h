@@ -38,4 +38,7 @@ private:
     SourceModel m_model;
 };
 
+/// Where a captured workload's data goes.
+[[nodiscard]] std::filesystem::path dataFolderOf(const std::filesystem::path& workload);
+
 } // namespace leeway::capture

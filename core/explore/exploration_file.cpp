@@ -2,6 +2,7 @@
 
 #include "core/explore/exploration.h"
 
+#include "core/explore/exploration_database.h"
 #include "core/explore/figures_json.h"
 #include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
@@ -99,7 +100,7 @@ Result<bool> checkFormat(SQLite::Database& database, const fs::path& path) {
             {path},
             fmt::format("this exploration has format {}, and this Leeway reads up to {}", version, formatVersion),
             "use a newer Leeway; the file has not been changed");
-    for (const std::string table : {"workload", "sources", "data_files", "variants"})
+    for (const std::string table : {"workload", "sources", "data_files", "variants", "search"})
         for (SQLite::Statement column(database, "PRAGMA table_xinfo(" + table + ")"); column.executeStep();)
             if (column.getColumn("hidden").getInt() != 0)
                 return badInput({path}, fmt::format("the exploration is damaged: '{}' has a computed column", table));
@@ -164,9 +165,51 @@ void write(SQLite::Database& database, const fs::path& path, const Exploration& 
                variant.ptx, toText(toJson(variant.figures)), toText(variant.remarks));
 }
 
-/// Runs `change`, which is told whether the file holds an exploration, in one transaction that other writers wait for.
-template <typename Change>
-Result<void> modify(const fs::path& path, Change change) try {
+Result<void> load(const fs::path& file, int flags, const fs::path& path, const DatabaseReader& reader) {
+    SQLite::Database database = openDatabase(file, flags);
+    const SQLite::Transaction snapshot(database);
+    if (!LEEWAY_TRY(checkFormat(database, path)))
+        return badInput({path}, "the file is empty");
+    return reader(database);
+}
+
+/// For a file that cannot be read without writing, as when a save that was cut short must be rolled back.
+Result<void> loadCopy(const fs::path& file, const fs::path& path, const DatabaseReader& reader) {
+    const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
+    const fs::path copy = scratch.path() / "copy";
+    for (const char* suffix : {"-journal", "-wal", ""})
+        if (fs::is_regular_file(file.string() + suffix))
+            LEEWAY_TRY(writeFile(copy.string() + suffix, LEEWAY_TRY(readFile(file.string() + suffix))));
+    LEEWAY_TRY(checkJournal(copy, path));
+    return load(copy, SQLite::OPEN_READWRITE, path, reader);
+}
+
+} // namespace
+
+Result<void> readDatabase(const fs::path& path, const DatabaseReader& reader) try {
+    if (std::error_code error; !fs::exists(fs::status(path, error)))
+        return badInput({path}, "cannot read the file: " + error.message());
+    if (!fs::is_regular_file(path))
+        return badInput({path}, "this is not an exploration, nor a regular file");
+    const fs::path file = fs::canonical(path);
+    // Even to read a database with a write-ahead log, SQLite makes files beside it.
+    constexpr std::streamoff versionsOffset = 18;
+    if (fs::exists(file.string() + "-wal") ||
+        bytesAt(file, versionsOffset, std::ios::beg, 2).find('\2') != std::string::npos)
+        return loadCopy(file, path, reader);
+    try {
+        return load(file, SQLite::OPEN_READONLY, path, reader);
+    } catch (const SQLite::Exception& error) {
+        if (error.getExtendedErrorCode() != SQLITE_READONLY_ROLLBACK)
+            throw;
+    }
+    return loadCopy(file, path, reader);
+} catch (const std::exception& error) {
+    return badInput({path}, fmt::format("this is not an exploration, or it is damaged: {}", error.what()),
+                    "the file has not been changed");
+}
+
+Result<void> changeDatabase(const fs::path& path, const DatabaseChange& change) try {
     const fs::path file = fs::weakly_canonical(folderOf(path) / path.filename());
     LEEWAY_TRY(checkJournal(file, path));
     SQLite::Database database = openDatabase(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
@@ -179,59 +222,24 @@ Result<void> modify(const fs::path& path, Change change) try {
                     "what was there has not been changed; try another name or folder");
 }
 
-Result<Exploration> load(const fs::path& file, int flags, const fs::path& path) {
-    SQLite::Database database = openDatabase(file, flags);
-    const SQLite::Transaction snapshot(database);
-    if (!LEEWAY_TRY(checkFormat(database, path)))
-        return badInput({path}, "the file is empty");
-    return read(database, path);
-}
-
-/// For a file that cannot be read without writing, as when a save that was cut short must be rolled back.
-Result<Exploration> loadCopy(const fs::path& file, const fs::path& path) {
-    const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
-    const fs::path copy = scratch.path() / "copy";
-    for (const char* suffix : {"-journal", "-wal", ""})
-        if (fs::is_regular_file(file.string() + suffix))
-            LEEWAY_TRY(writeFile(copy.string() + suffix, LEEWAY_TRY(readFile(file.string() + suffix))));
-    LEEWAY_TRY(checkJournal(copy, path));
-    return load(copy, SQLite::OPEN_READWRITE, path);
-}
-
-} // namespace
-
-Result<Exploration> loadExploration(const fs::path& path) try {
-    if (std::error_code error; !fs::exists(fs::status(path, error)))
-        return badInput({path}, "cannot read the file: " + error.message());
-    if (!fs::is_regular_file(path))
-        return badInput({path}, "this is not an exploration, nor a regular file");
-    const fs::path file = fs::canonical(path);
-    // Even to read a database with a write-ahead log, SQLite makes files beside it.
-    constexpr std::streamoff versionsOffset = 18;
-    if (fs::exists(file.string() + "-wal") ||
-        bytesAt(file, versionsOffset, std::ios::beg, 2).find('\2') != std::string::npos)
-        return loadCopy(file, path);
-    try {
-        return load(file, SQLite::OPEN_READONLY, path);
-    } catch (const SQLite::Exception& error) {
-        if (error.getExtendedErrorCode() != SQLITE_READONLY_ROLLBACK)
-            throw;
-    }
-    return loadCopy(file, path);
-} catch (const std::exception& error) {
-    return badInput({path}, fmt::format("this is not an exploration, or it is damaged: {}", error.what()),
-                    "the file has not been changed");
+Result<Exploration> loadExploration(const fs::path& path) {
+    Result<Exploration> loaded;
+    LEEWAY_TRY(readDatabase(path, [&](SQLite::Database& database) {
+        loaded = read(database, path);
+        return Result<void>();
+    }));
+    return loaded;
 }
 
 Result<void> saveExploration(const fs::path& path, const Exploration& exploration) {
-    return modify(path, [&](SQLite::Database& database, bool) {
+    return changeDatabase(path, [&](SQLite::Database& database, bool) {
         write(database, path, exploration);
         return Result<void>();
     });
 }
 
 Result<void> addToExploration(const fs::path& path, const Exploration& exploration) {
-    return modify(path, [&](SQLite::Database& database, bool holdsOne) -> Result<void> {
+    return changeDatabase(path, [&](SQLite::Database& database, bool holdsOne) -> Result<void> {
         Exploration all = holdsOne ? LEEWAY_TRY(read(database, path)) : exploration;
         if (std::tie(all.workloadText, all.settings, all.sources, all.dataHashes) !=
             std::tie(exploration.workloadText, exploration.settings, exploration.sources, exploration.dataHashes))

@@ -20,7 +20,8 @@ constexpr std::uint64_t leastStepBudget = 300'000;
 constexpr std::uint64_t overrun = 16;
 constexpr std::uint64_t mostTrips = 1024;
 constexpr std::uint64_t leastTrips = 4;
-/// Of the steps that give one kernel the same buffers. A captured workload may have thousands.
+/// A captured workload may have thousands of steps. Then only a few that give one kernel the same buffers are walked.
+constexpr std::uint64_t mostLaunchesAllWalked = 500;
 constexpr int mostWalksAlike = 8;
 
 /// The lines of the launch steps whose shapes or whole numbers depend on what a `read` step fetches.
@@ -76,7 +77,7 @@ public:
 
     Result<void> launch(const Launch& launch) override {
         auto& [walks, last] = m_alike[{launch.shape.kernel, launch.reachable}];
-        if (walks++ < mostWalksAlike)
+        if (walks++ < mostWalksAlike || m_survey.launches <= mostLaunchesAllWalked)
             last = accessesOf(launch);
         for (const BufferAccess& access : last)
             accesses.emplace_back(access).stepLine = launch.where.line;

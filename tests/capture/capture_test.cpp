@@ -148,6 +148,25 @@ TEST_F(Capture, WhatCameBeforeACrashIsKept) {
     EXPECT_EQ(crashed["replay"], Json::parse(R"([{"buffer": "values", "got_back": false, "same": true}])"));
 }
 
+TEST_F(Capture, AVariableThatIsResetForEachBatchKeepsEveryTotal) {
+    EXPECT_EQ(json({"capture", "batches.cu", "--", "totals"})["replay_same"], true);
+    EXPECT_EQ(replayed("batches.toml", "total").at(0), 3 * 31 * 32 / 2);
+}
+
+TEST_F(Capture, AResultWhoseEdgeTheHostClearsIsStillAnOutput) {
+    const Json report = json({"capture", "batches.cu", "--", "edge"});
+    EXPECT_THAT(warningsOf(report), ElementsAre(HasSubstr("changed 'values' before it read it back")));
+    EXPECT_EQ(replayed("batches.toml", "values").at(31), 31 * 31);
+}
+
+TEST_F(Capture, NoFileOfTheUsersIsReplaced) {
+    must(writeFile(m_folder / "host-data/values.npy", "mine"));
+    const ProcessResult result = leeway({"capture", "host.cu", "--backend", "emulator", "--", "plain"});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.errorOutput, HasSubstr("host-data: the folder for the workload's data is in use"));
+    EXPECT_EQ(text("host-data/values.npy"), "mine");
+}
+
 TEST_F(Capture, WhatCannotBeCapturedIsNamed) {
     const auto refusal = [&](const Command& words, int status) {
         const ProcessResult result = leeway(Command{"capture", "--backend", "emulator", "-o", "w.toml"} + words);

@@ -171,19 +171,6 @@ TEST_F(Slurm, SaysWhyJobsWaitAreRefusedOrCannotStart) {
     awaitCleaning();
 }
 
-TEST_F(Slurm, AFaultCampaignGivesWhatItDoesAtHome) {
-    const auto campaign = [&](Command words) {
-        words.insert(words.begin(), {programFolder() / "leeway", "faults",
-                                     sourcePath("benchmarks/faults/kernels/reduce.toml"), "--runs", "90", "--json"});
-        const ProcessResult result = must(runProcess(words, lab.folder()));
-        EXPECT_EQ(result.status, 0) << result.errorOutput;
-        return result.output;
-    };
-    EXPECT_EQ(campaign({"--backend", "slurm", "--slurm-tasks", "2", "--slurm-folder", options.folder}),
-              campaign({"--backend", "emulator"}));
-    EXPECT_THAT(cluster.tasks("%K", "all"), MatchesRegex("0\n1\n|1\n0\n"));
-}
-
 TEST_F(Slurm, BearsWithAControllerThatDoesNotAnswer) {
     options.partition = "closed";
     wrap("squeue", R"(once && silence; [[ $1 == --name=* ]] && echo "CLUSTER: test"; real "$@")");

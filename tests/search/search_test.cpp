@@ -89,9 +89,8 @@ tune = { fault = [1], hang = [2] }
 buffers.data = { type = "f32", shape = [64], expr = "i + 1", output = true }
 steps = [{ kernel = "k", grid = [1], block = [64], args = ["data", "fault + hang"] }]
 )");
-    Environment environment = emulatorEnvironment();
-    environment.runOptions.timeout = Seconds(2);
-    const Findings findings = project.find({.budgets = {10}, .techniques = {"tune", "elide-sync"}}, environment);
+    const Findings findings =
+        project.find({.budgets = {10}, .techniques = {"tune", "elide-sync"}}, emulatorEnvironment());
     EXPECT_EQ(findings.count(Status::Faulted), 1);
     EXPECT_EQ(findings.count(Status::Hung), 1);
     EXPECT_GE(findings.count(Status::Raced), 1);

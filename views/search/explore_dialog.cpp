@@ -191,8 +191,10 @@ void ExploreDialog::stop() {
 
 void ExploreDialog::end(const std::optional<Error>& error) {
     m_isSearching = false;
-    if (error && error->kind != ErrorKind::Cancelled)
+    if (error && error->kind != ErrorKind::Cancelled) {
         m_trouble = qs(toString(*error));
+        m_session.reset(); // The next one reads the journal, and tries lost plans again.
+    }
     if (m_findings && m_workbench.isReady())
         for (const search::Entry* entry : m_findings->keepers())
             if (!entry->plan.empty())

@@ -33,7 +33,7 @@ QString entryTip(const Findings& findings, const Entry& entry) {
     for (const Entry::UnseenError& unseen : entry.unseen)
         lines << qs("Error " + search::errorInWords(unseen.error) + " on the unseen input " + unseen.input);
     if (entry.status == Entry::Status::Timed)
-        lines << "Not run: other plans beat it, whatever its error.";
+        lines << "Not run: other plans beat it at the error that is forecast for it.";
     if (!entry.cause.empty())
         lines << "Ruled out: " + qs(entry.cause);
     return plainTip(lines.join('\n'));

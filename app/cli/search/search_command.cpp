@@ -161,7 +161,10 @@ Result<ExitStatus> searchPlans(Task& task) {
     }
     if (findings.winner(findings.budgets.back()))
         return Done;
-    const Entry& start = findings.entries.front();
+    const Entry& start =
+        *std::ranges::min_element(findings.entries, {}, [](const Entry& one) { return one.moves.size(); });
+    if (start.status == Entry::Status::Lost)
+        return failure(ErrorKind::BackendFailure, start.cause, "search again to go on");
     std::cerr << "no plan is within the budget of " << errorText(findings.budgets.back()) << ": the one to start from "
               << (start.hasFailed() ? "fails: " + start.cause
                                     : "has an error of " + search::errorInWords(start.error()))

@@ -78,6 +78,8 @@ Result<BuildWords> sortBuildWords(std::span<const std::string> words, const std:
         if (!isSource && !isAmong(extension, {".o", ".a", ".so"}))
             return badInput({}, "'" + *word + "' is neither a source file nor a flag for nvcc",
                             "the program's own arguments go apart from these: on the command line, after --");
+        if (word->find_first_of("$`\"") != std::string::npos)
+            return badInput({*word}, "nvcc would hand this name to a shell", "rename the file");
         if (std::error_code ignored; !is_regular_file(folder / *word, ignored))
             return badInput({*word}, "there is no such file");
         (isSource ? sorted.sources : sorted.binaries).push_back(*word);

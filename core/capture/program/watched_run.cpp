@@ -69,7 +69,8 @@ Result<ProgramRun> runProgram(const BuiltProgram& built, const UserProgram& prog
                               const Picks& picks, const Listener& listener, const Control& control) {
     const std::filesystem::path folder = built.scratch.path() / "recording";
     LEEWAY_TRY(writeGpu(folder, runtime.card.gpu));
-    Command command{"sh", "-c", R"(exec "$@" <"$0")", program.input.empty() ? "/dev/null" : program.input.string(),
+    // The second descriptor keeps the output open, and so Stop working, in a program that closes its own.
+    Command command{"sh", "-c", R"(exec "$@" 9>&1 <"$0")", program.input.empty() ? "/dev/null" : program.input.string(),
                     built.executable()};
     command.insert(command.end(), program.arguments.begin(), program.arguments.end());
     command = withVariables({{folderVariable, folder},

@@ -52,7 +52,9 @@ std::vector<std::uint32_t> kindsOf(const History& history, std::span<const Layou
 void loadBeforeFirstUse(History& history) {
     std::vector<int> reloads(history.buffers.size());
     for (const Action& action : history.actions)
-        if (action.kind == Action::Kind::Load && history.buffers[action.buffers.front()].initial == action.form)
+        // Launches do not list the variables that they use, so the first use of one is not known.
+        if (action.kind == Action::Kind::Load && history.buffers[action.buffers.front()].symbol.empty() &&
+            history.buffers[action.buffers.front()].initial == action.form)
             ++reloads[action.buffers.front()];
     std::vector<Action> actions;
     for (Action& action : history.actions) {

@@ -66,7 +66,7 @@ public:
         states.reserve(m_states.size());
         for (const State& state : m_states)
             states.push_back({state.content, state.holdsResult()});
-        m_outcomes.finish(m_history, states, isPart);
+        m_outcomes.finish(m_history, states, isPart || m_hasMissedReadBack);
         return std::move(m_history);
     }
 
@@ -136,8 +136,20 @@ private:
 
     Result<void> follow(const ReadBack& read) {
         const Held& held = m_held.at(read.id);
-        if (held.buffer && m_states[*held.buffer].content == read.content && m_states[*held.buffer].holdsResult())
+        if (!held.buffer || !m_states[*held.buffer].holdsResult())
+            return {};
+        if (m_states[*held.buffer].content == read.content)
             noteReadBack(*held.buffer);
+        else if (!std::exchange(m_hasMissedReadBack, true))
+            m_history.warnings.push_back(
+                fmt::format("The host changed '{}' before it read it back, so the outputs are what the launches left.",
+                            m_history.buffers[*held.buffer].name));
+        return {};
+    }
+
+    Result<void> follow(const LeftOut& /*kernel*/) {
+        if (m_history.launches > 0)
+            m_scalars.noteReadBack("a result of a kernel that is left out");
         return {};
     }
 
@@ -444,6 +456,7 @@ private:
     std::size_t m_lastLaunchEnd = 0; ///< Among the actions.
     int m_depth = 0;
     Outcomes m_outcomes;
+    bool m_hasMissedReadBack = false;
     ScalarWatch m_scalars;
 };
 

@@ -166,7 +166,8 @@ Result<void> Checker::check(std::vector<Entry> entries, const Control& control,
             entry.fail(result.error());
         return result || (result.error().kind != ErrorKind::Cancelled && !control.stop.stop_requested());
     };
-    Batches batches(*m_parts.environment.backend, m_screener.runOptions(), control);
+    // An unseen input may be far larger than the one that screening's time limit was set by.
+    Batches batches(*m_parts.environment.backend, m_parts.environment.runOptions, control);
     LEEWAY_TRY(addReferences(batches, control));
     std::vector<Finalist> finalists(entries.size());
     for (std::size_t i = 0; Finalist& finalist : finalists) {

@@ -51,14 +51,22 @@ std::vector<const Entry*> contendersIn(const Findings& findings, std::size_t mos
         };
         const auto passed = std::ranges::count_if(
             findings.entries, [&](const Entry& entry) { return wasChecked(entry) && entry.isWithin(budget); });
-        if (std::ranges::count_if(findings.entries, wasChecked) >= mostChecked)
-            continue;
         const Entry* leader = findings.leader(budget);
+        // Plans that an earlier search checked, and that the leader has since left behind, use up none of the checks.
+        const auto wasInVain = [&](const Entry& entry) {
+            return wasChecked(entry) && (!leader || screenedScore(findings, entry) > screenedScore(findings, *leader));
+        };
+        if (std::ranges::count_if(findings.entries, wasInVain) >= mostChecked)
+            continue;
         double bar = leastGain;
         if (leader && !leader->moves.empty()) {
             const double screened = screenedScore(findings, *leader);
             const double checked = scoreOf(findings.gainOf(*leader), leader->moves.size());
-            bar = std::max(bar, passed >= mostPassed ? screened + screeningSlack
+            double top = screened;
+            for (const Entry& entry : findings.entries)
+                if (wasChecked(entry) && entry.isWithin(budget))
+                    top = std::max(top, screenedScore(findings, entry));
+            bar = std::max(bar, passed >= mostPassed ? std::min(screened + screeningSlack, top)
                                                      : std::min(screened, checked) - screeningSlack);
         }
         std::vector<const Entry*> open;

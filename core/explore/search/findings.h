@@ -25,7 +25,7 @@ struct Cost {
 /// What became of a plan that was tried.
 struct Entry {
     enum class Status {
-        Timed,   ///< Known plans beat it whatever its error, so it was not run.
+        Timed,   ///< Known plans beat it at the error that is forecast for it, so it was not run.
         Run,     ///< It has an error on the workload's own input.
         Checked, ///< It is a whole variant, and has errors on the unseen inputs too.
         Blind,   ///< It skips work only at the `[timing]` size, where no error is taken.

@@ -1,5 +1,6 @@
 #include "core/explore/search/journal.h"
 
+#include "core/explore/exploration_database.h"
 #include "core/explore/figures_json.h"
 #include "core/support/files.h"
 
@@ -16,8 +17,6 @@ namespace leeway::search {
 namespace {
 
 using Record = nlohmann::ordered_json;
-
-constexpr int busyMs = 10'000;
 
 // JSON has no infinity, and writes null for it.
 double errorIn(const Record& value) {
@@ -96,30 +95,29 @@ std::optional<Entry> entryIn(const std::string& line) try {
     return std::nullopt;
 }
 
-std::vector<std::string> linesIn(const std::filesystem::path& file, const std::string& key) try {
-    SQLite::Database database(folderOf(file) / file.filename(), SQLite::OPEN_READWRITE, busyMs);
-    SQLite::Statement row(database, "SELECT entry FROM search WHERE key = ? ORDER BY rowid");
+/// None if the file has none, or cannot be read.
+std::vector<std::string> linesIn(const std::filesystem::path& file, const std::string& key) {
     std::vector<std::string> lines;
-    for (row.bind(1, key); row.executeStep();)
-        lines.push_back(row.getColumn(0).getString());
+    std::ignore = readDatabase(file, [&](SQLite::Database& database) {
+        SQLite::Statement row(database, "SELECT entry FROM search WHERE key = ? ORDER BY rowid");
+        for (row.bind(1, key); row.executeStep();)
+            lines.push_back(row.getColumn(0).getString());
+        return Result<void>();
+    });
     return lines;
-} catch (const SQLite::Exception&) {
-    return {};
 }
 
 template <typename Change>
-Result<void> changeTable(const std::filesystem::path& file, Change change) try {
+Result<void> changeTable(const std::filesystem::path& file, Change change) {
     if (file.empty())
         return {};
-    SQLite::Database database(folderOf(file) / file.filename(), SQLite::OPEN_READWRITE, busyMs);
-    SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
-    database.exec("CREATE TABLE IF NOT EXISTS search (key TEXT, moves TEXT, entry TEXT, PRIMARY KEY (key, moves))");
-    change(database);
-    transaction.commit();
-    return {};
-} catch (const SQLite::Exception& error) {
-    return badInput({file}, fmt::format("cannot save the search's results: {}", error.what()),
-                    "those that were saved before are still there");
+    return changeDatabase(file, [&](SQLite::Database& database, bool holdsExploration) -> Result<void> {
+        if (!holdsExploration)
+            return badInput({file}, "cannot save the search's results: the exploration has gone");
+        database.exec("CREATE TABLE IF NOT EXISTS search (key TEXT, moves TEXT, entry TEXT, PRIMARY KEY (key, moves))");
+        change(database);
+        return {};
+    });
 }
 
 } // namespace

@@ -33,15 +33,17 @@ std::string keyOf(Explorer& explorer, const Goal& goal, const Plan& base) {
     const Environment& environment = parts.environment;
     const Prediction exact = parts.evaluator.baseline({})->figures.model.value_or(Prediction{});
     // The modelled time stands for the card's figures, which a user can edit.
-    std::vector<std::string> all{exploration.workloadText, environment.card.name,
-                                 environment.backend->gpu() ? environment.backend->name() : fmt::to_string(exact.ms),
-                                 fmt::format("{} {}", environment.runOptions.seed, goal.seeds)};
+    std::vector<std::string> all{
+        exploration.workloadText, environment.card.name,
+        environment.backend->gpu() ? environment.backend->name() : fmt::to_string(exact.ms),
+        fmt::format("{} {} {}", environment.runOptions.seed, goal.seeds, environment.runOptions.timeout.count())};
     for (const std::vector<std::string>& more : {exploration.settings, toStrings(base)})
         all.push_back(fmt::to_string(fmt::join(more, "\n")));
     for (const SourceFile& file : exploration.sources)
         all.push_back(file.text);
-    for (const auto& [name, hash] : exploration.dataHashes)
-        all.push_back(hash);
+    // The data is read from disk, whatever a saved exploration once held.
+    for (const std::filesystem::path& file : dataFilesOf(parts.builder.workload()))
+        all.push_back(dataHashOf(exploration.workloadPath.parent_path() / file));
     for (const UnseenInput& input : unseenInputsOf(parts.builder.workload(), 0).value_or(std::vector<UnseenInput>()))
         for (const std::filesystem::path& file : dataFilesOf(input.workload))
             all.push_back(dataHashOf(exploration.workloadPath.parent_path() / file));
@@ -132,7 +134,9 @@ private:
             for (const std::string& text : entry.moves)
                 if (moves.contains(text))
                     point = m_space.with(std::move(point), moves[text]);
-            if (point.size() == entry.moves.size())
+            // A plan that was not worth running for another goal may be for this one.
+            if (point.size() == entry.moves.size() &&
+                (entry.status != Entry::Status::Timed || entry.goal == m_goalText))
                 keep(point, entry);
         }
         findings.resumed = findings.entries.size();

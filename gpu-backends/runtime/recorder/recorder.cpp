@@ -127,7 +127,8 @@ cudaError_t Recorder::copy(void* to, const void* from, std::size_t sizeBytes, co
                    .pointees = source->pointees};
         return status;
     }
-    if (isFromKnown && isToHost)
+    // What is gathered in memory that no launch has taken is likely on its way to the host.
+    if (isFromKnown && (isToHost || !target->isTold))
         readBack(*source);
     if (target)
         target->followsResults = m_hostHasResults || isFromKnown;
@@ -193,7 +194,10 @@ void Recorder::update(Memory& memory) {
         cause = Cause::OtherKernel;
     }
     // Memory that no call has written holds whatever it held, unless the host can write it without one.
-    const bool mayFollow = m_hostHasResults && (memory.isTold || memory.told.isSharedWithHost);
+    // Texels are a copy, of what may be a result.
+    const Memory* under = memory.texels && !memory.array ? m_memory.at(numberOf(memory.texels->memory)) : nullptr;
+    const bool mayFollow = (m_hostHasResults && (memory.isTold || memory.told.isSharedWithHost)) ||
+                           (memory.array && m_recorded > 0) || (under && under->isTold);
     keepInput(content, bytes);
     tellOf(memory);
     memory.content = content;

@@ -6,6 +6,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 namespace leeway::stand_in {
 
 using emulator::Region;

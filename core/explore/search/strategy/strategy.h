@@ -12,7 +12,7 @@ inline constexpr std::size_t narrowestRound = 3;
 
 struct Proposal {
     Point point;
-    /// If its gain turns out no larger, plans that are known beat it whatever its error, and it need not be run.
+    /// If its gain turns out no larger, known plans beat it at its forecast error, and it need not be run.
     double runsAbove = 0;
 };
 
