@@ -56,6 +56,7 @@ struct Shares {
 /// Prints a row, and says whether the search was close to the best on average, and better than random search.
 bool compare(const std::string& name, const Enumerated& all, double budget) {
     std::vector<Observation> plans;
+    plans.reserve(all.plans.size());
     for (const auto& [point, seen] : all.plans)
         plans.push_back(seen);
     const double best = bestOf(plans, budget);

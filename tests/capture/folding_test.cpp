@@ -15,6 +15,7 @@ void unfold(const std::vector<Action>& actions, std::vector<std::int64_t> indice
             std::vector<Made>& made) {
     for (const Action& action : actions) {
         std::vector<std::int64_t> numbers;
+        numbers.reserve(action.numbers.size());
         for (const Affine& number : action.numbers)
             numbers.push_back(
                 std::inner_product(number.slopes.rbegin(), number.slopes.rend(), indices.begin(), number.base));
@@ -55,6 +56,7 @@ Action launch(std::uint32_t form, std::vector<BufferId> buffers, std::int64_t nu
 
 TEST(Folding, ThreeBuffersInTurnTakeTwoSwaps) {
     std::vector<Action> actions;
+    actions.reserve(10);
     for (BufferId pass = 0; pass < 10; ++pass)
         actions.push_back(launch(0, {pass % 3, (pass + 1) % 3, (pass + 2) % 3}, 100 - 4 * pass));
     actions.push_back(launch(1, {0}));
@@ -67,6 +69,7 @@ TEST(Folding, ThreeBuffersInTurnTakeTwoSwaps) {
 
 TEST(Folding, BuffersOfOtherKindsAreNotSwapped) {
     std::vector<Action> actions;
+    actions.reserve(8);
     for (BufferId pass = 0; pass < 8; ++pass)
         actions.push_back(launch(0, {pass % 2, 1 - pass % 2}));
     const Folded folded = foldAndCheck(actions, {0, 1});

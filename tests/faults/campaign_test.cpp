@@ -172,6 +172,7 @@ TEST(ObservedRate, IsWilsonsInterval) {
 
 TEST(Predictor, HasWeightsForExactlyItsFeatures) {
     std::vector<std::string_view> names;
+    names.reserve(std::size(trained::weights));
     for (const auto& [name, weights] : trained::weights)
         names.push_back(name);
     EXPECT_THAT(names, ::testing::ElementsAreArray(faultFeatureNames)) << "run scripts/train-faults";

@@ -107,6 +107,7 @@ void SearchTables::list(const Findings& findings, const Plan& current) {
     if (const Entry* best = findings.winner(findings.budgets.back()); best && std::ranges::count(front, best) == 0)
         front.push_back(best);
     std::vector<const Entry*> all;
+    all.reserve(findings.entries.size());
     for (const Entry& entry : findings.entries)
         all.push_back(&entry);
     for (std::vector<const Entry*>* entries : {&front, &all})

@@ -150,7 +150,7 @@ private:
         for (const std::string& name : names)
             text += fmt::format("void {0}(void) {{ leewayUnsupported(\"{0}\"); }}\n", name);
         LEEWAY_TRY(writeFile(scratch() / "refusals.c", text));
-        const fs::path library = scratch() / "refusals.so";
+        fs::path library = scratch() / "refusals.so";
         const ProcessResult run =
             LEEWAY_TRY(runTool({"gcc", "-shared", "-fPIC", scratch() / "refusals.c", "-o", library}));
         if (run.status != 0)

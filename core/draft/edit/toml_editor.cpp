@@ -19,7 +19,7 @@ bool isPosition(const std::string& key) {
 
 } // namespace
 
-Result<TomlEditor> TomlEditor::open(std::string text, std::string fileName) {
+Result<TomlEditor> TomlEditor::open(const std::string& text, std::string fileName) {
     TomlEditor editor;
     editor.m_fileName = std::move(fileName);
     editor.m_lineBreak =
@@ -99,8 +99,8 @@ std::optional<Path> TomlEditor::pathAt(const Location& where) const {
     const Stretch line{at, lineEnd(at)};
     // Columns count characters.
     for (int column = 1; column < where.column && at < line.end; ++column)
-        while (++at < line.end && (m_text[at] & 0xc0) == 0x80) {
-        }
+        for (++at; at < line.end && (m_text[at] & 0xc0) == 0x80;)
+            ++at;
     std::optional<Path> found;
     for (const Piece& piece : m_pieces)
         if (where.line > 0 && piece.begin >= line.begin && piece.begin < line.end && (!found || piece.begin <= at))

@@ -12,7 +12,7 @@ namespace leeway::draft {
 /// Values are given and taken as TOML spells them.
 class TomlEditor {
 public:
-    [[nodiscard]] static Result<TomlEditor> open(std::string text, std::string fileName);
+    [[nodiscard]] static Result<TomlEditor> open(const std::string& text, std::string fileName);
 
     [[nodiscard]] const std::string& text() const { return m_text; }
     [[nodiscard]] bool has(const Path& path) const;

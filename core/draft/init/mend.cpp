@@ -1,5 +1,6 @@
 #include "core/draft/init/mend.h"
 
+#include <algorithm>
 #include <cmath>
 #include <regex>
 

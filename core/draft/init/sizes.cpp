@@ -139,9 +139,9 @@ std::vector<Atom> varyingIn(const Polynomial& polynomial) {
     return atoms;
 }
 
-Polynomial operate(const std::string& text, std::vector<Polynomial> operands) {
-    const Polynomial a = operands.front();
-    const Polynomial b = operands.back();
+Polynomial operate(const std::string& text, const std::vector<Polynomial>& operands) {
+    const Polynomial& a = operands.front();
+    const Polynomial& b = operands.back();
     if (text.starts_with("narrow"))
         return a;
     if (text == "+" || text == "|" || text == "^")
@@ -171,7 +171,7 @@ Polynomial operate(const std::string& text, std::vector<Polynomial> operands) {
             isFixed(a) && isFixed(b) && rest.terms().size() == 1 && !rest.constant() && a.terms().size() > 1)
             return ceilOf(rest, b);
     }
-    return plainOperation(text == "umin" || text == "umax" ? text.substr(1) : text, std::move(operands));
+    return plainOperation(text == "umin" || text == "umax" ? text.substr(1) : text, operands);
 }
 
 Polynomial ceilOf(const Polynomial& dividend, const Polynomial& divisor) {
@@ -213,7 +213,7 @@ Polynomial mapAtoms(const Polynomial& polynomial, const std::function<Polynomial
             operands.reserve(factor.operands.size());
             for (const Polynomial& operand : factor.operands)
                 operands.push_back(mapAtoms(operand, map));
-            product = product * (operands.empty() ? map(factor) : operate(factor.text, std::move(operands)));
+            product = product * (operands.empty() ? map(factor) : operate(factor.text, operands));
         }
         sum = sum + product;
     }

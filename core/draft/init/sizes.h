@@ -21,7 +21,7 @@ using Numbers = std::map<std::string, double>;
 
 /// One of C's operators, `min`, `max` or `abs`, in a form that a workload can spell. One on bits that has no such form
 /// becomes something that is no smaller.
-[[nodiscard]] Polynomial operate(const std::string& text, std::vector<Polynomial> operands);
+[[nodiscard]] Polynomial operate(const std::string& text, const std::vector<Polynomial>& operands);
 /// `dividend / divisor`, rounded up.
 [[nodiscard]] Polynomial ceilOf(const Polynomial& dividend, const Polynomial& divisor);
 /// The quotient, if it is a polynomial.

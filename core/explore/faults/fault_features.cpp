@@ -94,6 +94,7 @@ public:
     Follower(const ptx::Function& function, std::vector<std::uint64_t> threads)
         : m_function(function), m_threads(std::move(threads)), m_cfg(ptx::buildCfg(function)) {
         std::vector<ptx::Step> steps;
+        steps.reserve(function.instructions.size());
         for (const ptx::Instruction& instruction : function.instructions)
             steps.push_back({ptx::registersUsed(instruction), instruction.guard.has_value()});
         m_values = ptx::findValues(steps, m_cfg.blocks);

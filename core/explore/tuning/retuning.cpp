@@ -82,6 +82,7 @@ void joinParts(Builder& builder, const Evaluator& evaluator) {
 }
 
 const Builder& builderOf(const Build& build, const Builder& own) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a builder is never a temporary
     return build.program.retuning ? build.program.retuning->builder() : own;
 }
 
@@ -131,6 +132,7 @@ Result<void> Retuning::describeChanges(const Workload& before, const Job& oldJob
     }
 
     std::vector<std::string> settings;
+    settings.reserve(m_values.size());
     for (const TunedValue& value : m_values)
         settings.push_back(value.name + " = " + value.value);
     if (const auto differences = differencesOf(oldJob, m_evaluator->job()); !differences.empty()) {

@@ -46,7 +46,7 @@ bool markAsUsed(const fs::path& path) {
 } // namespace
 
 Result<fs::path> ServerStore::openBatch(const std::string& name) const {
-    const fs::path batch = m_folder / "batches" / name;
+    fs::path batch = m_folder / "batches" / name;
     std::error_code error;
     for (const fs::path& folder : {m_folder / "blobs", batch})
         if (!error)

@@ -93,7 +93,7 @@ void __cudaRegisterVar(void** module, char* shadow, char* address, const char* n
 void __cudaRegisterManagedVar(void** module, void** pointer, char* address, const char* name, int isExtern, size_t size,
                               int isConstant, int isGlobal) {
     LEEWAY_NEXT(__cudaRegisterManagedVar)(module, pointer, address, name, isExtern, size, isConstant, isGlobal);
-    note([&](Recorder& recorder) { recorder.addSymbol(module, pointer, name, size, true); });
+    note([&](Recorder& recorder) { recorder.addSymbol(module, static_cast<const void*>(pointer), name, size, true); });
 }
 
 cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* function) {

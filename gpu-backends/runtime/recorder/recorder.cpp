@@ -153,7 +153,8 @@ void Recorder::readBack(const Memory& memory) {
 void Recorder::keepInput(const Content& content, std::string_view bytes) {
     if (!m_inputs.insert(content).second)
         return;
-    if ((m_inputBytes += bytes.size()) > limits::dataBytes)
+    m_inputBytes += bytes.size();
+    if (m_inputBytes > limits::dataBytes)
         stop(fmt::format("the launches take more than {} GiB of data from the host", limits::dataBytes >> 30));
     orEndProgram(writeFile(m_folder / content, bytes));
 }

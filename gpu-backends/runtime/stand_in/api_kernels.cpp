@@ -62,8 +62,9 @@ void __cudaRegisterVar(void** module, char* shadow, char*, const char* name, int
 
 void __cudaRegisterManagedVar(void** module, void** pointer, char*, const char* name, int, size_t, int, int) {
     const std::scoped_lock lock(deviceMutex());
-    device().symbols.try_emplace(pointer, Symbol{moduleOf(module), name, pointer});
-    std::ignore = device().locate(pointer);
+    const auto* shadow = static_cast<const void*>(pointer);
+    device().symbols.try_emplace(shadow, Symbol{moduleOf(module), name, pointer});
+    std::ignore = device().locate(shadow);
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {

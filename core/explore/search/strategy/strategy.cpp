@@ -168,14 +168,14 @@ private:
 
     /// Plans with one knob set otherwise, and with one setting at all the sites that take it.
     void addNeighbours(const Point& from) {
-        const auto add = [&](Point point) {
+        const auto add = [&](const Point& point) {
             if (!m_taken.contains(point) && !m_worths.contains(point))
                 m_worths[point] = worthOf(point);
         };
         for (std::size_t i = 0; i < from.size(); ++i) {
             Point point = from;
             point.erase(point.begin() + static_cast<std::ptrdiff_t>(i));
-            add(std::move(point));
+            add(point);
         }
         std::map<Choice, Point> everywhere;
         for (MoveId move = 0; move < m_space.moves.size(); ++move) {
