@@ -23,7 +23,7 @@ namespace leeway::views {
 using draft::FieldKind;
 using draft::Path;
 using draft::TomlEditor;
-using draft::operator/;
+using draft::operator/; // NOLINT(misc-unused-using-decls): the check does not see operators used
 
 namespace {
 
