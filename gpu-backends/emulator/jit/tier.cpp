@@ -8,6 +8,8 @@ namespace {
 /// About what compiling takes.
 constexpr Seconds forAnyKernel{0.01};
 constexpr Seconds forEachOp{1.5e-4};
+/// Compiling may take a core from the interpreter, so the rest of a job must be this many times as long.
+constexpr double leastRepaid = 3;
 /// Less says too little about how long the run will be.
 constexpr Seconds leastToJudgeBy{0.001};
 constexpr Seconds aMoment{2e-4};
@@ -61,7 +63,7 @@ bool Tier::isWorthIt(double ofLaunch, double gain) const {
     const Seconds cost = forAnyKernel + forEachOp * m_program.ops.size();
     const Seconds spent = gain * (m_spent + m_inLaunch.elapsed());
     const double now = std::lerp(m_progress[0], m_progress[1], ofLaunch);
-    const bool hasMuchLeft = now > m_firstProgress && spent * (1 - now) > 2 * cost * (now - m_firstProgress);
+    const bool hasMuchLeft = now > m_firstProgress && spent * (1 - now) > leastRepaid * cost * (now - m_firstProgress);
     return spent > leastToJudgeBy && (hasMuchLeft || (now == m_firstProgress && spent > cost) || spent > 10 * cost);
 }
 
