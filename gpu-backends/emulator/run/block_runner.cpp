@@ -154,10 +154,8 @@ std::optional<std::size_t> BlockRunner::runInStep() {
             } else if (path.lanes == 0) {
                 continue;
             }
-            const Warp::Path from{isFirst ? m_program.entry : plan.segments[path.segment].next, !isFirst ? path.lanes
-                                                                                                : warp + 1 < warps
-                                                                                                    ? allLanes
-                                                                                                    : lastLanes};
+            const Warp::Path from = isFirst ? Warp::Path{m_program.entry, warp + 1 < warps ? allLanes : lastLanes}
+                                            : Warp::Path{plan.segments[path.segment].next, path.lanes};
             m_local.data = registers + m_program.registerBytes;
             Warp::Stop stop{from.lanes};
             m_runner->switchTo(warp);
