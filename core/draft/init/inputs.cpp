@@ -50,7 +50,7 @@ std::optional<double> realOf(const HostValue& value) {
     whole.reserve(numbers.size());
     for (const double number : numbers)
         whole.emplace_back(static_cast<std::int64_t>(std::clamp(number, -0x1p62, 0x1p62)));
-    return numberOf(operate(value.text, std::move(whole)), {});
+    return numberOf(operate(value.text, whole), {});
 }
 
 class InputLister {
