@@ -8,9 +8,10 @@ option(LEEWAY_WERROR "Treat warnings as errors" OFF)
 include(cmake/Settings.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Data.cmake)
 
-foreach(part support remote job access quality workload ptx sass model source technique compile explore draft advice calibrate
-             capture)
+foreach(part support install remote job access quality workload ptx sass model source technique compile explore draft advice
+             calibrate capture)
   add_subdirectory(core/${part})
 endforeach()
 add_subdirectory(gpu-backends/cuda)

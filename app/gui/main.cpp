@@ -1,4 +1,5 @@
 #include "app/wiring/wiring.h"
+#include "core/install/folders.h"
 #include "views/remote/remembered.h"
 #include "views/window/main_window.h"
 
@@ -73,7 +74,7 @@ views::WindowSetup setupOf(const EnvironmentRequest& request) {
         own.slurm = views::rememberedSlurm().value_or(SlurmOptions{});
         return makeEnvironment(own, control);
     };
-    return {make, {"emulator", "cuda"}, {request.backend, request.device}, LEEWAY_SAMPLES_DIR};
+    return {make, {"emulator", "cuda"}, {request.backend, request.device}, shippedPath("sample-kernels")};
 }
 
 } // namespace

@@ -1,2 +1,2 @@
 add_executable(leeway-compiler compile_worker.cpp)
-target_link_libraries(leeway-compiler PRIVATE leeway_compile_nvrtc leeway_source_clang)
+target_link_libraries(leeway-compiler PRIVATE leeway_compile_nvrtc leeway_install leeway_source_clang)

@@ -4,6 +4,7 @@
 #include "core/compile/nvrtc.h"
 #include "core/compile/protocol.h"
 #include "core/compile/toolkit.h"
+#include "core/install/cuda_toolkit.h"
 #include "core/support/overloaded.h"
 #include "core/support/worker.h"
 
@@ -30,6 +31,7 @@ CompileReplies compileAll(const std::vector<CompileRequest>& requests, const std
 
 int main(int argc, char** argv) {
     const std::filesystem::path scratch = argc > 1 && *argv[1] ? std::filesystem::absolute(argv[1]) : "";
+    std::ignore = workersCudaToolkit(); // The user may have named it from the working folder.
     std::filesystem::current_path("/");
     return serveRequests([&](std::string_view bytes, const Control&) {
         return std::visit(

@@ -4,9 +4,8 @@ find_package(cereal REQUIRED)
 leeway_sources(sources recording)
 leeway_library(recording SOURCES ${sources} PUBLIC leeway_job PRIVATE leeway_ptx cereal::cereal)
 
-find_library(LEEWAY_CUDART NAMES libcudart.so.13 cudart HINTS ${LEEWAY_CUDA_ROOT} PATH_SUFFIXES lib64 lib NO_DEFAULT_PATH)
 leeway_sources(sources . program workload)
-leeway_library(capture SOURCES ${sources} PUBLIC leeway_draft leeway_explore leeway_recording PRIVATE fmt::fmt)
-target_compile_definitions(leeway_capture PRIVATE LEEWAY_CUDART="${LEEWAY_CUDART}")
+leeway_library(capture SOURCES ${sources} PUBLIC leeway_draft leeway_explore leeway_recording
+  PRIVATE leeway_install fmt::fmt)
 target_compile_options(leeway_capture PRIVATE $<$<CONFIG:Release>:-O1>)
 leeway_embed(leeway_capture program/removed_api.cuh)

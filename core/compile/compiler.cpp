@@ -2,6 +2,7 @@
 
 #include "core/compile/protocol.h"
 #include "core/compile/surveyor.h"
+#include "core/install/cuda_toolkit.h"
 #include "core/support/files.h"
 
 #include <fmt/core.h>
@@ -18,8 +19,9 @@ std::filesystem::path workerPath() {
 
 /// It starts with what changes when the toolkit or the worker does, and with them the tools' fixed options.
 std::string keyOf(const CompileRequest& request) {
+    const std::filesystem::path nvrtc = findCudaToolkit().value_or(CudaToolkit{}).nvrtc;
     std::string stamp;
-    for (const std::filesystem::path& path : {workerPath(), std::filesystem::path(LEEWAY_NVRTC), nvccPath()}) {
+    for (const std::filesystem::path& path : {workerPath(), nvrtc, nvccPath()}) {
         std::error_code ignored;
         stamp += std::filesystem::canonical(path, ignored).string() + ' ' +
                  std::to_string(std::filesystem::last_write_time(path, ignored).time_since_epoch().count()) + '\n';
@@ -30,6 +32,7 @@ std::string keyOf(const CompileRequest& request) {
 } // namespace
 
 Result<Survey> surveyInWorker(const SurveyRequest& request, const Control& control) {
+    LEEWAY_TRY(findCudaToolkit());
     control.report("parsing");
     Worker worker({workerPath()});
     return decode<Result<Survey>>(
@@ -52,6 +55,7 @@ Error Compiler::explained(Error error, const std::string& file) const {
 }
 
 Result<SourceModel> Compiler::parse(const ParseRequest& request, const Control& control) {
+    LEEWAY_TRY(findCudaToolkit());
     control.report("parsing");
     const Result<std::string> reply = m_worker.call(encode(WorkerRequest(request)), control, m_timeLimit);
     if (!reply)
@@ -84,6 +88,7 @@ Result<CompileReplies> Compiler::run(const std::vector<CompileRequest>& batch, c
 }
 
 Result<CompileReplies> Compiler::compile(std::span<const CompileRequest> requests, const Control& control) {
+    LEEWAY_TRY(findCudaToolkit());
     control.report("compiling");
     CompileReplies results(requests.size());
     std::vector<std::size_t> missed;

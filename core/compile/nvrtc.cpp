@@ -1,11 +1,13 @@
 #include "core/compile/nvrtc.h"
 
 #include "core/compile/tool_log.h"
+#include "core/install/cuda_toolkit.h"
 
 #include <nvrtc.h>
 
 #include <algorithm>
 #include <array>
+#include <dlfcn.h>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -13,6 +15,42 @@
 namespace leeway {
 
 namespace {
+
+#define LEEWAY_NVRTC_FUNCTIONS(X)                                                                                      \
+    X(nvrtcAddNameExpression)                                                                                          \
+    X(nvrtcCompileProgram) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcGetCUBIN) X(nvrtcGetCUBINSize)          \
+        X(nvrtcGetErrorString) X(nvrtcGetLoweredName) X(nvrtcGetProgramLog) X(nvrtcGetProgramLogSize) X(nvrtcGetPTX)   \
+            X(nvrtcGetPTXSize)
+
+struct Nvrtc {
+#define LEEWAY_DECLARE(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
+    LEEWAY_NVRTC_FUNCTIONS(LEEWAY_DECLARE)
+#undef LEEWAY_DECLARE
+};
+
+Result<Nvrtc> loadNvrtc() {
+    const CudaToolkit& toolkit = workersCudaToolkit();
+    const auto refuse = [](const std::string& why) {
+        return failure(ErrorKind::BackendFailure, "cannot load NVRTC: " + why,
+                       "'leeway doctor' says how to install it");
+    };
+    // NVRTC asks for its built-ins by name alone, which finds them outside the system's folders once they are loaded.
+    std::error_code ignored;
+    for (const auto& file : std::filesystem::directory_iterator(toolkit.libraries(), ignored))
+        if (file.path().filename().native().starts_with("libnvrtc-builtins.so." + std::to_string(cudaMajorVersion)))
+            dlopen(file.path().c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void* library = dlopen(toolkit.nvrtc.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        return refuse(dlerror());
+    Nvrtc nvrtc;
+#define LEEWAY_FIND(name)                                                                                              \
+    nvrtc.name = reinterpret_cast<decltype(nvrtc.name)>(dlsym(library, #name));                                        \
+    if (!nvrtc.name)                                                                                                   \
+        return refuse(toolkit.nvrtc.string() + " has no " #name);
+    LEEWAY_NVRTC_FUNCTIONS(LEEWAY_FIND)
+#undef LEEWAY_FIND
+    return nvrtc;
+}
 
 std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, std::size_t*),
                   nvrtcResult (*get)(nvrtcProgram, char*)) {
@@ -24,7 +62,7 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, std
 }
 
 std::vector<std::string> optionsOf(const CompileRequest& request) {
-    const std::string headers = LEEWAY_CUDA_ROOT "/include";
+    const std::string headers = workersCudaToolkit().headers();
     const std::string target = request.isDraft ? "compute_" : "sm_";
     std::vector<std::string> options{"--gpu-architecture=" + target + std::to_string(request.architecture),
                                      "--std=" + request.options.standard,
@@ -43,23 +81,26 @@ std::vector<std::string> optionsOf(const CompileRequest& request) {
 void restoreFileNames(std::string& ptx) {
     for (std::size_t at = ptx.find("\n\t.file"); at != std::string::npos; at = ptx.find("\n\t.file", at)) {
         at = ptx.find('"', at) + 1;
-        if (!std::string_view(ptx).substr(at).starts_with(LEEWAY_CUDA_ROOT))
+        if (!std::string_view(ptx).substr(at).starts_with(workersCudaToolkit().root.native()))
             ptx.erase(at, ptx.find_first_not_of('/', at) - at);
     }
 }
 
 /// `extraOption` may be empty.
 Result<Compiled> compile(const CompileRequest& request, const std::string& extraOption) {
+    static const Result<Nvrtc> loaded = loadNvrtc();
+    const Nvrtc nvrtc = LEEWAY_TRY(loaded);
     nvrtcProgram program = nullptr;
     const std::string text = request.preamble + "#pragma nv_hdrstop\n" + request.text;
-    if (const nvrtcResult status = nvrtcCreateProgram(&program, text.c_str(), "leeway", 0, nullptr, nullptr))
-        return failure(ErrorKind::BackendFailure, std::string("NVRTC did not start: ") + nvrtcGetErrorString(status));
-    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+    if (const nvrtcResult status = nvrtc.nvrtcCreateProgram(&program, text.c_str(), "leeway", 0, nullptr, nullptr))
+        return failure(ErrorKind::BackendFailure,
+                       std::string("NVRTC did not start: ") + nvrtc.nvrtcGetErrorString(status));
+    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc.nvrtcDestroyProgram);
 
     std::map<std::string, std::string> expressions;
     for (const auto* names : {&request.kernels, &request.symbols})
         for (const std::string& name : *names)
-            nvrtcAddNameExpression(program, (expressions[name] = "&" + name).c_str());
+            nvrtc.nvrtcAddNameExpression(program, (expressions[name] = "&" + name).c_str());
 
     std::vector<std::string> options = optionsOf(request);
     if (!extraOption.empty())
@@ -68,19 +109,19 @@ Result<Compiled> compile(const CompileRequest& request, const std::string& extra
     words.reserve(options.size());
     for (const std::string& option : options)
         words.push_back(option.c_str());
-    const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
-    const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    const nvrtcResult status = nvrtc.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+    const std::string log = fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
     if (status != NVRTC_SUCCESS)
         return Failure(readFirstError(log, request.name));
 
-    Compiled compiled{.ptx = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX),
-                      .cubin = fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN),
+    Compiled compiled{.ptx = fetch(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX),
+                      .cubin = fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN),
                       .resources = readResources(log)};
     compiled.ptx.pop_back(); // The terminating null.
     restoreFileNames(compiled.ptx);
     for (const auto& [name, expression] : expressions) {
         const char* lowered = "";
-        nvrtcGetLoweredName(program, expression.c_str(), &lowered);
+        nvrtc.nvrtcGetLoweredName(program, expression.c_str(), &lowered);
         compiled.loweredNames[name] = lowered;
     }
     return compiled;

@@ -1,6 +1,7 @@
 #include "core/compile/toolkit.h"
 
 #include "core/compile/tool_log.h"
+#include "core/install/cuda_toolkit.h"
 #include "core/support/files.h"
 #include "core/support/process.h"
 
@@ -13,8 +14,6 @@ namespace leeway {
 namespace fs = std::filesystem;
 
 namespace {
-
-constexpr const char* ptxas = LEEWAY_CUDA_ROOT "/bin/ptxas";
 
 /// Runs a compiler that leaves `unit.ptx` and a cubin in `folder`.
 Result<Compiled> runCompiler(const Command& command, const fs::path& folder, const std::string& cubinName,
@@ -52,6 +51,7 @@ void restoreFileNames(std::string& ptx, const fs::path& folder) {
 } // namespace
 
 Result<Compiled> compileWithPtxas(const CompileRequest& request) {
+    const fs::path ptxas = workersCudaToolkit().program("ptxas");
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
     LEEWAY_TRY(writeFile(scratch.path() / "unit.ptx", request.text));
     // The model ties machine code to PTX by its line information.
@@ -69,12 +69,13 @@ Result<Compiled> compileWithPtxas(const CompileRequest& request) {
 
 fs::path nvccPath() {
     const char* chosen = std::getenv("LEEWAY_NVCC");
-    return chosen && *chosen ? fs::absolute(chosen) : fs::path(LEEWAY_CUDA_ROOT "/bin/nvcc");
+    return chosen && *chosen ? fs::absolute(chosen) : findCudaToolkit().value_or(CudaToolkit{}).program("nvcc");
 }
 
 bool hasNvcc() {
     std::error_code ignored;
-    return fs::exists(nvccPath(), ignored);
+    const fs::path nvcc = nvccPath();
+    return nvcc.is_absolute() && fs::exists(nvcc, ignored);
 }
 
 Result<Compiled> compileWithNvcc(const CompileRequest& request, HostPass host, const Control& control,

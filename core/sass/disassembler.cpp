@@ -1,5 +1,7 @@
 #include "core/sass/disassembler.h"
 
+#include "core/install/cuda_toolkit.h"
+#include "core/install/folders.h"
 #include "core/support/files.h"
 #include "core/support/process.h"
 
@@ -12,12 +14,14 @@ namespace fs = std::filesystem;
 std::optional<fs::path> findDisassembler() {
     if (const char* named = std::getenv("LEEWAY_NVDISASM"))
         return *named ? std::optional<fs::path>(named) : std::nullopt;
-    const char* data = std::getenv("XDG_DATA_HOME");
-    const char* home = std::getenv("HOME");
-    const fs::path dataFolder = data && *data ? fs::path(data) : fs::path(home ? home : "/") / ".local/share";
-    for (const fs::path& root : {fs::path(LEEWAY_CUDA_ROOT), dataFolder / "leeway/nvdisasm/nvidia/cu13"})
-        if (std::error_code absent; fs::is_regular_file(root / "bin/nvdisasm", absent))
-            return root / "bin/nvdisasm";
+    std::vector<fs::path> places;
+    if (const Result<CudaToolkit> toolkit = findCudaToolkit())
+        places.push_back(toolkit->program("nvdisasm"));
+    for (const fs::path& folder : dataFolders())
+        places.push_back(folder / "nvdisasm" / wheelsRoot / "bin/nvdisasm");
+    for (const fs::path& place : places)
+        if (std::error_code absent; fs::is_regular_file(place, absent))
+            return place;
     return {};
 }
 

@@ -7,8 +7,8 @@
 
 namespace leeway::sass {
 
-/// `$LEEWAY_NVDISASM` if it is set, where an empty value means none; or else the toolkit's, or the one that
-/// scripts/setup installs.
+/// `$LEEWAY_NVDISASM` if it is set, where an empty value means none; or else the toolkit's, or NVIDIA's wheel
+/// in one of the data folders.
 [[nodiscard]] std::optional<std::filesystem::path> findDisassembler();
 
 /// A cubin's code, with its encoding and its PTX lines. nvdisasm takes half a second to start, so keep the text.

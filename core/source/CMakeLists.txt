@@ -11,9 +11,9 @@ leeway_sources(sources clang)
 leeway_library(source_clang
   SOURCES ${sources}
   PUBLIC leeway_source
-  PRIVATE Clang::library Cuda::headers)
+  PRIVATE leeway_install Clang::library Cuda::headers)
 target_compile_definitions(leeway_source_clang PRIVATE
-  LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}" LEEWAY_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+  LEEWAY_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 # Parsing spends its time inside Clang's own library, and these files are slow to optimise.
 target_compile_options(leeway_source_clang PRIVATE -Og -Wno-nonnull)
 leeway_embed(leeway_source_clang clang/shim.cuh)

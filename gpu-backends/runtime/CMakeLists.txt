@@ -4,8 +4,7 @@ leeway_library(runtime_textures SOURCES texture_description.cpp PUBLIC leeway_jo
 leeway_sources(sources stand_in)
 leeway_library(stand_in
   SOURCES ${sources}
-  PRIVATE leeway_emulator_llvm leeway_ptx leeway_recording leeway_runtime_textures fmt::fmt)
-target_compile_definitions(leeway_stand_in PRIVATE LEEWAY_CUDA_ROOT="${LEEWAY_CUDA_ROOT}")
+  PRIVATE leeway_emulator_llvm leeway_install leeway_ptx leeway_recording leeway_runtime_textures fmt::fmt)
 
 leeway_sources(sources recorder)
 leeway_library(recorder

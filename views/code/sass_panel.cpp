@@ -70,9 +70,10 @@ bool SassPanel::refresh() {
     if (!shown)
         return emptyBecause(m_held.absence(results().onSide()));
     if (!shown->sass)
-        return emptyBecause("There is no machine code to show: " + qs(shown->whyNoSass) +
-                            ". Leeway's scripts/setup installs nvdisasm, and LEEWAY_NVDISASM can name one. Until then "
-                            "the timeline and the graph show the PTX.");
+        return emptyBecause(
+            "There is no machine code to show: " + qs(shown->whyNoSass) +
+            ". 'leeway doctor' says how to install nvdisasm, and LEEWAY_NVDISASM can name one. Until then "
+            "the timeline and the graph show the PTX.");
     SharedRegisters exact = results().showsVariant() ? m_held.in(results().exact()) : nullptr;
     if (exact && !exact->sass)
         exact.reset();

@@ -4,6 +4,7 @@
 #include "core/capture/recording/program_side.h"
 #include "core/compile/tool_log.h"
 #include "core/compile/toolkit.h"
+#include "core/install/cuda_toolkit.h"
 
 #include <fmt/format.h>
 
@@ -30,7 +31,9 @@ constexpr std::array renamedCalls{"-DcudaThreadSynchronize=cudaDeviceSynchronize
 
 fs::path realRuntimePath() {
     const std::string chosen = setting("LEEWAY_CUDART");
-    return chosen.empty() ? fs::path(LEEWAY_CUDART) : fs::absolute(chosen);
+    if (!chosen.empty())
+        return fs::absolute(chosen);
+    return findCudaToolkit().value_or(CudaToolkit{}).libraries() / fmt::format("libcudart.so.{}", cudaMajorVersion);
 }
 
 Error linkError(const std::string& log) {
@@ -184,9 +187,10 @@ Result<BuiltProgram> buildProgram(const UserProgram& program, const Runtime& run
     if (!program.input.empty() && !exists(folder / program.input, ignored))
         return badInput({program.input}, "there is no such file");
     BuildWords words = LEEWAY_TRY(sortBuildWords(program.buildWords, folder));
+    LEEWAY_TRY(findCudaToolkit());
     if (!hasNvcc())
         return badInput({}, fmt::format("building a program needs nvcc, which is not at {}", nvccPath().string()),
-                        "run scripts/setup, or set LEEWAY_NVCC to its path");
+                        "'leeway doctor' says how to install it; or set LEEWAY_NVCC to its path");
     BuiltProgram built{LEEWAY_TRY(ScratchFolder::create()), std::move(words), folder};
     create_directory(built.executable().parent_path(), ignored);
     ProgramBuilder builder(built, runtime, listener, control);

@@ -2,6 +2,7 @@
 
 #include "core/capture/program/build.h"
 #include "core/capture/recording/program_side.h"
+#include "core/install/cuda_toolkit.h"
 #include "core/job/job_folder.h"
 
 #include <fmt/format.h>
@@ -73,7 +74,10 @@ Result<ProgramRun> runProgram(const BuiltProgram& built, const UserProgram& prog
     Command command{"sh", "-c", R"(exec "$@" 9>&1 <"$0")", program.input.empty() ? "/dev/null" : program.input.string(),
                     built.executable()};
     command.insert(command.end(), program.arguments.begin(), program.arguments.end());
+    // The stand-in tells the toolkit's headers from the user's files, and could find another toolkit by itself.
+    const std::string toolkit = LEEWAY_TRY(findCudaToolkit()).root;
     command = withVariables({{folderVariable, folder},
+                             {"LEEWAY_CUDA_ROOT", toolkit},
                              {threadsVariable, std::to_string(runtime.threads)},
                              {kernelsVariable, fmt::to_string(fmt::join(picks.kernels, "\n"))},
                              {firstLaunchVariable, std::to_string(picks.firstLaunch)},

@@ -6,6 +6,7 @@ execute_process(
 string(REGEX MATCHALL "#define (__(GNU[CG]|NVCC|CUDACC|CUDA_API)_[A-Z_]+|CUDA_DOUBLE_MATH_FUNCTIONS) [0-9]+\n"
   nvccMacros "${nvccMacros}")
 list(TRANSFORM nvccMacros REPLACE "#define ([^ ]+) ([0-9]+)\n" "\\1=\\2")
+list(FILTER nvccMacros EXCLUDE REGEX "_VER_(MAJOR|MINOR)__=")
 list(SORT nvccMacros)
 list(JOIN nvccMacros " " nvccMacros)
 target_compile_definitions(leeway_source_clang PRIVATE "LEEWAY_NVCC_MACROS=\"${nvccMacros}\"")

@@ -1,5 +1,6 @@
 #include "core/source/clang/inclusions.h"
 
+#include "core/install/cuda_toolkit.h"
 #include "core/source/clang/nearby_header.h"
 #include "core/source/parse.h"
 #include "core/support/blob.h"
@@ -14,11 +15,14 @@ namespace leeway::parsing {
 
 namespace {
 
-constexpr llvm::StringRef toolkitFolder = LEEWAY_CUDA_ROOT "/include/";
+llvm::StringRef toolkitFolder() {
+    static const std::string folder = workersCudaToolkit().headers() / "";
+    return folder;
+}
 
 /// How to include a file, if it is one of the toolkit's that NVRTC can compile.
 std::optional<std::string> deviceHeaderName(llvm::StringRef path) {
-    if (!path.consume_front(toolkitFolder))
+    if (!path.consume_front(toolkitFolder()))
         return std::nullopt;
     path.consume_front("cccl/");
     constexpr std::array starts{
@@ -65,7 +69,7 @@ private:
 bool isSystemReading(const clang::SourceManager& sources, clang::FileID reading) {
     const auto file = sources.getFileEntryRefForID(reading);
     return !file || sources.isInSystemHeader(sources.getLocForStartOfFile(reading)) ||
-           file->getName().starts_with(toolkitFolder) || file->getName().starts_with("/leeway/shim");
+           file->getName().starts_with(toolkitFolder()) || file->getName().starts_with("/leeway/shim");
 }
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> limitedDisk(std::optional<Error>& refusal) {
@@ -86,7 +90,7 @@ public:
                             clang::CharSourceRange nameRange, clang::OptionalFileEntryRef file, llvm::StringRef,
                             llvm::StringRef, const clang::Module*, bool,
                             clang::SrcMgr::CharacteristicKind kind) override {
-        if (!file || !(clang::SrcMgr::isSystem(kind) || file->getName().starts_with(toolkitFolder)))
+        if (!file || !(clang::SrcMgr::isSystem(kind) || file->getName().starts_with(toolkitFolder())))
             return;
         if (Inclusion::Directive* directive = m_recorder.directiveAt(nameRange.getBegin()))
             directive->systemHeader = name.str();

@@ -1,10 +1,11 @@
 #include "core/source/clang/macros.h"
 
+#include "core/install/cuda_toolkit.h"
+
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
-#include <cuda_runtime_api.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace leeway::parsing {
@@ -27,10 +28,12 @@ bool definesTheLanguage(llvm::StringRef path) {
 } // namespace
 
 std::vector<std::string> nvccMacroOptions(int architecture) {
-    const std::string macros = "__NVCC__=1 __CUDA_ARCH_LIST__=" + std::to_string(architecture * 10) +
-                               " __CUDACC_VER_MAJOR__=" + std::to_string(CUDART_VERSION / 1000) +
-                               " __CUDACC_VER_MINOR__=" + std::to_string(CUDART_VERSION % 1000 / 10) +
-                               " " LEEWAY_NVCC_MACROS;
+    // The version is that of the toolkit in use, which need not be the one that Leeway was built with.
+    std::string macros = LEEWAY_NVCC_MACROS " __NVCC__=1 __CUDA_ARCH_LIST__=" + std::to_string(architecture * 10);
+    for (const char* stem : {" __CUDACC_VER_", " __CUDA_API_VER_"}) {
+        macros += stem + ("MAJOR__=" + std::to_string(cudaMajorVersion));
+        macros += stem + ("MINOR__=" + std::to_string(workersCudaToolkit().minorVersion()));
+    }
     std::vector<std::string> options;
     for (const llvm::StringRef macro : llvm::split(macros, ' '))
         if (!macro.empty())

@@ -1,5 +1,6 @@
 #include "core/source/parse.h"
 
+#include "core/install/cuda_toolkit.h"
 #include "core/source/clang/closure.h"
 #include "core/source/clang/diagnosis.h"
 #include "core/source/clang/functions.h"
@@ -20,7 +21,6 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <clang/Tooling/Tooling.h>
-#include <cuda_runtime_api.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace leeway {
@@ -159,7 +159,7 @@ private:
 };
 
 std::vector<std::string> commandLine(const ParseRequest& request, bool isLenient, const std::string& mainPath) {
-    const std::string cuda = LEEWAY_CUDA_ROOT;
+    const std::string cuda = workersCudaToolkit().root;
     std::vector<std::string> words{"clang++",
                                    "-fsyntax-only",
                                    "-xcuda",
@@ -180,7 +180,7 @@ std::vector<std::string> commandLine(const ParseRequest& request, bool isLenient
                                    "-fno-spell-checking",
                                    "-fno-caret-diagnostics",
                                    "-D__cuda_cuda_h__", // The shim explains these four.
-                                   "-DCUDA_VERSION=" + std::to_string(CUDART_VERSION),
+                                   "-DCUDA_VERSION=" + std::to_string(workersCudaToolkit().version),
                                    "-DCURAND_MTGP32_KERNEL_H",
                                    "-Dcuuint32_t=unsigned",
                                    "-include",

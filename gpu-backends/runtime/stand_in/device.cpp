@@ -1,6 +1,7 @@
 #include "gpu-backends/runtime/stand_in/device.h"
 
 #include "core/capture/recording/program_side.h"
+#include "core/install/cuda_toolkit.h"
 #include "core/job/job_folder.h"
 #include "core/ptx/names.h"
 #include "gpu-backends/emulator/decode/decoder.h"
@@ -22,8 +23,8 @@ constexpr std::size_t sharedBytesWithoutAsking = 48 << 10;
 
 bool isUsersFile(const std::string& file) {
     const std::string path = std::filesystem::weakly_canonical(file);
-    return !path.starts_with(std::filesystem::weakly_canonical(LEEWAY_CUDA_ROOT).string()) &&
-           !path.starts_with("/usr/include/");
+    const std::string& toolkit = workersCudaToolkit().root.native();
+    return (toolkit.empty() || !path.starts_with(toolkit)) && !path.starts_with("/usr/include/");
 }
 
 bool isPossible(const LaunchShape& shape) {
