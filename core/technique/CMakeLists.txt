@@ -1,4 +1,4 @@
-leeway_sources(sources . launch perforation)
+leeway_sources(sources . diff launch perforation)
 leeway_library(technique
   SOURCES ${sources}
   PUBLIC leeway_source

@@ -1,9 +1,11 @@
 #include "core/technique/patch.h"
 
 #include "core/support/files.h"
+#include "core/technique/diff/line_diff.h"
 
-#include <dtl/dtl.hpp>
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace leeway {
 
@@ -11,49 +13,20 @@ namespace {
 
 constexpr std::size_t contextLines = 3;
 
-struct DiffLine {
-    char mark = ' ';
-    std::string_view text; ///< With its line end, if it has one.
-};
-
-std::vector<std::string_view> linesOf(std::string_view text) {
-    std::vector<std::string_view> lines;
-    while (!text.empty()) {
-        lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-        text.remove_prefix(lines.back().size());
-    }
-    return lines;
-}
-
-std::vector<DiffLine> diffLines(std::string_view before, std::string_view after) {
-    dtl::Diff<std::string_view> diff(linesOf(before), linesOf(after));
-    diff.compose();
-    std::vector<DiffLine> lines;
-    for (const auto& [text, info] : diff.getSes().getSequence())
-        lines.push_back({info.type == dtl::SES_COMMON ? ' ' : info.type == dtl::SES_ADD ? '+' : '-', text});
-    // Within a run of changes, people expect the old lines first.
-    for (auto run = lines.begin(); run != lines.end();) {
-        const auto end = std::ranges::find(run, lines.end(), ' ', &DiffLine::mark);
-        std::stable_partition(run, end, [](const DiffLine& line) { return line.mark == '-'; });
-        run = end == lines.end() ? end : end + 1;
-    }
-    return lines;
-}
-
-std::string hunkOf(std::span<const DiffLine> lines, std::size_t begin, std::size_t end) {
+std::string hunkOf(std::span<const MarkedLine> lines, std::size_t begin, std::size_t end) {
     const auto range = [&](char otherSide) {
-        const auto counts = [&](const DiffLine& line) { return line.mark != otherSide; };
+        const auto counts = [&](const MarkedLine& line) { return line.mark != otherSide; };
         const auto length = std::ranges::count_if(lines.subspan(begin, end - begin), counts);
         return fmt::format("{},{}", std::ranges::count_if(lines.first(begin), counts) + (length > 0 ? 1 : 0), length);
     };
     std::string hunk = fmt::format("@@ -{} +{} @@\n", range('+'), range('-'));
-    for (const DiffLine& line : lines.subspan(begin, end - begin))
+    for (const MarkedLine& line : lines.subspan(begin, end - begin))
         hunk += fmt::format("{}{}{}", line.mark, line.text,
                             line.text.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
     return hunk;
 }
 
-std::string hunksOf(std::span<const DiffLine> lines) {
+std::string hunksOf(std::span<const MarkedLine> lines) {
     std::string hunks;
     for (std::size_t first = 0; first < lines.size(); ++first) {
         if (lines[first].mark == ' ')
@@ -95,7 +68,7 @@ std::string unifiedDiff(std::span<const FileChange> changes, const std::filesyst
             name += '\t';
         patch += fmt::format("--- {}\n+++ b/{}\n", change.before ? "a/" + name : "/dev/null", name);
         const std::string before = change.before.value_or("");
-        patch += hunksOf(diffLines(before, change.after));
+        patch += hunksOf(diffLines(linesWithEnds(before), linesWithEnds(change.after)));
     }
     return patch;
 }
