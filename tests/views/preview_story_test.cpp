@@ -51,7 +51,7 @@ private slots:
 
     /// Ends with a toggle whose diff is on show, and whose model is held.
     void init() {
-        m_ui = std::make_unique<WindowDriver>();
+        m_ui = std::make_unique<WindowDriver>(WindowDriver::desktop);
         m_ui->write("scale.cu", source);
         m_ui->write("scale.toml", workload);
         m_ui->window().open(m_ui->path("scale.toml").toStdString());

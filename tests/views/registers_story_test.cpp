@@ -7,7 +7,6 @@
 
 #include <QAbstractButton>
 #include <QRegularExpression>
-#include <QTabWidget>
 #include <QTest>
 #include <QTreeWidget>
 
@@ -55,15 +54,14 @@ class RegistersStoryTest : public QObject {
         timeline().setSelected({.siteId = "k." + label.section(' ', 0, 0).toStdString()});
         QTest::mouseClick(timeline().viewport(), Qt::LeftButton, keys, timeline().rowRect(rowOf(label)).center());
     }
-    void showTab(const QString& name) const {
-        m_ui->get<QTabWidget>("codeTabs").setCurrentWidget(&m_ui->get<Panel>(name));
-    }
+    void showTab(const QString& name) const { m_ui->trigger(name); }
     void openKernel() {
         m_ui->restart();
         m_ui->write("k.cu", source);
         m_ui->write("k.toml", workload);
         m_ui->willPickFile(m_ui->path("k.toml"));
         m_ui->trigger("Open");
+        m_ui->trigger("Registers Layout");
         QTRY_VERIFY_WITH_TIMEOUT(rowOf("mu") >= 0, patienceMs);
     }
 

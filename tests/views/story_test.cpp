@@ -79,6 +79,7 @@ private slots:
     void cleanup() { m_ui.reset(); }
 
     void approximatesSavesReopensAndExports() {
+        m_ui = std::make_unique<WindowDriver>(WindowDriver::desktop);
         const QAbstractItemModelTester tester(m_ui->get<QTreeView>("variantsTable").model());
         m_ui->openSample("blur");
         QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
@@ -149,7 +150,6 @@ private slots:
         saveBlurWithOneVariant();
         apply(rowLoop(), "perforate-loop");
         m_ui->trigger("Save");
-        const QString oldLoop = rowLoop();
         const std::optional<double> error = shown().figures.error;
         m_ui->replaceIn(blurSource, "constexpr int RADIUS", "// An edit.\nconstexpr int RADIUS");
 
@@ -162,8 +162,9 @@ private slots:
         m_ui->click("Reload from Disk");
         m_ui->settle();
         LEEWAY_VERIFY_CONTAINS(m_ui->get<CodeEditor>("sourceEditor").text(), "An edit");
-        QCOMPARE(planText(), "--apply precision:blur.acc:to=f16:math=wide");
-        LEEWAY_VERIFY_CONTAINS(m_ui->notice("file"), oldLoop);
+        LEEWAY_VERIFY_CONTAINS(planText(), rowLoop());
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A", "B"}));
+        QCOMPARE(shown().figures.error, error);
         QVERIFY(m_ui->workbench().document().path().empty());
     }
 
@@ -239,6 +240,7 @@ private slots:
     }
 
     void linksTheSelection() {
+        m_ui = std::make_unique<WindowDriver>(WindowDriver::desktop);
         m_ui->openSample("blur");
         const int sum = m_ui->lineOf(blurSource, "acc += ");
         auto& source = m_ui->get<CodeEditor>("sourceEditor");

@@ -70,7 +70,7 @@ void whenOpen(QObject* owner, const std::function<void(Dialog&)>& answer) {
 
 } // namespace
 
-WindowDriver::WindowDriver() {
+WindowDriver::WindowDriver(QSize size) : m_size(size) {
     std::filesystem::copy(LEEWAY_SOURCE_DIR "/sample-kernels", m_folder.path().toStdString(),
                           std::filesystem::copy_options::recursive);
     QSettings().clear();
@@ -94,7 +94,7 @@ void WindowDriver::restart() {
     m_window.reset();
     m_window =
         std::make_unique<views::MainWindow>(views::WindowSetup{make, {"emulator"}, {}, m_folder.path().toStdString()});
-    m_window->resize(1366, 768);
+    m_window->resize(m_size);
     m_window->show();
     if (!QTest::qWaitForWindowActive(m_window.get()))
         throw std::runtime_error("the window did not open");

@@ -25,7 +25,11 @@ struct BackendSwitches {
 /// The real window over the real explorer and emulator, on its own copy of the samples, worked as a user would.
 class WindowDriver {
 public:
-    WindowDriver();
+    static constexpr QSize laptop{1366, 768};
+    /// It has room for the lifetimes beside the output.
+    static constexpr QSize desktop{1920, 1080};
+
+    explicit WindowDriver(QSize size = laptop);
 
     /// Closes the window without asking, and starts another.
     void restart();
@@ -60,6 +64,7 @@ public:
     void settle(bool expectError = false) const;
 
 private:
+    QSize m_size;
     QTemporaryDir m_folder;
     BackendSwitches m_switches;
     std::unique_ptr<views::MainWindow> m_window;

@@ -82,8 +82,13 @@ protected:
     void wheelEvent(QWheelEvent* event) override {
         if (!event->modifiers().testFlag(Qt::ControlModifier))
             return QGraphicsView::wheelEvent(event);
-        const double zoom = std::clamp(transform().m11() * std::pow(1.0015, event->angleDelta().y()), 0.005, 3.0);
-        scale(zoom / transform().m11(), zoom / transform().m11());
+        zoomBy(std::pow(1.0015, event->angleDelta().y()));
+    }
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() == Qt::Key_Plus || event->key() == Qt::Key_Equal || event->key() == Qt::Key_Minus)
+            zoomBy(event->key() == Qt::Key_Minus ? 1 / 1.25 : 1.25);
+        else
+            QGraphicsView::keyPressEvent(event);
     }
     void mousePressEvent(QMouseEvent* event) override {
         m_pressed = event->pos();
@@ -96,6 +101,11 @@ protected:
     }
 
 private:
+    void zoomBy(double factor) {
+        const double zoom = std::clamp(transform().m11() * factor, 0.005, 3.0);
+        scale(zoom / transform().m11(), zoom / transform().m11());
+    }
+
     std::function<void(QGraphicsItem*)> m_clicked;
     QPoint m_pressed;
 };

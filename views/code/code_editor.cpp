@@ -8,6 +8,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QRegularExpression>
+#include <QScopedValueRollback>
 #include <QToolTip>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
@@ -172,11 +173,52 @@ void CodeEditor::applyColours() {
     }
 }
 
-void CodeEditor::showText(const QString& text) {
-    if (text != m_text) {
-        m_text = text;
+std::string CodeEditor::bytes() const {
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)),
+            static_cast<std::size_t>(length())};
+}
+
+void CodeEditor::setEditable(bool isEditable) {
+    using Command = QsciCommand;
+    const std::pair<Command::Command, QKeyCombination> keys[] = {
+        {Command::Newline, Qt::Key_Return},
+        {Command::Tab, Qt::Key_Tab},
+        {Command::Backtab, Qt::SHIFT | Qt::Key_Tab},
+        {Command::Delete, Qt::Key_Delete},
+        {Command::DeleteBack, Qt::Key_Backspace},
+        {Command::DeleteWordLeft, Qt::CTRL | Qt::Key_Backspace},
+        {Command::DeleteWordRight, Qt::CTRL | Qt::Key_Delete},
+        {Command::SelectionCut, Qt::CTRL | Qt::Key_X},
+        {Command::Paste, Qt::CTRL | Qt::Key_V},
+        {Command::Undo, Qt::CTRL | Qt::Key_Z},
+        {Command::Redo, Qt::CTRL | Qt::SHIFT | Qt::Key_Z}};
+    for (const auto& [command, key] : keys)
+        standardCommands()->find(command)->setKey(isEditable ? key.toCombined() : 0);
+    standardCommands()->find(Command::Redo)->setAlternateKey(isEditable ? (Qt::CTRL | Qt::Key_Y).toCombined() : 0);
+    // Typing must not begin somewhere out of sight.
+    const long caret = SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(SCI_GETCURRENTPOS));
+    const long row = SendScintilla(SCI_VISIBLEFROMDOCLINE, caret) - firstVisibleLine();
+    if (isEditable && (row < 0 || row >= SendScintilla(SCI_LINESONSCREEN)))
+        SendScintilla(SCI_GOTOLINE, SendScintilla(SCI_DOCLINEFROMVISIBLE, firstVisibleLine()));
+    setAutoIndent(isEditable);
+    setCaretWidth(isEditable ? 2 : 1);
+    setReadOnly(!isEditable);
+}
+
+void CodeEditor::showBytes(const std::string& text) {
+    if (text != bytes()) {
+        const QScopedValueRollback showing(m_isShowingText, true);
+        const bool wasReadOnly = isReadOnly();
         clearAnnotations();
-        setText(text);
+        SendScintilla(SCI_SETREADONLY, false);
+        SendScintilla(SCI_SETUNDOCOLLECTION, false);
+        SendScintilla(SCI_CLEARALL);
+        SendScintilla(SCI_APPENDTEXT, text.size(), text.data());
+        SendScintilla(SCI_EMPTYUNDOBUFFER);
+        SendScintilla(SCI_SETUNDOCOLLECTION, true);
+        SendScintilla(SCI_SETREADONLY, wasReadOnly);
+        setEolMode(text.find("\r\n") == std::string::npos ? EolUnix : EolWindows);
+        setIndentationsUseTabs(text.find("\n\t") != std::string::npos);
         setScrollWidth(1);
         if (m_language == Language::Ptx)
             hideDebugLines();
@@ -297,14 +339,14 @@ bool CodeEditor::viewportEvent(QEvent* event) {
 
 void CodeEditor::mouseReleaseEvent(QMouseEvent* event) {
     QsciScintilla::mouseReleaseEvent(event);
-    if (event->button() == Qt::LeftButton && !hasSelectedText())
+    if (event->button() == Qt::LeftButton && !hasSelectedText() && isReadOnly())
         reportCursor();
 }
 
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Return)
+    if (isReadOnly() && event->key() == Qt::Key_Return)
         reportCursor();
-    else if (event->key() == Qt::Key_Tab)
+    else if (isReadOnly() && event->key() == Qt::Key_Tab)
         focusNextChild();
     else
         QsciScintilla::keyPressEvent(event);

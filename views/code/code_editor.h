@@ -6,7 +6,7 @@
 
 namespace leeway::views {
 
-/// Read-only code in the palette's colours. Lines count from 1, as in a Location.
+/// Code in the palette's colours, read-only at first. Lines count from 1, as in a Location.
 class CodeEditor : public QsciScintilla {
 public:
     enum class Language { Cuda, Ptx, Sass, Diff, Plain };
@@ -22,7 +22,13 @@ public:
     CodeEditor(const QString& name, Language language, Clicked clicked = {});
 
     /// Removes all marks. The same text keeps its place.
-    void showText(const QString& text);
+    void showText(const QString& text) { showBytes(text.toStdString()); }
+    /// The same for a file, whose bytes stay as they are even where they are no UTF-8.
+    void showBytes(const std::string& bytes);
+    [[nodiscard]] std::string bytes() const;
+    /// Whether a change of the text is being made by those, and not by the user.
+    [[nodiscard]] bool isShowingText() const { return m_isShowingText; }
+    void setEditable(bool isEditable);
     /// A figure and a bar beside each of these lines. `meaning` ends every tooltip of the margin.
     void showGauges(std::map<int, Gauge> gauges, const QString& meaning, Bars bars = Bars::Length);
     /// Gauges of live registers. `full` is the count that fills the bar.
@@ -57,7 +63,7 @@ private:
 
     Language m_language;
     Clicked m_clicked;
-    QString m_text;
+    bool m_isShowingText = false;
     std::map<int, Gauge> m_gauges;
     QString m_gaugeMeaning;
     Bars m_bars = Bars::Length;

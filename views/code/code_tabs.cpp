@@ -15,23 +15,21 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
-#include <QTabBar>
 
 namespace leeway::views {
 
 CodeTabs::CodeTabs(Workbench& workbench)
-    : m_results(workbench.results()), m_source(new SourcePanel(workbench)), m_kernels(new QComboBox),
-      m_exact(new Chip("showExact", "exact", true)), m_variant(new Chip("showVariant", "variant", true)),
-      m_search(new QLineEdit(this)) {
-    setObjectName("codeTabs");
-    setDocumentMode(true);
-    addTab(m_source, "Source");
-    addTab(new PatchPanel(m_results), "Patch");
-    setTabToolTip(addTab(new PtxPanel(m_results, workbench.selection()), "PTX"), plainTip(explain("PTX")));
-    setTabToolTip(addTab(new SassPanel(workbench), "SASS"), plainTip(explain("SASS")));
-    setTabToolTip(addTab(new CfgPanel(m_results, workbench.selection(), &HeldRegisters::of(workbench)), "CFG"),
-                  plainTip(explain("CFG")));
-    m_printedTab = addTab(new PrintedPanel(m_results), "Printed");
+    : PanelTabs("codeTabs", {Qt::Horizontal, 720, 3}), m_results(workbench.results()),
+      m_source(new SourcePanel(workbench)), m_kernels(new QComboBox), m_exact(new Chip("showExact", "exact", true)),
+      m_variant(new Chip("showVariant", "variant", true)), m_search(new QLineEdit(this)),
+      m_printed(new PrintedPanel(m_results)) {
+    addPage(*m_source, "Source");
+    addPage(*new PatchPanel(m_results), "Patch");
+    addPage(*new PtxPanel(m_results, workbench.selection()), "PTX", plainTip(explain("PTX")));
+    addPage(*new SassPanel(workbench), "SASS", plainTip(explain("SASS")));
+    addPage(*new CfgPanel(m_results, workbench.selection(), &HeldRegisters::of(workbench)), "CFG",
+            plainTip(explain("CFG")));
+    addPage(*m_printed, "Printed");
 
     auto* corner = new QWidget;
     auto* layout = new QHBoxLayout(corner);
@@ -45,12 +43,20 @@ CodeTabs::CodeTabs(Workbench& workbench)
         picker->setMaximumWidth(130);
         layout->addWidget(picker);
     }
+    auto* edit = new Chip("editSource", "Edit", true);
+    edit->setToolTip("Edit the file on show (Ctrl+I)");
+    connect(edit, &Chip::clicked, &m_source->editAction(), &QAction::trigger);
+    connect(&m_source->editAction(), &QAction::changed, edit, [this, edit] {
+        edit->setChecked(m_source->editAction().isChecked());
+        edit->setEnabled(m_source->editAction().isEnabled());
+    });
+    layout->addWidget(edit);
     for (QAbstractButton* side : {m_exact, m_variant}) {
         side->setAutoExclusive(true);
         side->setToolTip("Whose live registers, PTX, SASS, graph, lifetimes and costs are shown (Ctrl+T)");
         layout->addWidget(side);
     }
-    setCornerWidget(corner);
+    setCorner(*corner);
 
     m_search->setObjectName("search");
     m_search->setPlaceholderText("Find; Enter for the next");
@@ -59,12 +65,16 @@ CodeTabs::CodeTabs(Workbench& workbench)
     QAction* close = m_search->actions().front();
     close->setShortcut(Qt::Key_Escape);
     close->setShortcutContext(Qt::WidgetShortcut);
-    connect(close, &QAction::triggered, m_search, &QWidget::hide);
+    connect(close, &QAction::triggered, this, [this] {
+        m_searched->setFocus();
+        m_search->hide();
+    });
     connect(m_search, &QLineEdit::textEdited, this, [this] { findText(false); });
     connect(m_search, &QLineEdit::returnPressed, this, [this] { findText(true); });
 
-    connect(this, &QTabWidget::currentChanged, this, [this](int tab) {
-        m_source->filePicker()->setVisible(tab == 0);
+    connect(this, &PanelTabs::turned, this, [this, edit] {
+        for (QWidget* control : std::initializer_list<QWidget*>{m_source->filePicker(), edit})
+            control->setVisible(std::ranges::count(pagesInFront(), m_source) > 0);
         m_search->hide();
     });
     connect(m_kernels, &QComboBox::textActivated, this,
@@ -86,7 +96,7 @@ void CodeTabs::showChoices() {
     m_kernels->setVisible(m_kernels->count() > 1);
     m_variant->setEnabled(m_results.hasChoices());
     (m_results.showsVariant() ? m_variant : m_exact)->setChecked(true);
-    setTabVisible(m_printedTab, m_results.onSide() && !m_results.onSide()->printed.empty());
+    setListed(*m_printed, m_results.onSide() && !m_results.onSide()->printed.empty());
 }
 
 /// Turns to a kernel that has the selected lines, if the one on show has none of them.
@@ -103,8 +113,16 @@ void CodeTabs::follow(const Selected& selected) {
 }
 
 void CodeTabs::startFinding() {
-    if (currentWidget()->findChild<QsciScintilla*>() == nullptr)
+    CodeEditor* editor = nullptr;
+    for (QsciScintilla* each : findChildren<QsciScintilla*>())
+        if (each->isVisible() && (editor == nullptr || each->hasFocus()))
+            editor = static_cast<CodeEditor*>(each);
+    if (editor == nullptr)
         return;
+    if (!m_search->hasFocus())
+        m_searched = editor;
+    m_search->setGeometry(
+        {m_searched->mapTo(this, QPoint(m_searched->width() - 220, 6)), QSize(200, m_search->sizeHint().height())});
     m_search->show();
     m_search->raise();
     m_search->setFocus();
@@ -112,17 +130,15 @@ void CodeTabs::startFinding() {
 }
 
 void CodeTabs::findText(bool again) {
-    auto* editor = dynamic_cast<CodeEditor*>(currentWidget()->findChild<QsciScintilla*>());
-    const bool found = editor->findText(m_search->text(), again) || m_search->text().isEmpty();
+    const bool found = m_searched->findText(m_search->text(), again) || m_search->text().isEmpty();
     QPalette tinted;
     if (!found)
         tinted.setColor(QPalette::Text, colours().error);
     m_search->setPalette(tinted);
 }
 
-void CodeTabs::resizeEvent(QResizeEvent* event) {
-    QTabWidget::resizeEvent(event);
-    m_search->setGeometry(width() - 220, tabBar()->height() + 6, 200, m_search->sizeHint().height());
+void CodeTabs::showSource() {
+    bringUp(*m_source);
 }
 
 } // namespace leeway::views

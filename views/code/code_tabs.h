@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QTabWidget>
+#include "views/common/panel_tabs.h"
 
 class QAbstractButton;
 class QComboBox;
@@ -8,23 +8,21 @@ class QLineEdit;
 
 namespace leeway::views {
 
+class CodeEditor;
 class Results;
 class SourcePanel;
 class Workbench;
 struct Selected;
 
 /// Source, Patch, PTX, SASS and CFG, with the choice of kernel and side that the timeline follows too.
-class CodeTabs : public QTabWidget {
+class CodeTabs : public PanelTabs {
 public:
     explicit CodeTabs(Workbench& workbench);
 
     [[nodiscard]] SourcePanel& source() const { return *m_source; }
-    void showSource() { setCurrentIndex(0); }
+    void showSource();
     /// Opens a search field over the text on show.
     void startFinding();
-
-protected:
-    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void showChoices();
@@ -37,7 +35,8 @@ private:
     QAbstractButton* m_exact;
     QAbstractButton* m_variant;
     QLineEdit* m_search;
-    int m_printedTab = 0;
+    QWidget* m_printed;
+    CodeEditor* m_searched = nullptr;
 };
 
 } // namespace leeway::views

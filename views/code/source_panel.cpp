@@ -8,9 +8,12 @@
 #include "views/code/race_strip.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
+#include "views/editing/edit_strip.h"
+#include "views/editing/edits.h"
 #include "views/performance/launch_text.h"
 #include "views/state/workbench.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 
@@ -54,34 +57,60 @@ SourcePanel::SourcePanel(Workbench& workbench)
     m_picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_picker->setToolTip("The file on show");
     column().addWidget(m_editor, 1);
+    Edits& edits = Edits::of(workbench);
+    m_editing = new EditStrip(edits, *m_editor,
+                              [this] { return m_files.empty() ? nullptr : &m_files[m_picker->currentIndex()]; });
+    column().addWidget(m_editing);
+    m_editing->showState();
     m_caption->setContentsMargins(8, 3, 8, 3);
     column().addWidget(m_caption);
     column().addWidget(m_races);
 
     connect(m_picker, &QComboBox::activated, this, &Panel::invalidate);
-    connect(&workbench, &Workbench::opened, this, [this] {
+    connect(&workbench, &Workbench::startedOver, this, [this] {
         m_toReveal = true;
         m_costedKernel.clear();
+        m_picker->setCurrentIndex(m_files.empty() ? -1 : 0);
+        editAction().setChecked(false);
+    });
+    connect(&workbench, &Workbench::opened, this, [this] {
         listFiles();
+        invalidate();
+    });
+    connect(&workbench.document(), &Document::changed, this, [this] {
+        if (!m_workbench.document().exploration().sources.empty() && listFiles())
+            invalidate();
+    });
+    connect(&edits, &Edits::changed, this, [this, &edits] {
+        m_picker->setEnabled(!edits.typed());
+        listFiles();
+        invalidate();
     });
     connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
     connect(&results(), &Results::stateChanged, this, [this] {
-        m_editor->setGaugesStale(results().isStale());
+        m_editor->setGaugesStale(results().isStale() || Edits::of(m_workbench).typed());
         m_races->setEnabled(!results().isStale());
     });
     connect(&workbench, &Workbench::statusChanged, this, [this] {
         const std::string text = m_workbench.error() ? toString(*m_workbench.error()) : "";
-        if (std::exchange(m_errorText, text) != text)
+        if (std::exchange(m_errorText, text) != text) {
             listFiles();
+            invalidate();
+        }
     });
     connect(&workbench.selection(), &Selection::changed, this, [this] {
         const std::vector<Location>& lines = m_workbench.selection().current().lines;
         const auto shown = [this](const Location& line) { return indexOf(line.file) == m_picker->currentIndex(); };
-        if (!lines.empty() && std::ranges::none_of(lines, shown) && indexOf(lines.front().file) >= 0)
+        if (!lines.empty() && m_picker->isEnabled() && std::ranges::none_of(lines, shown) &&
+            indexOf(lines.front().file) >= 0)
             m_picker->setCurrentIndex(indexOf(lines.front().file));
-        m_toReveal = true;
+        m_toReveal = m_toReveal || !lines.empty();
         invalidate();
     });
+}
+
+QAction& SourcePanel::editAction() const {
+    return m_editing->editAction();
 }
 
 void SourcePanel::setMargin(Margin margin) {
@@ -98,7 +127,9 @@ void SourcePanel::setHeat(SourceHeat heat) {
         invalidate();
 }
 
-void SourcePanel::listFiles() {
+bool SourcePanel::listFiles() {
+    if (Edits::of(m_workbench).typed())
+        return false;
     const Exploration& exploration = m_workbench.document().exploration();
     std::vector<SourceFile> files = exploration.sources;
     if (!files.empty()) {
@@ -110,14 +141,16 @@ void SourcePanel::listFiles() {
             m_workbench.selection().select({.lines = {error->where}});
         }
     }
-    if (files != m_files) {
-        m_files = std::move(files);
-        m_picker->clear();
-        for (const SourceFile& file : m_files)
-            m_picker->addItem(qs(file.name));
-        m_toReveal = true;
-    }
-    invalidate();
+    if (files == m_files)
+        return false;
+    const QString shown = m_picker->currentText();
+    m_files = std::move(files);
+    m_picker->clear();
+    for (const SourceFile& file : m_files)
+        m_picker->addItem(qs(file.name));
+    m_picker->setCurrentText(shown);
+    m_toReveal = m_toReveal || m_picker->currentText() != shown;
+    return true;
 }
 
 int SourcePanel::indexOf(const std::string& file) const {
@@ -130,9 +163,18 @@ const std::string& SourcePanel::shownFile() const {
 }
 
 bool SourcePanel::refresh() {
+    m_editing->showState();
     if (m_files.empty())
         return false;
-    m_editor->showText(qs(m_files[m_picker->currentIndex()].text));
+    // The marks move with the lines as they are typed, and the results know only the old ones.
+    const bool isTyped = Edits::of(m_workbench).typed().has_value();
+    m_editor->setGaugesStale(isTyped || results().isStale());
+    if (isTyped)
+        return true;
+    const int firstLine = m_editor->firstVisibleLine();
+    m_editor->showBytes(m_files[m_picker->currentIndex()].text);
+    if (std::exchange(m_lastShown, shownFile()) == shownFile())
+        m_editor->setFirstVisibleLine(firstLine);
     m_caption->setVisible(m_margin == Margin::Heat || (m_margin == Margin::TimeShare && results().launch() != nullptr));
     if (m_margin == Margin::TimeShare)
         showCosts();

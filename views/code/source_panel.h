@@ -10,6 +10,7 @@ class QLabel;
 namespace leeway::views {
 
 class CodeEditor;
+class EditStrip;
 class RaceStrip;
 class Workbench;
 
@@ -22,6 +23,7 @@ public:
     explicit SourcePanel(Workbench& workbench);
     /// For the owner to place.
     [[nodiscard]] QComboBox* filePicker() const { return m_picker; }
+    [[nodiscard]] QAction& editAction() const;
     [[nodiscard]] Margin margin() const { return m_margin; }
     void setMargin(Margin margin);
     /// What Margin::Heat shows.
@@ -31,7 +33,8 @@ protected:
     bool refresh() override;
 
 private:
-    void listFiles();
+    /// Returns whether they have changed.
+    bool listFiles();
     [[nodiscard]] int indexOf(const std::string& file) const;
     [[nodiscard]] const std::string& shownFile() const;
     void showPressure();
@@ -47,9 +50,11 @@ private:
     CodeEditor* m_editor;
     QLabel* m_caption;
     RaceStrip* m_races;
+    EditStrip* m_editing;
     Margin m_margin = Margin::LiveRegisters;
     SourceHeat m_heat;
     std::vector<SourceFile> m_files;
+    std::string m_lastShown; ///< The file whose place is kept when its text changes.
     std::string m_errorText;
     std::string m_costedKernel; ///< Whose dearest line was last scrolled to.
     bool m_toReveal = false;

@@ -2,7 +2,7 @@
 
 #include "views/common/theme.h"
 
-#include <QEvent>
+#include <QKeyEvent>
 #include <QPainter>
 
 namespace leeway::views {
@@ -24,6 +24,15 @@ QSize Chip::sizeHint() const {
 bool Chip::event(QEvent* event) {
     // A click on a disabled chip goes to its parent, which can say why it is disabled.
     return (isEnabled() || event->type() != QEvent::MouseButtonPress) && QAbstractButton::event(event);
+}
+
+void Chip::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        click();
+    else if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)
+        event->ignore(); // They are for the list that it may be in.
+    else
+        QAbstractButton::keyPressEvent(event);
 }
 
 void Chip::paintEvent(QPaintEvent*) {

@@ -47,6 +47,11 @@ QString withoutMnemonics(QString text) {
     return text.replace('&', "&&");
 }
 
+QString spreadsheetCell(const QString& text) {
+    const QString cell = text.simplified();
+    return !cell.isEmpty() && QString("=+-@\"").contains(cell.front()) ? '\'' + cell : cell;
+}
+
 QString sentence(std::string_view text) {
     QString result = qs(text).trimmed();
     if (result.isEmpty())

@@ -16,6 +16,8 @@ namespace leeway::views {
 [[nodiscard]] QString plainTip(const QString& text);
 /// For menus and buttons, where `&` would mark a key.
 [[nodiscard]] QString withoutMnemonics(QString text);
+/// On one line, and not to be taken for a formula or a quotation.
+[[nodiscard]] QString spreadsheetCell(const QString& text);
 /// With a capital and a full stop, which core's messages lack.
 [[nodiscard]] QString sentence(std::string_view text);
 /// `1 block`, `2 blocks`.

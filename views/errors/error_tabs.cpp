@@ -1,6 +1,7 @@
 #include "views/errors/error_tabs.h"
 
 #include "core/explore/errors/rescore.h"
+#include "views/common/panel_tabs.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/errors/error_plots.h"
@@ -10,7 +11,6 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QTabWidget>
 
 namespace leeway::views {
 
@@ -19,11 +19,9 @@ ErrorTabs::ErrorTabs(Workbench& workbench, Panel& output)
                                        new LoweringPanel(workbench)},
       m_picker(new QComboBox), m_action(new QAction("Errors against an fp&64 Run", this)), m_notices(new NoticeBar),
       m_enquiry(workbench, [] {}) {
-    auto* tabs = new QTabWidget;
-    tabs->setObjectName("errorTabs");
-    tabs->setDocumentMode(true);
+    auto* tabs = new PanelTabs("errorTabs", {Qt::Vertical, 340, 2, 2});
     for (Panel* panel : m_panels)
-        tabs->addTab(panel, panel == &output ? "Values" : panel->objectName());
+        tabs->addPage(*panel, panel == &output ? "Values" : panel->objectName());
     m_picker->setObjectName("referencePicker");
     m_picker->setFont(smallFont());
     m_picker->addItems({"vs exact", "vs fp64"});
@@ -34,7 +32,7 @@ ErrorTabs::ErrorTabs(Workbench& workbench, Panel& output)
     auto* inCorner = new QHBoxLayout(corner);
     inCorner->setContentsMargins(0, 0, 8, 2);
     inCorner->addWidget(m_picker);
-    tabs->setCornerWidget(corner);
+    tabs->setCorner(*corner);
     m_action->setObjectName("Errors against an fp64 Run");
     m_action->setCheckable(true);
     m_notices->setObjectName("referenceNotices");

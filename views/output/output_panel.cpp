@@ -162,7 +162,7 @@ bool OutputPanel::refresh() {
         if (hasChoices || quality())
             m_variant = outputOf(*results().scored(), m_outputs->currentText());
     }
-    m_sides = {};
+    m_sides = m_names;
     if (m_exact && quality() && quality()->yardstick && quality()->yardstick->reference == Reference::F64) {
         m_exact = quality()->yardstick->values;
         m_sides = {"fp64", hasChoices ? "variant" : "exact"};
@@ -189,7 +189,7 @@ void OutputPanel::showMetrics() {
                           ? metricsSummary(*quality(), figures, results().preview() != nullptr)
                           : dimmed("The exact kernel's output (") + term(errorBasisOf(figures)) +
                                 dimmed("). Switch on a technique in Sites to see the error that it makes, and where.");
-    if (m_sides.reference != SideNames{}.reference)
+    if (m_sides.reference != m_names.reference)
         metrics += ' ' + dimmed("against&nbsp;fp64");
     if (results().preview() && results().preview()->awaitsSchedules)
         metrics += ' ' + dimmed("under&nbsp;one&nbsp;schedule,&nbsp;so&nbsp;far");
@@ -281,7 +281,7 @@ void OutputPanel::describe(qint64 index) {
     if (!valid)
         return;
     const auto row = [](const QString& place, const QString& name, QString values) {
-        return "<tr><td>" + place + "&nbsp;&nbsp;</td><td>" + dimmed(name) + "&nbsp;&nbsp;</td><td>" +
+        return "<tr><td>" + place + "&nbsp;&nbsp;</td><td>" + dimmed(escaped(name)) + "&nbsp;&nbsp;</td><td>" +
                values.replace("  ", "&nbsp;&nbsp;</td><td>") + "</td></tr>";
     };
     QString table =

@@ -23,6 +23,8 @@ public:
     /// Without an inventory it shows no perforation mask.
     explicit OutputPanel(Results& results, const Inventory* inventory = nullptr);
 
+    /// From the next results on.
+    void setSideNames(SideNames names) { m_names = std::move(names); }
     [[nodiscard]] QSize pictureSize() const override;
     void drawPicture(QPaintDevice& device) override;
 
@@ -56,7 +58,8 @@ private:
     QAction* m_worst = nullptr;
     std::optional<Array> m_exact; ///< The reference's output, which may be that of an fp64 run.
     std::optional<Array> m_variant;
-    SideNames m_sides;
+    SideNames m_names;
+    SideNames m_sides;                ///< Those, unless the reference is an fp64 run.
     std::optional<OutputMask> m_mask; ///< If it is on show.
     TaskThread m_thread;
 };

@@ -41,7 +41,10 @@ VariantsPlotPanel::VariantsPlotPanel(const QString& name, Workbench& workbench)
     connect(&plot(), &Plot::mouseMove, this, [this](QMouseEvent* event) {
         const Mark* near = markAt(event->position());
         plot().setCursor(near ? Qt::PointingHandCursor : Qt::ArrowCursor);
-        QToolTip::showText(event->globalPosition().toPoint(), near ? near->tip : "", &plot());
+        const Document& document = m_workbench.document();
+        const Variant* variant = near ? document.find(near->plan) : nullptr;
+        QToolTip::showText(event->globalPosition().toPoint(),
+                           variant ? variantTip(*variant, document.isOutdone(*variant)) : "", &plot());
     });
     connect(&plot(), &Plot::mouseRelease, this, [this](QMouseEvent* event) {
         if (const Mark* near = markAt(event->position()); near && event->button() == Qt::LeftButton)
@@ -58,12 +61,13 @@ bool VariantsPlotPanel::refresh() {
     const Figures& reference = (listed ? *listed : document.variants().front()).figures;
     std::vector<const Variant*> variants;
     for (const Variant& variant : document.variants())
-        if (comparable(variant.figures, reference))
+        if (comparable(variant.figures, reference) && !views::isStale(variant))
             variants.push_back(&variant);
     plot().reset();
     QString caption = draw(variants);
     if (const std::size_t others = document.variants().size() - variants.size(); others > 0)
-        caption += dimmed(" &nbsp; Not shown: " + counted(others, "variant") + " from another card or backend.");
+        caption +=
+            dimmed(" &nbsp; Not shown: " + counted(others, "variant") + " from another card, backend or source.");
     return finish(caption);
 }
 
@@ -72,8 +76,7 @@ double VariantsPlotPanel::distanceOf(const QPointF& offset) const {
 }
 
 void VariantsPlotPanel::mark(const Variant& variant, const QPointF& point) {
-    m_marks.push_back(
-        {variant.name, variant.plan, point, variantTip(variant, m_workbench.document().isOutdone(variant))});
+    m_marks.push_back({variant.name, variant.plan, point});
 }
 
 bool VariantsPlotPanel::isCurrent(const Variant& variant) const {

@@ -63,7 +63,6 @@ private:
         std::string name;
         Plan plan;
         QPointF point;
-        QString tip;
     };
     [[nodiscard]] QPointF pixelOf(const Mark& mark) const;
     [[nodiscard]] const Mark* markAt(const QPointF& pixel) const;

@@ -16,6 +16,7 @@ void fitWithMargin(QCPAxis* axis) {
 
 VectorView::VectorView() : m_plot(new Plot("vectorPlot")), m_errors(m_plot->resetToGrid(2, 1, 0.6).back()) {
     setObjectName("vectors");
+    setFocusPolicy(Qt::StrongFocus);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(m_plot);
@@ -220,6 +221,19 @@ void VectorView::point(std::optional<std::uint64_t> row) {
         m_errorMark->addData(static_cast<double>(*row), errorOf(*row));
     m_plot->replot(QCustomPlot::rpQueuedReplot);
     emit pointed(row ? static_cast<qint64>(*row * m_columns) : -1);
+}
+
+void VectorView::keyPressEvent(QKeyEvent* event) {
+    QCPAxis& axis = *m_plot->xAxis;
+    switch (event->key()) {
+    case Qt::Key_Plus:
+    case Qt::Key_Equal: axis.scaleRange(1 / 1.5); break;
+    case Qt::Key_Minus: axis.scaleRange(1.5); break;
+    case Qt::Key_Left: axis.moveRange(-axis.range().size() / 8); break;
+    case Qt::Key_Right: axis.moveRange(axis.range().size() / 8); break;
+    default: return QWidget::keyPressEvent(event);
+    }
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
 }
 
 void VectorView::leaveEvent(QEvent*) {

@@ -33,6 +33,7 @@ signals:
     void pointed(qint64 index);
 
 protected:
+    void keyPressEvent(QKeyEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:

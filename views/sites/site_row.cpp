@@ -12,6 +12,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPainter>
+#include <QRegularExpression>
 
 namespace leeway::views {
 
@@ -216,7 +217,12 @@ void SiteRow::paintEvent(QPaintEvent*) {
                          QString::number(m_site.where.line));
     painter.setFont(codeFont());
     painter.setPen(applied && m_faulty ? c.error : m_available ? c.text : c.dim);
-    const QString label = painter.fontMetrics().elidedText(qs(m_site.label), Qt::ElideRight, name.width());
+    QString label = qs(m_site.label);
+    // With little room, loops would all read `for (int`.
+    static const QRegularExpression opening(R"(^for \((\w+ )+(?=\w+ ?=))");
+    if (painter.fontMetrics().horizontalAdvance(label) > name.width())
+        label.replace(opening, "for ");
+    label = painter.fontMetrics().elidedText(label, Qt::ElideRight, name.width());
     painter.drawText(name, Qt::AlignVCenter, label);
     name.setLeft(name.left() + painter.fontMetrics().horizontalAdvance(label) + 7);
     painter.setFont(smallFont());

@@ -2,6 +2,7 @@
 
 #include "core/explore/buffer_study.h"
 #include "views/common/chip.h"
+#include "views/common/focus.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/search/tune_strip.h"
@@ -10,6 +11,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QPainter>
 #include <QPlainTextEdit>
@@ -41,6 +43,15 @@ public:
     }
 
 protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)
+            setChecked(event->key() == Qt::Key_Right);
+        else if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)
+            event->ignore();
+        else
+            QAbstractButton::keyPressEvent(event);
+    }
+
     void paintEvent(QPaintEvent*) override {
         const Colours c = colours();
         QPainter painter(this);
@@ -75,6 +86,8 @@ SitesPanel::SitesPanel(Workbench& workbench, GalleryOpener openGallery)
     m_scroll->setFrameShape(QFrame::NoFrame);
     m_scroll->setBackgroundRole(QPalette::Base);
     m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_scroll->installEventFilter(this);
+    m_filter->installEventFilter(this);
     column().addWidget(m_scroll, 1);
     auto* gap = new QWidget;
     gap->setFixedHeight(3);
@@ -117,6 +130,42 @@ SitesPanel::SitesPanel(Workbench& workbench, GalleryOpener openGallery)
 void SitesPanel::focusFilter() {
     m_filter->setFocus();
     m_filter->selectAll();
+}
+
+bool SitesPanel::eventFilter(QObject* watched, QEvent* event) {
+    const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+    if (key != Qt::Key_Down && key != (watched == m_filter ? Qt::Key_Return : Qt::Key_Up))
+        return false;
+    step(key != Qt::Key_Up, watched == m_filter);
+    return true;
+}
+
+void SitesPanel::step(bool down, bool fromFilter) {
+    std::vector<QWidget*> lines;
+    std::ptrdiff_t current = -1;
+    const auto add = [&](QWidget* line, bool isCurrent) {
+        current = line->isVisible() && isCurrent && !fromFilter ? std::ssize(lines) : current;
+        if (line->isVisible())
+            lines.push_back(line);
+    };
+    const std::string& selected = m_workbench.selection().current().siteId;
+    for (const Group& group : m_groups) {
+        // A filter opens every group, so there is nothing to do with a heading.
+        if (m_filter->text().isEmpty())
+            add(group.heading, group.heading->hasFocus());
+        for (SiteRow* row : group.rows)
+            add(row, m_scroll->hasFocus() ? row->site().id == selected : row->isAncestorOf(focusWidget()));
+    }
+    const std::ptrdiff_t next = current + (down ? 1 : -1);
+    if (next < 0)
+        return focusFilter();
+    if (next >= std::ssize(lines))
+        return;
+    if (const auto* row = dynamic_cast<const SiteRow*>(lines[next]))
+        m_workbench.selection().select(Selected::of(row->site()));
+    const std::vector<QWidget*> stops = tabStopsIn(*lines[next]);
+    (stops.empty() ? m_scroll : stops.front())->setFocus(Qt::TabFocusReason);
+    m_scroll->ensureWidgetVisible(lines[next], 0, 0);
 }
 
 bool SitesPanel::refresh() {

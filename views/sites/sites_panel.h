@@ -19,12 +19,15 @@ public:
 
 protected:
     bool refresh() override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     struct Group {
         QAbstractButton* heading;
         std::vector<SiteRow*> rows;
     };
+    /// Selects the next row or the one before, and gives the keyboard to its first toggle.
+    void step(bool down, bool fromFilter);
     void rebuild();
     void askForRanges();
     void askAboutBuffers();

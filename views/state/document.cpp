@@ -9,7 +9,10 @@ namespace leeway::views {
 
 namespace {
 
+/// Saved explorations hold these very words.
 constexpr std::string_view outdatedRemark = "These figures are from before the workload was changed.";
+constexpr std::string_view staleRemark =
+    "Since an edit, this plan cannot be applied. Its patch is for the earlier source.";
 
 } // namespace
 
@@ -17,19 +20,28 @@ bool isOutdated(const Variant& variant) {
     return std::ranges::count(variant.remarks, outdatedRemark) > 0;
 }
 
-bool samePlan(Plan a, Plan b) {
-    for (Plan* plan : {&a, &b}) {
-        for (Choice& choice : *plan) {
-            std::ranges::sort(choice.sites);
-            std::ranges::sort(choice.options);
-        }
-        std::ranges::sort(*plan);
-    }
-    return a == b;
+bool isStale(const Variant& variant) {
+    return std::ranges::count(variant.remarks, staleRemark) > 0;
+}
+
+bool samePlan(const Plan& a, const Plan& b) {
+    return std::ranges::is_permutation(a, b, [](const Choice& one, const Choice& other) {
+        return one.technique == other.technique && std::ranges::is_permutation(one.sites, other.sites) &&
+               std::ranges::is_permutation(one.options, other.options);
+    });
 }
 
 bool comparable(const Figures& a, const Figures& b) {
     return a.backend == b.backend && a.device == b.device;
+}
+
+Exploration Document::withoutVariants() const {
+    return {.workloadPath = m_exploration.workloadPath,
+            .workloadText = m_exploration.workloadText,
+            .settings = m_exploration.settings,
+            .sources = m_exploration.sources,
+            .dataHashes = m_exploration.dataHashes,
+            .notes = m_exploration.notes};
 }
 
 const Variant* Document::find(const Plan& plan) const {
@@ -40,11 +52,12 @@ const Variant* Document::find(const Plan& plan) const {
 bool Document::isOutdone(const Variant& variant) const {
     const Figures& own = variant.figures;
     const double ownError = own.error.value_or(INFINITY);
-    return !variant.plan.empty() && std::ranges::any_of(variants(), [&](const Variant& rival) {
+    return !variant.plan.empty() && !isOutdated(variant) && std::ranges::any_of(variants(), [&](const Variant& rival) {
         const Figures& other = rival.figures;
         const double otherError = other.error.value_or(INFINITY);
-        return comparable(own, other) && isSurelyNoSlower(other, own) && otherError <= ownError &&
-               (other.speedup > own.speedup || otherError < ownError);
+        return otherError <= ownError && other.speedup >= own.speedup &&
+               (other.speedup > own.speedup || otherError < ownError) && isSurelyNoSlower(other, own) &&
+               comparable(own, other) && !isOutdated(rival);
     });
 }
 
@@ -64,9 +77,27 @@ void Document::replaceWorkload(Exploration exploration, bool isWork) {
 }
 
 void Document::markOutdated() {
-    for (Variant& variant : m_exploration.variants)
+    for (Variant& variant : m_exploration.variants) {
+        std::erase(variant.remarks, staleRemark);
         if (!isOutdated(variant))
             variant.remarks.emplace_back(outdatedRemark);
+    }
+}
+
+void Document::markStale(const Plan& plan) {
+    if (const auto listed = locate(plan); listed != m_exploration.variants.end() && !isStale(*listed)) {
+        listed->remarks.emplace_back(staleRemark);
+        touch();
+    }
+}
+
+void Document::respell(const std::function<Plan(const Plan&)>& spelling) {
+    for (Variant& variant : m_exploration.variants)
+        variant.plan = spelling(variant.plan);
+}
+
+void Document::forgetPath() {
+    m_path.clear();
 }
 
 Result<void> Document::saveAs(const std::filesystem::path& path) {
@@ -124,6 +155,11 @@ void Document::setNotes(const Plan& plan, const std::string& notes) {
         listed->notes = notes;
         touch();
     }
+}
+
+void Document::setNotes(const std::string& notes) {
+    if (std::exchange(m_exploration.notes, notes) != notes)
+        touch();
 }
 
 std::vector<Variant>::iterator Document::locate(const Plan& plan) {

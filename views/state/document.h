@@ -7,11 +7,13 @@
 namespace leeway::views {
 
 /// Whether two plans make the same choices, in any order.
-[[nodiscard]] bool samePlan(Plan a, Plan b);
+[[nodiscard]] bool samePlan(const Plan& a, const Plan& b);
 /// Whether two sets of figures come from one backend and card, so that their times can be compared.
 [[nodiscard]] bool comparable(const Figures& a, const Figures& b);
-/// Whether its figures are for the workload as it was before an edit.
+/// Whether its figures are for the workload or the source as it was before an edit.
 [[nodiscard]] bool isOutdated(const Variant& variant);
+/// Whether it is outdated, and its plan cannot be applied since.
+[[nodiscard]] bool isStale(const Variant& variant);
 
 /// The open exploration: what Save writes. It lists each plan once, and holds no outputs.
 class Document : public QObject {
@@ -19,6 +21,7 @@ class Document : public QObject {
 public:
     [[nodiscard]] const Exploration& exploration() const { return m_exploration; }
     [[nodiscard]] const std::vector<Variant>& variants() const { return m_exploration.variants; }
+    [[nodiscard]] Exploration withoutVariants() const;
     /// Empty until it is saved.
     [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
     [[nodiscard]] bool isModified() const { return m_modified; }
@@ -31,6 +34,11 @@ public:
     void replaceWorkload(Exploration exploration, bool isWork);
     /// Gives each variant a remark, which is saved with it until it is run again.
     void markOutdated();
+    void markStale(const Plan& plan);
+    /// Gives the variants their plans as those are spelled after an edit.
+    void respell(const std::function<Plan(const Plan&)>& spelling);
+    /// So that the next save asks for a file.
+    void forgetPath();
     [[nodiscard]] Result<void> saveAs(const std::filesystem::path& path);
 
     /// Lists a variant, or gives the listed one with the same plan its figures. A name that is missing or taken is
@@ -39,6 +47,8 @@ public:
     void remove(const Plan& plan);
     [[nodiscard]] Result<void> rename(const Plan& plan, const std::string& name);
     void setNotes(const Plan& plan, const std::string& notes);
+    /// The exploration's own.
+    void setNotes(const std::string& notes);
 
 signals:
     void changed();

@@ -1,8 +1,11 @@
 #include "views/state/workbench.h"
 
+#include "core/explore/editing/site_mover.h"
+#include "core/explore/tuning/tune_choice.h"
 #include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "core/workload/workload.h"
+#include "views/state/step.h"
 
 #include <algorithm>
 
@@ -12,18 +15,6 @@ namespace {
 
 /// Outputs of recent variants stay in memory up to this size, so that going back to one is immediate.
 constexpr std::size_t recentOutputBytes = std::size_t{256} << 20;
-
-class Step : public QUndoCommand {
-public:
-    Step(const QString& text, std::function<void()> forward, std::function<void()> back)
-        : QUndoCommand(text), m_forward(std::move(forward)), m_back(std::move(back)) {}
-    void redo() override { m_forward(); }
-    void undo() override { m_back(); }
-
-private:
-    std::function<void()> m_forward;
-    std::function<void()> m_back;
-};
 
 void dropOldest(std::deque<SharedVariant>& recent) {
     std::size_t bytes = 0;
@@ -51,6 +42,14 @@ bool keepsSource(const Exploration& old, const std::string& text, const std::fil
     return folderOf(path) == folderOf(old.workloadPath) && before && after && before->source == after->source;
 }
 
+/// The same of a text that may have a mistake, for which the copies must not be given up.
+bool namesSource(const Exploration& open, const std::string& text) {
+    const Result<Workload> workload = parseWorkload(text, open.workloadPath, open.settings);
+    const std::filesystem::path folder = folderOf(open.workloadPath);
+    return !workload || open.sources.empty() ||
+           (folder / workload->source).lexically_normal() == (folder / open.sources.front().name).lexically_normal();
+}
+
 } // namespace
 
 Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
@@ -63,7 +62,8 @@ Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
 std::vector<const Variant*> Workbench::variantsFromElsewhere() const {
     std::vector<const Variant*> found;
     for (const Variant& variant : m_document.variants())
-        if (m_ready && (!ranOn(variant.figures, m_target) || isOutdated(variant)) && !isToRefresh(variant.plan))
+        if (m_ready && (!ranOn(variant.figures, m_target) || isOutdated(variant)) && !isStale(variant) &&
+            !isToRefresh(variant.plan))
             found.push_back(&variant);
     return found;
 }
@@ -96,28 +96,60 @@ void Workbench::openDraft(Exploration draft, Plan plan) {
 }
 
 void Workbench::applyWorkload(const std::string& text, const std::filesystem::path& path, bool isSaved) {
-    Exploration edited = m_document.exploration();
+    Exploration edited = m_document.withoutVariants();
     const bool isSame = text == edited.workloadText && folderOf(path) == folderOf(edited.workloadPath);
     if (!isSame && !keepsSource(edited, text, path)) {
         edited.sources.clear();
         if (!m_inventory.sources.empty())
             m_beforeReload = m_beforeReload.value_or(m_inventory);
     }
-    if (!isSame)
-        edited.dataHashes.clear();
     edited.workloadText = text;
     edited.workloadPath = path;
     m_hasUnsavedWorkload = !isSaved;
+    if (!isSame) {
+        reopen(std::move(edited), isSaved);
+        for (const Variant& variant : m_document.variants())
+            m_toRefresh.push_back(variant.plan);
+        return resume();
+    }
     m_document.replaceWorkload(std::move(edited), !isSaved);
-    if (isSame)
-        return advance();
+    advance();
+}
+
+void Workbench::applyFiles(const std::vector<SourceFile>& files, bool areSaved) {
+    Exploration edited = m_document.withoutVariants();
+    const SiteMover mover(edited.sources, files);
+    for (const SourceFile& file : files)
+        if (const auto own = std::ranges::find(edited.sources, file.name, &SourceFile::name);
+            own != edited.sources.end())
+            own->text = file.text;
+    if (const auto workload = std::ranges::find(files, edited.workloadPath.filename().string(), &SourceFile::name);
+        workload != files.end()) {
+        if (workload->text != edited.workloadText && !namesSource(edited, workload->text)) {
+            edited.sources.clear();
+            m_beforeReload = m_beforeReload.value_or(m_inventory);
+        }
+        edited.workloadText = workload->text;
+        m_hasUnsavedWorkload = !areSaved;
+    }
+    // Its steps name the sites by their old lines.
+    m_history.clear();
+    m_plan = mover.moved(m_plan);
+    m_document.respell([&](const Plan& plan) { return mover.moved(plan); });
+    reopen(std::move(edited), areSaved);
+    refreshModelled();
+    m_selection.reset();
+    emit planChanged();
+    resume();
+}
+
+void Workbench::reopen(Exploration edited, bool isSaved) {
     closeExplorer();
     m_results.show(nullptr, nullptr);
-    m_document.markOutdated();
-    for (const Variant& variant : m_document.variants())
-        m_toRefresh.push_back(variant.plan);
     m_isReopening = true;
-    resume();
+    edited.dataHashes.clear();
+    m_document.markOutdated();
+    m_document.replaceWorkload(std::move(edited), !isSaved);
 }
 
 void Workbench::reload() {
@@ -143,6 +175,7 @@ void Workbench::startOver(Exploration exploration, const std::filesystem::path& 
     m_plan = std::move(plan);
     m_history.clear();
     m_document.reset(std::move(exploration), path);
+    emit startedOver();
     emit opened();
     m_selection.reset();
     emit planChanged();
@@ -152,10 +185,14 @@ void Workbench::startOver(Exploration exploration, const std::filesystem::path& 
 void Workbench::setTarget(const Target& target) {
     m_chosenTarget = m_target = target;
     closeExplorer();
-    for (const Variant& variant : m_document.variants())
-        if (variant.figures.time.basis == TimeBasis::Modelled)
-            m_toRefresh.push_back(variant.plan);
+    refreshModelled();
     resume();
+}
+
+void Workbench::refreshModelled() {
+    for (const Variant& variant : m_document.variants())
+        if (variant.figures.time.basis == TimeBasis::Modelled && !isStale(variant))
+            m_toRefresh.push_back(variant.plan);
 }
 
 void Workbench::closeExplorer() {
@@ -280,7 +317,7 @@ void Workbench::advance() {
 
 void Workbench::startOpening() {
     m_activity = Activity::Opening;
-    m_explorer.open(m_document.exploration(), m_target, [this](Result<ExplorerThread::Opened> result) {
+    m_explorer.open(m_document.withoutVariants(), m_target, [this](Result<ExplorerThread::Opened> result) {
         m_activity = Activity::Idle;
         if (result) {
             m_ready = true;
@@ -288,11 +325,13 @@ void Workbench::startOpening() {
             m_measures = result->measures;
             m_inventory = std::move(result->inventory);
             m_signatures = std::move(result->signatures);
-            if (std::exchange(m_isReopening, false))
-                m_document.replaceWorkload(std::move(result->exploration), m_hasUnsavedWorkload);
+            const bool wasEdited = std::exchange(m_isReopening, false);
+            if (wasEdited)
+                m_document.replaceWorkload(std::move(result->exploration), m_document.isModified());
             else if (m_document.exploration().sources.empty())
                 m_document.reset(std::move(result->exploration), {});
-            keepSurvivingChoices();
+            if (wasEdited || m_beforeReload)
+                keepSurvivingChoices();
             emit opened();
         } else {
             fail(result.error());
@@ -326,17 +365,18 @@ void Workbench::cancelQuestions() {
 }
 
 void Workbench::keepSurvivingChoices() {
-    if (!m_beforeReload)
-        return;
-    // After an edit, `loop@14` may well name another loop.
     const auto survives = [&](const std::string& id) {
+        // A variable whose namesake has gone needs its line no longer.
+        if (!m_beforeReload)
+            return siteWithId(m_inventory, id) || siteWithId(m_inventory, id.substr(0, id.find('@')));
+        // In a source that was not followed line by line, `loop@14` may well name another loop.
         const Site* before = siteWithId(*m_beforeReload, id);
         const Site* after = siteWithId(m_inventory, id);
         return before && after && before->label == after->label;
     };
     QStringList dropped;
     std::erase_if(m_plan, [&](const Choice& choice) {
-        const bool drop = !std::ranges::all_of(choice.sites, survives);
+        const bool drop = (m_beforeReload || !isTuning(choice)) && !std::ranges::all_of(choice.sites, survives);
         if (drop)
             dropped << QString::fromStdString(toString(choice));
         return drop;
@@ -361,18 +401,30 @@ void Workbench::startEvaluating(Activity activity, const Plan& plan) {
             emit statusChanged();
         };
     m_explorer.evaluate(plan, resolved, previewed, [this, activity, plan](Result<Variant> variant) {
-        m_activity = Activity::Idle;
-        if (variant) {
-            if (activity == Activity::RunningPlan)
-                m_plan = variant->plan;
-            accept(std::move(*variant));
-        } else {
-            fail(variant.error());
-        }
-        std::erase_if(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
-        m_runAgain = false;
-        advance();
+        finishEvaluating(activity, plan, std::move(variant));
     });
+}
+
+void Workbench::finishEvaluating(Activity activity, const Plan& plan, Result<Variant> variant) {
+    m_activity = Activity::Idle;
+    const Variant* listed = m_document.find(plan);
+    const bool isOld = listed && isOutdated(*listed);
+    if (variant) {
+        if (activity == Activity::RunningPlan)
+            m_plan = variant->plan;
+        if (isOld && !m_document.find(variant->plan))
+            m_document.respell([&](const Plan& each) { return samePlan(each, plan) ? variant->plan : each; });
+        accept(std::move(*variant));
+    } else {
+        const bool isStale = isOld && !plan.empty() && variant.error().kind == ErrorKind::BadInput;
+        if (isStale)
+            m_document.markStale(plan);
+        if (!isStale || activity != Activity::Refreshing)
+            fail(variant.error());
+    }
+    std::erase_if(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
+    m_runAgain = false;
+    advance();
 }
 
 void Workbench::fail(Error error) {
@@ -384,6 +436,7 @@ void Workbench::fail(Error error) {
         error.where.file =
             absolute(file).lexically_normal().lexically_proximate(absolute(workload).lexically_normal().parent_path());
     m_error = std::move(error);
+    emit failed();
 }
 
 void Workbench::accept(Variant variant) {

@@ -54,6 +54,9 @@ public:
     void openDraft(Exploration draft, Plan plan = {});
     /// Goes on with another text of the workload. The plan, the variants and their notes stay, and all are run again.
     void applyWorkload(const std::string& text, const std::filesystem::path& path, bool isSaved);
+    /// The same for other texts of some of the sources or the workload, and for the data as it is on disk. Choices
+    /// follow their lines. Measured figures stay, as outdated, until `refreshAll`.
+    void applyFiles(const std::vector<SourceFile>& files, bool areSaved);
     /// Starts a new exploration of the files as they are on disk, with the choices whose sites are still there.
     void reload();
     /// Modelled figures follow the new target. Measured ones stay until `refreshAll`.
@@ -82,6 +85,9 @@ public:
 signals:
     /// Another exploration, or the same one with its inventory.
     void opened();
+    /// Comes before `opened` for another exploration.
+    void startedOver();
+    void failed();
     void planChanged();
     void statusChanged();
     void choicesDropped(const QStringList& choices);
@@ -96,6 +102,8 @@ private:
 
     void startOver(Exploration exploration, const std::filesystem::path& path, Plan plan);
     void setPlan(const Plan& plan);
+    void reopen(Exploration edited, bool isSaved);
+    void refreshModelled();
     void closeExplorer();
     void interrupt();
     void resume();
@@ -107,6 +115,7 @@ private:
     void cancelQuestions();
     void keepSurvivingChoices();
     void fail(Error error);
+    void finishEvaluating(Activity activity, const Plan& plan, Result<Variant> variant);
     void accept(Variant variant);
     void present();
     [[nodiscard]] SharedVariant evaluated(const Plan& plan) const;
@@ -136,7 +145,7 @@ private:
     bool m_stopped = false;
     bool m_runAgain = false;
     bool m_hasUnsavedWorkload = false;
-    bool m_isReopening = false; ///< With an edited workload.
+    bool m_isReopening = false; ///< With an edited workload or source.
     Stopwatch m_clock;
     TimeLeft m_timeLeft;
     std::optional<Error> m_error;

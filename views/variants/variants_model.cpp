@@ -51,7 +51,10 @@ QString numberCell(std::optional<double> value) {
 
 } // namespace
 
-VariantsModel::VariantsModel(Document& document, QObject* parent) : QAbstractTableModel(parent), m_document(document) {
+VariantsModel::VariantsModel(Document& document, QObject* parent, Rename rename)
+    : QAbstractTableModel(parent), m_document(document), m_rename(std::move(rename)) {
+    if (!m_rename)
+        m_rename = std::bind_front(&Document::rename, &document);
     connect(&document, &Document::changed, this, &VariantsModel::reload);
     reload();
 }
@@ -75,8 +78,11 @@ void VariantsModel::reload() {
             cells[Speedup] += ' ' + timeBasisOf(figures) + ", " + qs(figures.device);
             cells[Error] += ' ' + errorBasisOf(figures);
         }
-        const bool outdone = m_document.isOutdone(variant);
-        rows.push_back({variant.plan, cells, variantTip(variant, outdone), outdone});
+        if (!variant.notes.empty())
+            cells[Choices].prepend("✎ ");
+        if (isOutdated(variant))
+            cells[Speedup] = speedupText(figures.speedup) + (isStale(variant) ? " stale" : " old");
+        rows.push_back({variant.plan, cells, m_document.isOutdone(variant), isOutdated(variant)});
     }
 
     // A name that is being edited survives a new variant's arrival.
@@ -103,12 +109,8 @@ QString VariantsModel::asText() const {
                    "time band\tspeed-up band\tverdict\tenergy (J)\tenergy is\tenergy band\n";
     for (const Variant& variant : m_document.variants()) {
         const Figures& figures = variant.figures;
-        QString name = qs(variant.name).simplified();
-        // A spreadsheet would take these for the start of a formula or of a quotation.
-        if (!name.isEmpty() && QString("=+-@\"").contains(name.front()))
-            name.prepend('\'');
         const std::optional<EnergyFigure> energy = energyOf(figures);
-        const QStringList cells{name,
+        const QStringList cells{spreadsheetCell(qs(variant.name)),
                                 qs(figures.device),
                                 QString::number(figures.time.ms),
                                 QString::number(figures.speedup),
@@ -143,8 +145,11 @@ QVariant VariantsModel::data(const QModelIndex& index, int role) const {
     switch (role) {
     case Qt::DisplayRole:
     case Qt::EditRole: return row.cells[index.column()];
-    case Qt::ToolTipRole: return row.tip;
-    case Qt::ForegroundRole: return row.outdone ? colours().dim : colours().text;
+    case Qt::ToolTipRole:
+        if (const Variant* variant = m_document.find(row.plan))
+            return variantTip(*variant, row.outdone);
+        return {};
+    case Qt::ForegroundRole: return row.outdone || row.outdated ? colours().dim : colours().text;
     default: return {};
     }
 }
@@ -172,7 +177,7 @@ Qt::ItemFlags VariantsModel::flags(const QModelIndex& index) const {
 bool VariantsModel::setData(const QModelIndex& index, const QVariant& value, int role) {
     if (role != Qt::EditRole || !flags(index).testFlag(Qt::ItemIsEditable))
         return false;
-    const Result<void> renamed = m_document.rename(Plan(planAt(index.row())), value.toString().trimmed().toStdString());
+    const Result<void> renamed = m_rename(Plan(planAt(index.row())), value.toString().trimmed().toStdString());
     if (!renamed)
         emit renameRefused(sentence(renamed.error().message));
     return renamed.has_value();

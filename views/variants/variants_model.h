@@ -14,7 +14,9 @@ class VariantsModel : public QAbstractTableModel {
 public:
     enum Column { Name, Speedup, Error, Choices, ColumnCount };
 
-    explicit VariantsModel(Document& document, QObject* parent = nullptr);
+    /// `rename` is given edited names. Without it, they go straight to the document.
+    using Rename = std::function<Result<void>(const Plan&, const std::string&)>;
+    explicit VariantsModel(Document& document, QObject* parent = nullptr, Rename rename = {});
 
     [[nodiscard]] const Plan& planAt(int row) const { return m_rows[row].plan; }
     /// With tabs between cells, and every figure's basis and card spelled out.
@@ -34,12 +36,13 @@ private:
     struct Row {
         Plan plan;
         QStringList cells;
-        QString tip;
         bool outdone = false;
+        bool outdated = false;
     };
     void reload();
 
     Document& m_document;
+    Rename m_rename;
     std::vector<Row> m_rows;
     QStringList m_headings;
 };

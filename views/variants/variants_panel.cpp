@@ -2,6 +2,8 @@
 
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/compare/compare_dialog.h"
+#include "views/state/notes.h"
 #include "views/state/workbench.h"
 #include "views/variants/variants_model.h"
 
@@ -35,7 +37,8 @@ std::vector<Plan> disposablePlans(Workbench& workbench) {
 
 VariantsPanel::VariantsPanel(Workbench& workbench)
     : Panel("Variants", workbench.results()), m_workbench(workbench),
-      m_model(new VariantsModel(workbench.document(), this)), m_table(new QTreeView), m_notes(new QPlainTextEdit) {
+      m_model(new VariantsModel(workbench.document(), this, std::bind_front(renameVariant, std::ref(workbench)))),
+      m_table(new QTreeView), m_notes(new QPlainTextEdit) {
     neverFade();
     m_table->setObjectName("variantsTable");
     m_table->setModel(m_model);
@@ -63,7 +66,7 @@ VariantsPanel::VariantsPanel(Workbench& workbench)
     });
     connect(m_notes, &QPlainTextEdit::textChanged, this, [this] {
         if (!m_following)
-            m_workbench.document().setNotes(m_workbench.plan(), m_notes->toPlainText().toStdString());
+            writeNotes(m_workbench, m_workbench.plan(), m_notes->toPlainText().toStdString());
     });
     connect(m_model, &VariantsModel::renameRefused, this, [this](const QString& reason) {
         const QPoint below = m_table->visualRect(m_table->currentIndex()).bottomLeft();
@@ -78,11 +81,17 @@ VariantsPanel::VariantsPanel(Workbench& workbench)
 void VariantsPanel::addActions() {
     const auto add = [this](const QString& text, const QKeySequence& key, const std::function<void()>& act) {
         QAction* action = addAction(text, key, this, act);
+        action->setObjectName(QString(text).remove('&').remove("…"));
         m_table->addAction(action);
         return action;
     };
     add("&Previous Variant", Qt::ALT | Qt::Key_Up, [this] { step(-1); });
     add("&Next Variant", Qt::ALT | Qt::Key_Down, [this] { step(1); });
+    m_compare = add("Co&mpare Variants…", Qt::CTRL | Qt::Key_D, [this] { compare(); });
+    m_annotate = add("Wri&te Notes", Qt::CTRL | Qt::Key_M, [this] {
+        m_notes->setFocus();
+        m_notes->moveCursor(QTextCursor::End);
+    });
     m_rename = add("&Rename Variant", Qt::Key_F2,
                    [this] { m_table->edit(m_table->currentIndex().siblingAtColumn(VariantsModel::Name)); });
     m_delete =
@@ -104,6 +113,8 @@ void VariantsPanel::showCurrent() {
     const QScopedValueRollback following(m_following, true);
     const Variant* current = m_workbench.document().find(m_workbench.plan());
     if (current) {
+        if (!samePlan(current->plan, m_visited[1]))
+            m_visited = {m_visited[1], current->plan};
         const auto row = static_cast<int>(current - m_workbench.document().variants().data());
         if (!m_table->selectionModel()->isRowSelected(row))
             m_table->setCurrentIndex(m_model->index(row, VariantsModel::Name));
@@ -115,9 +126,22 @@ void VariantsPanel::showCurrent() {
     m_notes->setEnabled(current != nullptr);
     m_notes->setPlaceholderText(current ? "Notes on " + qs(current->name) : "Notes");
     m_notes->viewport()->update();
+    m_annotate->setEnabled(current != nullptr);
+    m_compare->setEnabled(m_model->rowCount() > 1);
     m_rename->setEnabled(current && !current->plan.empty());
     m_delete->setEnabled(m_rename->isEnabled());
     m_deleteOutdone->setEnabled(!disposablePlans(m_workbench).empty());
+}
+
+/// The current variant with the one that was looked at before it, or failing those the baseline and the newest.
+void VariantsPanel::compare() {
+    if (m_compareDialog == nullptr)
+        m_compareDialog = new CompareDialog(m_workbench, *this);
+    const Document& document = m_workbench.document();
+    const Plan second =
+        document.find(m_visited[1]) && !m_visited[1].empty() ? m_visited[1] : document.variants().back().plan;
+    m_compareDialog->compare(document.find(m_visited[0]) && !samePlan(m_visited[0], second) ? m_visited[0] : Plan(),
+                             second);
 }
 
 void VariantsPanel::step(int rows) {

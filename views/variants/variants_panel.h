@@ -1,12 +1,16 @@
 #pragma once
 
+#include "core/technique/plan.h"
 #include "views/common/panel.h"
+
+#include <array>
 
 class QPlainTextEdit;
 class QTreeView;
 
 namespace leeway::views {
 
+class CompareDialog;
 class VariantsModel;
 class Workbench;
 
@@ -22,6 +26,7 @@ protected:
 private:
     void addActions();
     void showCurrent();
+    void compare();
     void step(int rows);
     void goTo(int row);
 
@@ -29,6 +34,10 @@ private:
     VariantsModel* m_model;
     QTreeView* m_table;
     QPlainTextEdit* m_notes;
+    CompareDialog* m_compareDialog = nullptr; ///< Made when first asked for.
+    std::array<Plan, 2> m_visited;            ///< The last two listed variants that were current, the later one last.
+    QAction* m_compare = nullptr;
+    QAction* m_annotate = nullptr;
     QAction* m_rename = nullptr;
     QAction* m_delete = nullptr;
     QAction* m_deleteOutdone = nullptr;

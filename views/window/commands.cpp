@@ -2,6 +2,7 @@
 
 #include "views/code/code_tabs.h"
 #include "views/code/source_panel.h"
+#include "views/common/focus.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/gallery/gallery_dialog.h"
@@ -11,7 +12,9 @@
 #include "views/sites/sites_panel.h"
 #include "views/state/workbench.h"
 #include "views/variants/variants_panel.h"
+#include "views/window/command_finder.h"
 #include "views/window/file_commands.h"
+#include "views/window/layouts.h"
 #include "views/window/target_pickers.h"
 #include "views/window/workspace.h"
 
@@ -26,6 +29,15 @@
 #include <QToolButton>
 
 namespace leeway::views {
+
+namespace {
+
+void goTo(Workspace& workspace, const QString& panel) {
+    workspace.reveal(panel);
+    focusViewIn(*workspace.panelNamed(panel));
+}
+
+} // namespace
 
 Commands::Commands(Parts parts, const std::vector<Sample>& samples, const std::vector<std::string>& backends)
     : m_parts(std::move(parts)) {
@@ -87,7 +99,10 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
         menu, "&Export Patch…", Qt::CTRL | Qt::Key_E, [&] { files.exportPatch(); },
         [&] { return workbench.isReady() && !workbench.plan().empty(); });
     QMenu* pictures = menu->addMenu("Export &Picture");
-    for (Panel* panel : m_parts.workspace.picturePanels()) {
+    for (const char* name :
+         {"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off",
+          "SASS", "Faults", "Limits", "Memory", "Reuse", "Transit", "Roofline", "Monitor"}) {
+        Panel* panel = m_parts.workspace.panelNamed(name);
         const auto act = [this, &files, panel] {
             m_parts.workspace.reveal(*panel);
             files.exportPicture(*panel);
@@ -118,6 +133,12 @@ void Commands::addEditMenu() {
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
     menu->addActions({undo, redo});
     menu->addSeparator();
+    QAction* edit = &workspace.code().source().editAction();
+    menu->addAction(edit);
+    connect(edit, &QAction::toggled, this, [&](bool on) {
+        if (on)
+            goTo(workspace, "Source");
+    });
     add(menu, "&Workload…", Qt::Key_F4, [this] { m_parts.files.editWorkload(); }, [&] { return workbench.hasFile(); });
     menu->addSeparator();
     const auto hasPlan = [&] { return !workbench.plan().empty(); };
@@ -146,15 +167,8 @@ void Commands::addViewMenu() {
     Results& results = m_parts.workbench.results();
     QMenu* menu = m_parts.window.menuBar()->addMenu("&View");
     addLayouts(menu);
-    for (const auto& [modifier, panels] :
-         {std::pair{Qt::CTRL, workspace.tabbedPanels()}, {Qt::ALT, workspace.modelPanels()}}) {
-        menu->addSeparator();
-        int digit = Qt::Key_1;
-        for (Panel* panel : panels)
-            add(menu, panel->objectName(), modifier | static_cast<Qt::Key>(digit++),
-                [&workspace, panel] { workspace.reveal(*panel); });
-    }
     menu->addSeparator();
+    addPanelKeys(menu->addMenu("&Go to"));
     addMargins(menu->addMenu("Source &Margin"));
     const auto otherSide = [&] {
         results.setSide(results.side() == Results::Side::Exact ? Results::Side::Variant : Results::Side::Exact);
@@ -171,19 +185,35 @@ void Commands::addViewMenu() {
 void Commands::addLayouts(QMenu* menu) {
     Workspace& workspace = m_parts.workspace;
     auto* group = new QActionGroup(this);
-    for (const auto& [name, key, each] : {std::tuple{"&Accuracy", Qt::Key_F6, Workspace::Layout::Accuracy},
-                                          {"Per&formance", Qt::Key_F7, Workspace::Layout::Performance},
-                                          {"Fa&ults", Qt::Key_F8, Workspace::Layout::Faults}}) {
-        const Workspace::Layout layout = each;
+    for (const Layout& layout : layouts()) {
         QAction* action = add(
-            menu, name + QString(" Layout"), key, [&workspace, layout] { workspace.switchTo(layout); },
+            menu, layout.name + QString(" Layout"), layout.key, [&] { workspace.switchTo(layout); },
             [this] { return m_parts.workbench.hasFile(); });
-        action->setIconText(QString(name).remove('&'));
+        action->setIconText(layout.name);
         action->setCheckable(true);
         group->addAction(action);
-        const auto follow = [&workspace, action, layout] { action->setChecked(workspace.currentLayout() == layout); };
+        const auto follow = [&, action] { action->setChecked(&workspace.currentLayout() == &layout); };
         connect(&workspace, &Workspace::layoutChanged, action, follow);
         follow();
+    }
+}
+
+void Commands::addPanelKeys(QMenu* menu) {
+    Workspace& workspace = m_parts.workspace;
+    const auto hasFile = [this] { return m_parts.workbench.hasFile(); };
+    const auto addPanel = [&](const char* name, const QKeySequence& key) {
+        add(menu, name, key, [&workspace, name] { goTo(workspace, name); }, hasFile);
+    };
+    add(menu, "&Next Panel", Qt::CTRL | Qt::Key_Tab, [&] { workspace.focusNextPanel(true); }, hasFile);
+    add(menu, "&Previous Panel", Qt::CTRL | Qt::SHIFT | Qt::Key_Tab, [&] { workspace.focusNextPanel(false); }, hasFile);
+    using Names = std::vector<const char*>;
+    for (const auto& [modifier, names] : {std::pair{Qt::CTRL, Names{"Source", "Patch", "PTX", "CFG", "Occupancy",
+                                                                    "Time", "Trade-off", "SASS", "Lifetimes"}},
+                                          {Qt::ALT, Names{"Limits", "Memory", "Reuse", "Transit", "Roofline", "Monitor",
+                                                          "Sites", "Variants", "Notes"}}}) {
+        menu->addSeparator();
+        for (int digit = Qt::Key_1; const char* name : names)
+            addPanel(name, modifier | static_cast<Qt::Key>(digit++));
     }
 }
 
@@ -237,19 +267,21 @@ void Commands::addRunMenu() {
     })->setIconText("Explore…");
     auto* planner = new PlannerDialog(workbench, m_parts.window);
     add(
-        menu, "Reach the Next &Occupancy Step…", Qt::Key_F9, [planner] { planner->plan(); },
+        menu, "Reach the Next &Occupancy Step…", Qt::SHIFT | Qt::Key_F7, [planner] { planner->plan(); },
         [&] { return workbench.isReady(); });
     add(
         menu, "Perforation &Gallery…", Qt::CTRL | Qt::Key_G, [this] { m_parts.workspace.gallery().browse(); },
         [&] { return workbench.isReady() && !perforationSitesOf(workbench.inventory()).empty(); })
         ->setIconText("Gallery…");
     add(
-        menu, "Inject &Faults", Qt::SHIFT | Qt::Key_F8, [this] { m_parts.workspace.injectFaults(); },
+        menu, "Inject &Faults", Qt::SHIFT | Qt::Key_F9, [this] { m_parts.workspace.injectFaults(); },
         [&] { return workbench.isReady(); });
 }
 
 void Commands::addHelpMenu() {
-    add(m_parts.window.menuBar()->addMenu("&Help"), "&About Leeway", {}, [this] {
+    QMenu* menu = m_parts.window.menuBar()->addMenu("&Help");
+    add(menu, "&Commands and Keys…", Qt::CTRL | Qt::SHIFT | Qt::Key_P, [this] { findCommand(m_parts.window); });
+    add(menu, "&About Leeway", {}, [this] {
         QMessageBox::about(&m_parts.window, "About Leeway",
                            "<b>Leeway " + QApplication::applicationVersion() +
                                "</b><p>Explores approximations of CUDA kernels. Hover over a term for its meaning; "
@@ -286,7 +318,7 @@ void Commands::addToolBar(const std::vector<std::string>& backends) {
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);
-    addActions({"Accuracy Layout", "Performance Layout", "Faults Layout"});
+    addActions({"Approximate Layout", "Registers Layout", "Performance Layout", "Faults Layout"});
 }
 
 void Commands::updateActions() {

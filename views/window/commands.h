@@ -35,6 +35,7 @@ private:
     void addRunMenu();
     void addViewMenu();
     void addLayouts(QMenu* menu);
+    void addPanelKeys(QMenu* menu);
     void addMargins(QMenu* menu);
     void addThemes(QMenu* menu);
     void addHelpMenu();

@@ -5,6 +5,7 @@
 #include "views/capture/capture_dialog.h"
 #include "views/common/picture_export.h"
 #include "views/common/wording.h"
+#include "views/editing/edits.h"
 #include "views/state/workbench.h"
 #include "views/window/library.h"
 #include "views/window/notices.h"
@@ -67,8 +68,9 @@ FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& wi
     : m_workbench(workbench), m_notices(notices), m_window(window),
       m_capture(new CaptureDialog(
           workbench, makeEnvironment, [this](const auto& report) { openCaptured(report); }, window)),
-      m_form(new WorkloadDialog(workbench, std::move(makeEnvironment), [this] { return mayDiscard(); }, window)) {
-    connect(&workbench, &Workbench::opened, this, &FileCommands::checkDisk);
+      m_form(new WorkloadDialog(
+          workbench, std::move(makeEnvironment), [this] { return mayDiscard(); }, window)),
+      m_disk(workbench, notices, [this] { return m_form->isEdited(); }) {
     connect(&workbench, &Workbench::choicesDropped, this, [this](const QStringList& choices) {
         m_notices.post(fileTopic,
                        {Notice::Level::Warning, "Left out, as their sites have changed: " + choices.join(", ")});
@@ -126,10 +128,11 @@ void FileCommands::editWorkload() {
 }
 
 void FileCommands::reload() {
-    if (!mayDiscard())
+    // What could not be opened starts over.
+    if (m_workbench.document().exploration().sources.empty() && !mayDiscard())
         return;
-    m_notices.withdrawAll();
-    m_workbench.reload();
+    m_notices.withdraw(fileTopic);
+    m_disk.reload();
 }
 
 bool FileCommands::save() {
@@ -178,6 +181,14 @@ void FileCommands::exportPicture(Panel& panel) {
 }
 
 bool FileCommands::mayDiscard() {
+    Edits& edits = Edits::of(m_workbench);
+    const auto saveTyped = [&] {
+        const Result<void> saved = edits.save(std::string(edits.typed()->name));
+        m_notices.post(fileTopic, saved ? Notice{} : noticeOf(saved.error()));
+        return saved.has_value();
+    };
+    if (edits.typed() && !offerToSave(m_window, "Save your edit of " + qs(edits.typed()->name) + "?", saveTyped))
+        return false;
     const QString workload = pathText(m_workbench.document().exploration().workloadPath.filename());
     if (m_form->isEdited() &&
         !offerToSave(m_window, "Save the form's changes to " + workload + "?", [this] { return m_form->save(); }))
@@ -188,23 +199,6 @@ bool FileCommands::mayDiscard() {
         return false;
     m_form->dropEdits();
     return true;
-}
-
-void FileCommands::checkDisk() {
-    m_diskThread.stop();
-    if (m_workbench.document().exploration().sources.empty())
-        return;
-    m_diskThread.start([this, exploration = m_workbench.document().exploration()](const TaskThread::Context& context) {
-        context.answer([this, changes = changesOnDisk(exploration), workload = exploration.workloadPath.filename()] {
-            QStringList sentences;
-            for (const std::string& change : changes)
-                if (!m_workbench.hasUnsavedWorkload() || !change.starts_with(workload.string() + ' '))
-                    sentences << sentence(change);
-
-            m_notices.post("disk",
-                           {Notice::Level::Warning, sentences.join(' '), {{"Reload from Disk", [this] { reload(); }}}});
-        });
-    });
 }
 
 QString FileCommands::askWhereToSave(const QString& title, const QString& name, const QStringList& filters) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/technique/plan.h"
+#include "views/editing/disk_watch.h"
 #include "views/state/explorer_thread.h"
 
 #include <QWidget>
@@ -36,8 +37,7 @@ public:
     void exportPicture(Panel& panel);
     /// Offers to save unsaved work, and returns false if the user would rather stay.
     [[nodiscard]] bool mayDiscard();
-    /// Posts a notice if the files are no longer those that were opened or saved.
-    void checkDisk();
+    void checkDisk() { m_disk.check(); }
 
 private:
     [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name, const QStringList& filters);
@@ -51,7 +51,7 @@ private:
     CaptureDialog* m_capture;
     WorkloadDialog* m_form;
     QString m_lastFolder;
-    TaskThread m_diskThread;
+    DiskWatch m_disk;
 };
 
 } // namespace leeway::views

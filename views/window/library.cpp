@@ -39,6 +39,28 @@ std::vector<Sample> samplesIn(const std::filesystem::path& folder) {
     return samples;
 }
 
+Result<QString> fileToOpenAmong(const QList<QUrl>& urls) {
+    QFileInfoList files;
+    for (const QUrl& url : urls) {
+        const QFileInfo dropped(url.toLocalFile());
+        files << (dropped.isDir() ? QDir(dropped.filePath()).entryInfoList(QDir::Files) : QFileInfoList{dropped});
+    }
+    for (const char* suffix : {"leeway", "toml", "cu", "cuh"}) {
+        QStringList found;
+        for (const QFileInfo& file : files)
+            if (file.suffix() == suffix)
+                found << file.filePath();
+        if (found.size() > 1)
+            return badInput({}, QString("%1 .%2 files were dropped").arg(found.size()).arg(suffix).toStdString(),
+                            "drop one of them");
+        if (!found.empty())
+            return found.front();
+    }
+    return badInput(
+        {urls.value(0).toLocalFile().toStdString()}, "this is nothing that Leeway opens",
+        "drop a workload (.toml), an exploration (.leeway) or a source (.cu); a workload names its data files");
+}
+
 QStringList recentFiles() {
     QStringList files = QSettings().value("recentFiles").toStringList();
     files.removeIf([](const QString& file) { return !QFile::exists(file); });

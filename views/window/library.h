@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/support/error.h"
+
 #include <QStringList>
+#include <QUrl>
 
 #include <filesystem>
 #include <vector>
@@ -15,6 +18,9 @@ struct Sample {
 
 /// Each `NAME/NAME.toml` in a folder, by name.
 [[nodiscard]] std::vector<Sample> samplesIn(const std::filesystem::path& folder);
+
+/// Of dropped files and folders, the one exploration, or else the one workload, or else the one source.
+[[nodiscard]] Result<QString> fileToOpenAmong(const QList<QUrl>& urls);
 
 /// The newest first. Files that have gone are left out.
 [[nodiscard]] QStringList recentFiles();

@@ -14,6 +14,8 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QCloseEvent>
+#include <QFileInfo>
+#include <QMimeData>
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
@@ -37,15 +39,11 @@ MainWindow::MainWindow(const WindowSetup& setup)
     auto* start = new QWidget;
     auto* startLayout = new QVBoxLayout(start);
     startLayout->setContentsMargins({});
-    auto* startPage = new StartPage(samples, [this](const QString& path) { m_files->open(path); });
-    startPage->addStart("Capture from Program…", "Leeway runs it, and records its launches",
-                        [this] { m_files->captureProgram(); });
-    startPage->addStart("Draft from Source…", "A .cu file; Leeway writes the workload",
-                        [this] { m_files->openSource(); });
-    startLayout->addWidget(startPage, 1);
+    startLayout->addWidget(makeStartPage(samples), 1);
     m_pages->addWidget(start);
     m_pages->addWidget(m_workspace);
     setCentralWidget(m_pages);
+    setAcceptDrops(true);
     setStatusBar(new StatusLine(m_workbench));
     const auto toggleStartPage = [this] { showStartPage(m_pages->currentWidget() == m_workspace); };
     m_commands = std::make_unique<Commands>(
@@ -67,6 +65,29 @@ MainWindow::~MainWindow() {
     m_files.reset();
     delete takeCentralWidget();
     delete statusBar();
+}
+
+StartPage* MainWindow::makeStartPage(const std::vector<Sample>& samples) {
+    using Starts = std::vector<StartPage::Start>;
+    const auto opener = [this](const QString& path) { return [this, path] { m_files->open(path); }; };
+    auto* page = new StartPage;
+    page->addSection(
+        {"Your files", 1, [this, opener] {
+             Starts starts{
+                 {"Open…", "Or drop a file on this window", opener({})},
+                 {"Capture from Program…", "Runs it, and records its launches", [this] { m_files->captureProgram(); }},
+                 {"Draft from Source…", "Writes a workload for a .cu file", [this] { m_files->openSource(); }}};
+             for (const QString& path : recentFiles())
+                 starts.push_back({QFileInfo(path).fileName(), QFileInfo(path).path(), opener(path)});
+             return starts;
+         }});
+    page->addSection({"Samples", 3, [samples, opener] {
+                          Starts starts;
+                          for (const Sample& sample : samples)
+                              starts.push_back({sample.name, sample.summary, opener(sample.workload)});
+                          return starts;
+                      }});
+    return page;
 }
 
 void MainWindow::open(const std::filesystem::path& path, std::vector<std::string> settings, Plan plan) {
@@ -121,7 +142,7 @@ void MainWindow::showNotices() {
                              .arg(timeBasisOf(figures), qs(figures.device), qs(m_workbench.target().backend),
                                   qs(m_workbench.target().device));
         if (isOutdated(*kept.front()))
-            elsewhere.text = "The list and its plots keep some figures from before the workload was changed.";
+            elsewhere.text = "The list keeps some figures from before the workload or the source was changed.";
         elsewhere.buttons = {{"Replace Them", [this] { m_workbench.refreshAll(); }}};
     }
     m_notices->post("elsewhere", elsewhere);
@@ -134,6 +155,25 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     m_workbench.stop();
     m_workspace->saveLayout();
     QSettings().setValue("geometry", saveGeometry());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QList<QUrl> urls = event->mimeData()->urls();
+    if (!urls.empty() && std::ranges::all_of(urls, &QUrl::isLocalFile) &&
+        event->possibleActions().testFlag(Qt::CopyAction)) {
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    const Result<QString> file = fileToOpenAmong(event->mimeData()->urls());
+    m_notices->post("drop", file ? Notice{} : noticeOf(file.error()));
+    // Later, since a question about unsaved work would hold up the program that the file was dragged from.
+    if (file)
+        QMetaObject::invokeMethod(this, [this, path = *file] { m_files->open(path); }, Qt::QueuedConnection);
 }
 
 void MainWindow::changeEvent(QEvent* event) {

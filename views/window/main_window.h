@@ -11,7 +11,9 @@ namespace leeway::views {
 class Commands;
 class FileCommands;
 class NoticeBar;
+class StartPage;
 class Workspace;
+struct Sample;
 
 /// What the program gives the window.
 struct WindowSetup {
@@ -34,13 +36,17 @@ public:
     void open(const std::filesystem::path& path, std::vector<std::string> settings = {}, Plan plan = {});
 
     [[nodiscard]] Workbench& workbench() { return m_workbench; }
+    [[nodiscard]] Workspace& workspace() const { return *m_workspace; }
     [[nodiscard]] NoticeBar& notices() const { return *m_notices; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
+    [[nodiscard]] StartPage* makeStartPage(const std::vector<Sample>& samples);
     void showStartPage(bool show);
     void showTitle();
     void showNotices();

@@ -4,7 +4,7 @@
 
 #include <QAbstractButton>
 #include <QBoxLayout>
-#include <QDir>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QPainter>
 
@@ -12,7 +12,7 @@ namespace leeway::views {
 
 namespace {
 
-constexpr int tileColumns = 3;
+constexpr int tileCharacters = 40;
 
 /// A button with a title and a few lines about it.
 class Tile : public QAbstractButton {
@@ -29,6 +29,17 @@ public:
     }
 
 protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        static const std::map<int, QPoint> steps{
+            {Qt::Key_Left, {-1, 0}}, {Qt::Key_Right, {1, 0}}, {Qt::Key_Up, {0, -1}}, {Qt::Key_Down, {0, 1}}};
+        if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+            click();
+        else if (const auto step = steps.find(event->key()); step != steps.end())
+            focusNeighbour(step->second);
+        else
+            QAbstractButton::keyPressEvent(event);
+    }
+
     void paintEvent(QPaintEvent*) override {
         const Colours c = colours();
         const bool hot = underMouse() || hasFocus();
@@ -39,14 +50,35 @@ protected:
         painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
         const QRect inside = rect().adjusted(14, 11, -14, -8);
         painter.setPen(c.dim);
-        painter.drawText(inside.adjusted(0, fontMetrics().lineSpacing() + 4, 0, 0), Qt::TextWordWrap,
-                         m_wraps ? m_detail : fontMetrics().elidedText(m_detail, Qt::ElideLeft, inside.width()));
+        const QRect below = inside.adjusted(0, fontMetrics().lineSpacing() + 4, 0, 0);
+        painter.drawText(below, Qt::TextWordWrap, detailIn(below));
         painter.setFont(bold(font()));
         painter.setPen(c.variant);
         painter.drawText(inside, 0, painter.fontMetrics().elidedText(text(), Qt::ElideMiddle, inside.width()));
     }
 
 private:
+    [[nodiscard]] QString detailIn(const QRect& room) const {
+        if (!m_wraps)
+            return fontMetrics().elidedText(m_detail, Qt::ElideLeft, room.width());
+        QString text = m_detail;
+        while (text.contains(' ') && fontMetrics().boundingRect(room, Qt::TextWordWrap, text).height() > room.height())
+            text = text.section(' ', 0, -2) + "…";
+        return text;
+    }
+
+    void focusNeighbour(QPoint step) {
+        QList<QAbstractButton*> tiles = parentWidget()->findChildren<QAbstractButton*>();
+        tiles.removeIf([&](const QWidget* tile) { return QPoint::dotProduct(tile->pos() - pos(), step) <= 0; });
+        if (tiles.empty())
+            return;
+        QWidget* nearest = std::ranges::min(tiles, {}, [&](const QWidget* tile) {
+            return std::pair(std::abs(tile->y() - y()), std::abs(tile->x() - x()));
+        });
+        nearest->setFocus(Qt::TabFocusReason);
+        static_cast<QScrollArea*>(parentWidget()->parentWidget()->parentWidget())->ensureWidgetVisible(nearest);
+    }
+
     QString m_detail;
     bool m_wraps;
 };
@@ -61,20 +93,37 @@ QLabel* headingOf(const QString& text, double size) {
 
 } // namespace
 
-StartPage::StartPage(std::vector<Sample> samples, std::function<void(const QString&)> open)
-    : m_samples(std::move(samples)), m_open(std::move(open)) {
+StartPage::StartPage() {
     setObjectName("startPage");
     setFrameShape(QFrame::NoFrame);
     setWidgetResizable(true);
+    setAlignment(Qt::AlignHCenter);
+    setFocusPolicy(Qt::NoFocus);
 }
 
-void StartPage::addStart(QString title, QString detail, std::function<void()> act) {
-    m_starts.push_back({std::move(title), std::move(detail), std::move(act)});
+void StartPage::addSection(Section section) {
+    m_sections.push_back(std::move(section));
 }
 
-void StartPage::showEvent(QShowEvent*) {
+void StartPage::showEvent(QShowEvent* event) {
+    if (!event->spontaneous())
+        build();
+}
+
+void StartPage::resizeEvent(QResizeEvent* event) {
+    QScrollArea::resizeEvent(event);
+    if (isVisible() && columnsThatFit() != m_columns)
+        build();
+}
+
+int StartPage::columnsThatFit() const {
+    return std::clamp(width() / (fontMetrics().horizontalAdvance('0') * (tileCharacters - 8)), 2, 5);
+}
+
+void StartPage::build() {
+    m_columns = columnsThatFit();
     auto* page = new QWidget;
-    page->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 125);
+    page->setMaximumWidth(fontMetrics().horizontalAdvance('0') * tileCharacters * m_columns);
     auto* layout = new QVBoxLayout(page);
     layout->setContentsMargins(24, 16, 24, 16);
     layout->setSpacing(10);
@@ -88,39 +137,31 @@ void StartPage::showEvent(QShowEvent*) {
     layout->addWidget(new QLabel("How much faster does your CUDA kernel get if you accept a little error, and where "
                                  "does the error land?"));
 
-    QGridLayout* grid = nullptr;
-    const auto addSection = [&](const QString& name) {
+    for (const Section& section : m_sections) {
+        const std::vector<Start> starts = section.starts();
+        if (starts.empty())
+            continue;
         layout->addSpacing(12);
-        layout->addWidget(headingOf(name, 1.15));
-        grid = new QGridLayout;
-        for (int column = 0; column < tileColumns; ++column) {
+        layout->addWidget(headingOf(section.title, 1.15));
+        auto* grid = new QGridLayout;
+        for (int column = 0; column < m_columns; ++column) {
             grid->setColumnStretch(column, 1);
             grid->setColumnMinimumWidth(column, 150);
         }
         layout->addLayout(grid);
-    };
-    const auto addTile = [&](Tile* tile, const QString& path) {
-        connect(tile, &Tile::clicked, this, [this, path] { m_open(path); });
-        grid->addWidget(tile, grid->count() / tileColumns, grid->count() % tileColumns);
-    };
-    addSection("Your files");
-    addTile(new Tile("Open…", "A workload or a saved exploration", 1), {});
-    for (const Start& start : m_starts) {
-        auto* tile = new Tile(start.title, start.detail, 1);
-        connect(tile, &Tile::clicked, this, start.act);
-        grid->addWidget(tile, grid->count() / tileColumns, grid->count() % tileColumns);
+        for (const Start& start : starts) {
+            auto* tile = new Tile(start.title, start.detail, section.detailLines);
+            connect(tile, &Tile::clicked, this, start.act);
+            grid->addWidget(tile, grid->count() / m_columns, grid->count() % m_columns);
+        }
     }
-    for (const QString& path : recentFiles()) {
-        const QFileInfo file(path);
-        addTile(new Tile(file.fileName(), file.path(), 1), path);
-    }
-    if (!m_samples.empty())
-        addSection("Samples");
-    for (const Sample& sample : m_samples)
-        addTile(new Tile(sample.name, sample.summary, 3), sample.workload);
     layout->addStretch(3);
-    setAlignment(Qt::AlignHCenter);
+    // One of its tiles may have opened a dialog that is still running.
+    if (QWidget* old = takeWidget())
+        old->deleteLater();
     setWidget(page);
+    if (auto* first = page->findChild<QAbstractButton*>())
+        first->setFocus();
 }
 
 } // namespace leeway::views

@@ -1,35 +1,40 @@
 #pragma once
 
-#include "views/window/library.h"
-
 #include <QScrollArea>
 
 #include <functional>
 
 namespace leeway::views {
 
-/// The samples and the recent files.
+/// Sections of tiles, each of which is a way to begin.
 class StartPage : public QScrollArea {
 public:
-    /// `open` gets a file's path, or nothing if the user wants to look for one.
-    StartPage(std::vector<Sample> samples, std::function<void(const QString&)> open);
-
-    /// Offers another way to start from one's own files.
-    void addStart(QString title, QString detail, std::function<void()> act);
-
-protected:
-    void showEvent(QShowEvent* event) override;
-
-private:
     struct Start {
-        QString title;
+        QString title; ///< The tile is named `open TITLE`.
         QString detail;
         std::function<void()> act;
     };
+    /// `starts` is asked each time that the page is shown, and a section with none is left out. A detail of one line
+    /// loses its beginning if it is too long, as suits a path.
+    struct Section {
+        QString title;
+        int detailLines = 1;
+        std::function<std::vector<Start>()> starts;
+    };
 
-    std::vector<Start> m_starts;
-    std::vector<Sample> m_samples;
-    std::function<void(const QString&)> m_open;
+    StartPage();
+    void addSection(Section section);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    [[nodiscard]] int columnsThatFit() const;
+    void build();
+
+    std::vector<Section> m_sections;
+    int m_columns = 0;
 };
 
 } // namespace leeway::views

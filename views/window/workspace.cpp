@@ -2,7 +2,7 @@
 
 #include "views/code/code_tabs.h"
 #include "views/code/source_panel.h"
-#include "views/common/theme.h"
+#include "views/common/focus.h"
 #include "views/errors/error_tabs.h"
 #include "views/faults/faults_panel.h"
 #include "views/gallery/gallery_dialog.h"
@@ -14,6 +14,7 @@
 #include "views/plots/plot_panels.h"
 #include "views/sites/sites_panel.h"
 #include "views/state/workbench.h"
+#include "views/variants/notes_panel.h"
 #include "views/variants/variants_panel.h"
 
 #include <QAction>
@@ -26,50 +27,18 @@ namespace leeway::views {
 
 namespace {
 
-enum DockIndex {
-    SitesDock,
-    VariantsDock,
-    LifetimesDock,
-    OutputDock,
-    PlotsDock,
-    MonitorDock,
-    LimitsDock,
-    ModelDock,
-    FaultsDock
-};
-/// Raise it when docks are added or renamed, so that older saved layouts are ignored.
-constexpr int layoutVersion = 3;
-constexpr std::array stateKeys{"layout", "performanceLayout", "faultsLayout"};
-constexpr std::array layouts{Workspace::Layout::Accuracy, Workspace::Layout::Performance, Workspace::Layout::Faults};
+/// Raise it when docks are renamed, so that older saved layouts are ignored.
+constexpr int layoutVersion = 4;
 
-/// Where a layout puts a dock at first, and its height in per cent.
-struct Place {
-    DockIndex dock;
-    Qt::DockWidgetArea area;
-    int height;
-};
-
-/// The first of each area comes before the others there.
-std::vector<Place> placesIn(Workspace::Layout layout) {
-    if (layout == Workspace::Layout::Faults)
-        return {{SitesDock, Qt::LeftDockWidgetArea, 68},
-                {FaultsDock, Qt::RightDockWidgetArea, 100},
-                {VariantsDock, Qt::LeftDockWidgetArea, 32}};
-    const bool accuracy = layout == Workspace::Layout::Accuracy;
-    return {{SitesDock, Qt::LeftDockWidgetArea, 68},
-            {accuracy ? OutputDock : LimitsDock, Qt::RightDockWidgetArea, accuracy ? 60 : 42},
-            {accuracy ? LifetimesDock : MonitorDock, Qt::BottomDockWidgetArea, 42},
-            {VariantsDock, Qt::LeftDockWidgetArea, 32},
-            {accuracy ? PlotsDock : ModelDock, Qt::RightDockWidgetArea, accuracy ? 40 : 58}};
+PanelTabs* tabsOf(const QString& name, PanelTabs::Spread spread, std::initializer_list<Panel*> panels) {
+    auto* tabs = new PanelTabs(name, spread);
+    for (Panel* panel : panels)
+        tabs->addPage(*panel, panel->objectName());
+    return tabs;
 }
 
-QTabWidget* tabsOf(const QString& name, std::initializer_list<Panel*> panels) {
-    auto* tabs = new QTabWidget;
-    tabs->setObjectName(name);
-    tabs->setDocumentMode(true);
-    for (Panel* panel : panels)
-        tabs->addTab(panel, panel->objectName());
-    return tabs;
+bool isHomeOf(const QDockWidget& dock, std::span<const Layout::Place> places) {
+    return std::ranges::any_of(places, [&](const Layout::Place& place) { return dock.windowTitle() == place.dock; });
 }
 
 } // namespace
@@ -78,11 +47,10 @@ Workspace::Workspace(Workbench& workbench)
     : m_code(new CodeTabs(workbench)),
       m_sites(new SitesPanel(workbench, [this](const PerforationSite& site) { m_gallery->browse(site); })),
       m_variants(new VariantsPanel(workbench)), m_output(new OutputPanel(workbench.results(), &workbench.inventory())),
-      m_gallery(new GalleryDialog(workbench, *this)) {
+      m_gallery(new GalleryDialog(workbench, *this)), m_layout(layouts().data()) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setCentralWidget(new QWidget);
     auto* centre = new QVBoxLayout(centralWidget());
     centre->setContentsMargins({});
@@ -96,13 +64,15 @@ Workspace::Workspace(Workbench& workbench)
         {"Variants", m_variants},
         {"Register lifetimes", new LifetimesPanel(workbench)},
         {"Output", errors},
-        {"Plots",
-         tabsOf("plotTabs", {new OccupancyPanel(results), new TimePanel(workbench), new TradeOffPanel(workbench)})},
+        {"Plots", tabsOf("plotTabs", {Qt::Horizontal, 430, 3},
+                         {new OccupancyPanel(results), new TimePanel(workbench), new TradeOffPanel(workbench)})},
         {"Monitor", new MonitorPanel(results)},
         {"Limits", new LimitsPanel(results, workbench.selection(), workbench.inventory())},
-        {"Model", tabsOf("modelTabs", {new MemoryPanel(results), new ReusePanel(results), new TransitPanel(results),
-                                       new RooflinePanel(results)})},
-        {"Faults", new FaultsPanel(workbench, m_code->source())}};
+        {"Model", tabsOf("modelTabs", {Qt::Vertical, 340, 4},
+                         {new MemoryPanel(results), new ReusePanel(results), new TransitPanel(results),
+                          new RooflinePanel(results)})},
+        {"Faults", new FaultsPanel(workbench, m_code->source())},
+        {"Notes", new NotesPanel(workbench)}};
     for (const auto& [title, content] : contents) {
         auto* dock = new QDockWidget(title, this);
         dock->setObjectName(title + " dock");
@@ -112,13 +82,9 @@ Workspace::Workspace(Workbench& workbench)
         m_docks.push_back(dock);
     }
     addErrorActions(*errors);
-    const QSettings settings;
-    for (std::size_t index = 0; index < m_states.size(); ++index)
-        m_states[index] = settings.value(stateKeys[index]).toByteArray();
-    if (settings.value("showsPerformance").toBool())
-        m_layout = Layout::Performance;
-    if (settings.value("showsFaults").toBool())
-        m_layout = Layout::Faults;
+    for (const Layout& layout : layouts())
+        if (QSettings().value("layouts/current") == QString(layout.name))
+            m_layout = &layout;
     resetLayout();
 }
 
@@ -131,68 +97,86 @@ void Workspace::addErrorActions(const ErrorTabs& errors) {
         const QString title = panel == m_output ? "Values" : panel->objectName();
         m_output
             ->addAction(title, Qt::CTRL | Qt::ALT | static_cast<Qt::Key>(key++), this,
-                        [this, panel] { reveal(*panel); })
+                        [this, panel] {
+                            reveal(*panel);
+                            focusViewIn(*panel);
+                        })
             ->setObjectName(title);
     }
     addSeparator();
     m_output->addAction(&errors.referenceAction());
 }
 
-void Workspace::switchTo(Layout layout) {
-    if (layout == m_layout)
+QString Workspace::stateKey() const {
+    return QString("layouts/") + m_layout->name + (m_isRoomy ? "Roomy" : "");
+}
+
+void Workspace::switchTo(const Layout& layout) {
+    if (&layout == m_layout)
         return;
-    if (m_laidOut)
-        m_states[static_cast<std::size_t>(m_layout)] = saveState(layoutVersion);
-    m_layout = layout;
+    leaveLayout();
+    m_layout = &layout;
     enterLayout();
 }
 
+void Workspace::leaveLayout() {
+    if (m_laidOut)
+        m_states[stateKey()] = saveState(layoutVersion);
+}
+
 void Workspace::enterLayout() {
+    m_isRoomy = isRoomy(size());
     resetLayout();
     if (m_laidOut)
-        restoreState(m_states[static_cast<std::size_t>(m_layout)], layoutVersion);
+        restoreState(m_states.try_emplace(stateKey(), QSettings().value(stateKey()).toByteArray()).first->second,
+                     layoutVersion);
 }
 
 void Workspace::resetLayout() {
+    setCorner(Qt::BottomRightCorner,
+              m_layout->hasWideBottom && !m_isRoomy ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea);
     for (QDockWidget* dock : m_docks) {
         dock->setFloating(false);
         removeDockWidget(dock);
     }
-    const std::vector<Place> places = placesIn(m_layout);
-    QList<QDockWidget*> docks;
-    QList<int> heights;
-    for (const Place& place : places) {
-        docks << m_docks[place.dock];
-        heights << height() * place.height / 100;
-        addDockWidget(place.area, docks.back());
-        docks.back()->show();
+    for (const Layout::Place& place : places()) {
+        addDockWidget(place.area, dockTitled(place.dock));
+        dockTitled(place.dock)->show();
     }
-    // The other layouts' docks stay hidden, but need a place for when the user asks for one.
-    for (const Layout other : layouts)
-        for (const Place& place : placesIn(other))
-            if (!docks.contains(m_docks[place.dock]))
-                addDockWidget(place.area, m_docks[place.dock]);
-    const int left = std::clamp(width() * 22 / 100, 290, 400);
-    resizeDocks(docks.first(2), {left, width() * 35 / 100}, Qt::Horizontal);
-    resizeDocks(docks, heights, Qt::Vertical);
-    m_shares = {{places[0].dock, Qt::Horizontal}, {places[1].dock, Qt::Horizontal}};
-    if (places[2].area == Qt::BottomDockWidgetArea)
-        m_shares.push_back({places[2].dock, Qt::Vertical});
-    m_code->source().setMargin(m_layout == Layout::Accuracy ? SourcePanel::Margin::LiveRegisters
-                               : m_layout == Layout::Faults ? SourcePanel::Margin::Heat
-                                                            : SourcePanel::Margin::TimeShare);
+    // The others stay hidden, but need a place for when the user asks for one.
+    for (QDockWidget* dock : m_docks)
+        if (!isHomeOf(*dock, places()))
+            addDockWidget(Qt::BottomDockWidgetArea, dock);
+    shareOut();
+    m_code->source().setMargin(m_layout->margin);
     emit layoutChanged();
 }
 
+std::span<const Layout::Place> Workspace::places() const {
+    return m_isRoomy ? m_layout->roomy : m_layout->tight;
+}
+
+void Workspace::shareOut() {
+    QList<QDockWidget*> docks;
+    QList<int> heights;
+    m_shares.clear();
+    for (Qt::DockWidgetArea area = Qt::NoDockWidgetArea; const Layout::Place& place : places()) {
+        docks << dockTitled(place.dock);
+        heights << height() * place.height / 100;
+        if (std::exchange(area, place.area) != place.area)
+            m_shares.push_back({docks.back(), area == Qt::BottomDockWidgetArea ? Qt::Vertical : Qt::Horizontal});
+    }
+    resizeDocks({m_shares[0].dock, m_shares[1].dock}, {std::clamp(width() * 22 / 100, 290, 440), width() * 35 / 100},
+                Qt::Horizontal);
+    resizeDocks(docks, heights, Qt::Vertical);
+}
+
 void Workspace::saveLayout() {
-    if (!m_laidOut)
-        return;
-    m_states[static_cast<std::size_t>(m_layout)] = saveState(layoutVersion);
+    leaveLayout();
     QSettings settings;
-    for (std::size_t index = 0; index < m_states.size(); ++index)
-        settings.setValue(stateKeys[index], m_states[index]);
-    settings.setValue("showsPerformance", m_layout == Layout::Performance);
-    settings.setValue("showsFaults", m_layout == Layout::Faults);
+    for (const auto& [key, state] : m_states)
+        settings.setValue(key, state);
+    settings.setValue("layouts/current", m_layout->name);
 }
 
 void Workspace::showEvent(QShowEvent*) {
@@ -201,65 +185,99 @@ void Workspace::showEvent(QShowEvent*) {
         enterLayout();
 }
 
-/// Qt would give all new room to the code. The outer docks keep their share of it instead.
 void Workspace::resizeEvent(QResizeEvent* event) {
     if (!m_laidOut || event->oldSize().isEmpty())
         return;
+    if (isRoomy(size()) == m_isRoomy)
+        return keepShares(event->oldSize());
+    leaveLayout();
+    enterLayout();
+    // The sizes that it was left with are those of a window that had just shrunk or grown out of it.
+    shareOut();
+}
+
+/// Qt would give all new room to the code. The outer docks keep their share of it instead.
+void Workspace::keepShares(QSize oldSize) {
     for (Share& share : m_shares) {
         const auto extent = [&](const QSize& size) {
             return share.along == Qt::Horizontal ? size.width() : size.height();
         };
-        QDockWidget* dock = m_docks[share.dock];
-        if (!dock->isVisible() || dock->isFloating())
+        if (!share.dock->isVisible() || share.dock->isFloating())
             continue;
-        if (extent(dock->size()) != share.pixels)
-            share.fraction = static_cast<double>(extent(dock->size())) / extent(event->oldSize());
+        if (extent(share.dock->size()) != share.pixels)
+            share.fraction = static_cast<double>(extent(share.dock->size())) / extent(oldSize);
         share.pixels = qRound(share.fraction * extent(size()));
-        resizeDocks({dock}, {share.pixels}, share.along);
+        resizeDocks({share.dock}, {share.pixels}, share.along);
     }
 }
 
 void Workspace::reveal(QWidget& panel) {
     for (QWidget* holder = panel.parentWidget(); holder != nullptr; holder = holder->parentWidget()) {
-        if (auto* tabs = qobject_cast<QTabWidget*>(holder))
-            tabs->setCurrentWidget(&panel);
-        if (qobject_cast<QDockWidget*>(holder)) {
-            const auto isThere = [&](const Place& place) { return m_docks[place.dock] == holder; };
-            const auto isHome = [&](Layout layout) { return std::ranges::any_of(placesIn(layout), isThere); };
-            if (holder->isHidden() && !isHome(m_layout))
-                switchTo(*std::ranges::find_if(layouts, isHome));
-            holder->show();
-            holder->raise();
+        if (auto* tabs = qobject_cast<PanelTabs*>(holder))
+            tabs->bringUp(panel);
+        if (auto* dock = qobject_cast<QDockWidget*>(holder)) {
+            const auto home =
+                std::ranges::find_if(layouts(), [&](const Layout& layout) { return isHomeOf(*dock, layout.tight); });
+            if (dock->isHidden() && !isHomeOf(*dock, places()) && home != layouts().end())
+                switchTo(*home);
+            dock->show();
+            dock->raise();
         }
     }
 }
 
+bool Workspace::reveal(const QString& name) {
+    Panel* panel = panelNamed(name);
+    if (panel != nullptr)
+        reveal(*panel);
+    return panel != nullptr;
+}
+
+std::vector<QWidget*> Workspace::areas() const {
+    std::vector<QWidget*> shown{centralWidget()};
+    for (QDockWidget* dock : findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly))
+        if (!dock->visibleRegion().isEmpty() && !dock->isFloating())
+            shown.push_back(dock);
+    std::ranges::sort(shown, {}, [](const QWidget* area) { return std::pair(area->x(), area->y()); });
+    return shown;
+}
+
+void Workspace::focusNextPanel(bool forward) {
+    std::vector<QWidget*> panels;
+    for (QWidget* area : areas()) {
+        const auto* tabs = area->findChild<PanelTabs*>();
+        std::ranges::copy(tabs ? tabs->pagesInFront() : std::vector{area}, std::back_inserter(panels));
+    }
+    std::erase_if(panels, [](QWidget* panel) { return tabStopsIn(*panel).empty(); });
+    if (QWidget* next = besideFocus(panels, forward))
+        focusViewIn(*next);
+}
+
+bool Workspace::focusNextPrevChild(bool next) {
+    std::vector<QWidget*> stops;
+    for (QWidget* area : areas())
+        std::ranges::copy(tabStopsIn(*area), std::back_inserter(stops));
+    QWidget* stop = besideFocus(stops, next);
+    if (stop != nullptr)
+        stop->setFocus(next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+    return stop != nullptr;
+}
+
 void Workspace::injectFaults() {
-    auto& panel = static_cast<FaultsPanel&>(*m_docks[FaultsDock]->widget());
+    auto& panel = static_cast<FaultsPanel&>(*dockTitled("Faults")->widget());
     reveal(panel);
     panel.inject();
 }
 
-std::vector<Panel*> Workspace::tabbedPanels() const {
-    return panelsNamed({"Source", "Patch", "PTX", "CFG", "Occupancy", "Time", "Trade-off", "SASS"});
+QDockWidget* Workspace::dockTitled(const QString& title) const {
+    return *std::ranges::find(m_docks, title, &QWidget::windowTitle);
 }
 
-std::vector<Panel*> Workspace::modelPanels() const {
-    return panelsNamed({"Limits", "Memory", "Reuse", "Transit", "Roofline", "Monitor"});
-}
-
-std::vector<Panel*> Workspace::picturePanels() const {
-    std::vector<Panel*> panels = panelsNamed({"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG",
-                                              "Occupancy", "Time", "Trade-off", "SASS", "Faults"});
-    std::ranges::copy(modelPanels(), std::back_inserter(panels));
-    return panels;
-}
-
-std::vector<Panel*> Workspace::panelsNamed(std::initializer_list<const char*> names) const {
-    std::vector<Panel*> panels;
-    for (const char* name : names)
-        panels.push_back(dynamic_cast<Panel*>(findChild<QWidget*>(name)));
-    return panels;
+Panel* Workspace::panelNamed(const QString& name) const {
+    for (QWidget* widget : findChildren<QWidget*>(name))
+        if (auto* panel = dynamic_cast<Panel*>(widget))
+            return panel;
+    return nullptr;
 }
 
 } // namespace leeway::views

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "views/window/layouts.h"
+
 #include <QMainWindow>
 
-#include <array>
+#include <map>
 
 namespace leeway::views {
 
@@ -15,20 +17,23 @@ class SitesPanel;
 class VariantsPanel;
 class Workbench;
 
-/// The panels, docked around the code in one of three layouts, each of which keeps what the user makes of it.
+/// The panels, docked around the code in one of the layouts. Each layout keeps what the user makes of it, once for a
+/// small window and once for a large one.
 class Workspace : public QMainWindow {
     Q_OBJECT
 public:
-    enum class Layout { Accuracy, Performance, Faults };
-
     explicit Workspace(Workbench& workbench);
 
-    [[nodiscard]] Layout currentLayout() const { return m_layout; }
-    void switchTo(Layout layout);
+    [[nodiscard]] const Layout& currentLayout() const { return *m_layout; }
+    void switchTo(const Layout& layout);
     void resetLayout();
     void saveLayout();
     /// Brings a panel's tab and dock to the front, in another layout if that is the dock's home and it is not here.
     void reveal(QWidget& panel);
+    /// The same by the panel's name. Returns whether there is one.
+    bool reveal(const QString& name);
+    /// Gives the keyboard to the next panel on show, or to the one before.
+    void focusNextPanel(bool forward);
     void injectFaults();
 
     [[nodiscard]] CodeTabs& code() const { return *m_code; }
@@ -37,10 +42,8 @@ public:
     [[nodiscard]] OutputPanel& output() const { return *m_output; }
     [[nodiscard]] GalleryDialog& gallery() const { return *m_gallery; }
     [[nodiscard]] const std::vector<QDockWidget*>& docks() const { return m_docks; }
-    /// The code's tabs and the variants' plots; the model's views; and those that can be exported as pictures.
-    [[nodiscard]] std::vector<Panel*> tabbedPanels() const;
-    [[nodiscard]] std::vector<Panel*> modelPanels() const;
-    [[nodiscard]] std::vector<Panel*> picturePanels() const;
+    /// Null if there is none of that name.
+    [[nodiscard]] Panel* panelNamed(const QString& name) const;
 
 signals:
     void layoutChanged();
@@ -48,11 +51,19 @@ signals:
 protected:
     void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
 
 private:
-    [[nodiscard]] std::vector<Panel*> panelsNamed(std::initializer_list<const char*> names) const;
+    [[nodiscard]] QDockWidget* dockTitled(const QString& title) const;
+    /// The code and the docks on show, from the left.
+    [[nodiscard]] std::vector<QWidget*> areas() const;
+    [[nodiscard]] std::span<const Layout::Place> places() const;
+    [[nodiscard]] QString stateKey() const;
     void addErrorActions(const ErrorTabs& errors);
+    void leaveLayout();
     void enterLayout();
+    void shareOut();
+    void keepShares(QSize oldSize);
 
     CodeTabs* m_code;
     SitesPanel* m_sites;
@@ -61,14 +72,15 @@ private:
     GalleryDialog* m_gallery;
     std::vector<QDockWidget*> m_docks;
     struct Share {
-        int dock = 0;
+        QDockWidget* dock = nullptr;
         Qt::Orientation along = Qt::Horizontal;
         double fraction = 0;
         int pixels = 0; ///< As last set. Any other size is the user's doing.
     };
     std::vector<Share> m_shares;
-    Layout m_layout = Layout::Accuracy;
-    std::array<QByteArray, 3> m_states; ///< Of each layout, when it was last left.
+    const Layout* m_layout;
+    bool m_isRoomy = false;
+    std::map<QString, QByteArray> m_states; ///< Of the layouts that have been left, by their keys in the settings.
     bool m_laidOut = false;
 };
 
