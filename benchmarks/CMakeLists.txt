@@ -1,9 +1,14 @@
 find_package(benchmark REQUIRED)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Test)
 add_executable(toggle_benchmark toggle_benchmark.cpp)
 target_link_libraries(toggle_benchmark PRIVATE leeway_testing leeway_views leeway_wiring benchmark::benchmark)
 target_compile_definitions(toggle_benchmark PRIVATE LEEWAY_NVCC="${LEEWAY_NVCC}")
+
+add_executable(stall_benchmark stalls/large_case.cpp stalls/main.cpp)
+leeway_unity(stall_benchmark)
+target_link_libraries(stall_benchmark PRIVATE leeway_testing leeway_views leeway_wiring Qt6::Test fmt::fmt)
+target_compile_options(stall_benchmark PRIVATE -O0)
 
 find_package(CLI11 REQUIRED)
 add_executable(leeway-score-model score/cases.cpp score/fit.cpp score/main.cpp score/pipeline.cpp score/report.cpp)
