@@ -1,6 +1,7 @@
 #include "app/cli/arguments.h"
 
 #include "app/cli/capture_command.h"
+#include "app/cli/lab_command.h"
 #include "app/cli/remote_flags.h"
 #include "core/explore/errors/lowering.h"
 #include "core/explore/faults/fault_campaign.h"
@@ -239,6 +240,7 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
         ->type_name("DIR");
 
+    addLabCommand(app, arguments);
     count = addProgramCommands(app, arguments, {words, words + count});
 
     CLI::App& calibrating =

@@ -27,6 +27,7 @@ enum class Verb {
     Errors,
     Faults,
     Export,
+    Lab,
     Calibrate
 };
 

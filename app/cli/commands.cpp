@@ -2,6 +2,7 @@
 
 #include "app/cli/calibrate_command.h"
 #include "app/cli/capture_command.h"
+#include "app/cli/lab_command.h"
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/explore/errors/rescore.h"
@@ -149,6 +150,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     case Verb::Errors: return showErrors(task);
     case Verb::Faults: return showFaults(task);
     case Verb::Export: return exportPatch(task);
+    case Verb::Lab: return checkLab(task);
     case Verb::Calibrate: return calibrateCard(arguments, control, progress);
     case Verb::Capture: return captureWorkload(arguments, control, progress);
     case Verb::Emulate: return emulateProgram(arguments, control, progress);
