@@ -182,7 +182,7 @@ private slots:
         document.record(measured);
         QCOMPARE(model.index(2, VariantsModel::Speedup).data(), "1.50× measured, card");
         QVERIFY(!document.isOutdone(document.variants()[2]));
-        document.remove(measured.plan);
+        document.remove([&](const Plan& plan) { return plan == measured.plan; });
         QCOMPARE(model.rowCount(), 3);
     }
 

@@ -1,5 +1,6 @@
 #include "views/code/code_editor.h"
 
+#include "core/technique/diff/line_diff.h"
 #include "views/common/colour_map.h"
 #include "views/common/glossary.h"
 #include "views/common/theme.h"
@@ -7,8 +8,8 @@
 
 #include <QKeyEvent>
 #include <QPainter>
-#include <QRegularExpression>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QToolTip>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
@@ -116,6 +117,7 @@ CodeEditor::CodeEditor(const QString& name, Language language, Clicked clicked)
         markerDefine(Background, marker);
     for (const int marker : {ChoiceMarker, ErrorMarker})
         markerDefine(Circle, marker);
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &CodeEditor::drawGaugesInSight, Qt::QueuedConnection);
     applyColours();
 }
 
@@ -221,8 +223,9 @@ void CodeEditor::showBytes(const std::string& text) {
         setIndentationsUseTabs(text.find("\n\t") != std::string::npos);
         setScrollWidth(1);
         if (m_language == Language::Ptx)
-            hideDebugLines();
+            hideDebugLines(text);
     }
+    m_hasDrawnGauge.clear();
     markerDeleteAll();
     clearMarginText();
     clearAnnotations();
@@ -231,11 +234,14 @@ void CodeEditor::showBytes(const std::string& text) {
         markChangedLines();
 }
 
-void CodeEditor::hideDebugLines() {
-    static const QRegularExpression noise(R"(^\s*(\.loc\s|// (begin|end) inline asm))");
-    for (long line = 1; line < lines(); ++line)
-        if (noise.match(text(static_cast<int>(line))).hasMatch())
-            SendScintilla(SCI_HIDELINES, static_cast<unsigned long>(line), line);
+void CodeEditor::hideDebugLines(std::string_view text) {
+    for (long number = 0; std::string_view line : linesWithEnds(text)) {
+        line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+        for (const char* noise : {".loc\t", ".loc ", "// begin inline asm", "// end inline asm"})
+            if (number > 0 && line.starts_with(noise))
+                SendScintilla(SCI_HIDELINES, static_cast<unsigned long>(number), number);
+        ++number;
+    }
 }
 
 void CodeEditor::markChangedLines() {
@@ -254,14 +260,36 @@ void CodeEditor::showGauges(std::map<int, Gauge> gauges, const QString& meaning,
     m_gauges = std::move(gauges);
     m_gaugeMeaning = meaning;
     qsizetype widest = 2;
-    for (const auto& [line, gauge] : m_gauges) {
+    for (const auto& [line, gauge] : m_gauges)
         widest = std::max(widest, gauge.text.size());
-        setMarginText(line - 1, gauge.text, CountStyle);
-        const int level = static_cast<int>(gauge.fill * barLevels) - (bars == Bars::Length ? 1 : 0);
-        markerAdd(line - 1, FirstBarMarker + std::clamp(level, 0, barLevels - 1));
-    }
+    m_hasDrawnGauge.assign(lines() + 1, false);
     setMarginWidth(CountMargin, QString(widest + 1, '0'));
     setMarginWidth(BarMargin, barWidth + 10);
+    drawGaugesInSight();
+}
+
+/// Scintilla is slow to take a mark, and there may be one for each of ten thousand lines.
+void CodeEditor::drawGaugesInSight() {
+    // While the text is edited, marks that are there move with their lines, but new ones would land on others.
+    if (std::ssize(m_hasDrawnGauge) != lines() + 1)
+        return;
+    const long first = SendScintilla(SCI_DOCLINEFROMVISIBLE, firstVisibleLine()) + 1;
+    const long last = SendScintilla(SCI_DOCLINEFROMVISIBLE, firstVisibleLine() + SendScintilla(SCI_LINESONSCREEN)) + 2;
+    for (auto each = m_gauges.lower_bound(static_cast<int>(first));
+         each != m_gauges.end() && each->first <= std::min<long>(last, lines()); ++each) {
+        const auto& [line, gauge] = *each;
+        if (m_hasDrawnGauge[line])
+            continue;
+        m_hasDrawnGauge[line] = true;
+        setMarginText(line - 1, gauge.text, CountStyle);
+        const int level = static_cast<int>(gauge.fill * barLevels) - (m_bars == Bars::Length ? 1 : 0);
+        markerAdd(line - 1, FirstBarMarker + std::clamp(level, 0, barLevels - 1));
+    }
+}
+
+void CodeEditor::resizeEvent(QResizeEvent* event) {
+    QsciScintilla::resizeEvent(event);
+    drawGaugesInSight();
 }
 
 void CodeEditor::showPressure(const std::map<int, int>& liveByLine, int full) {

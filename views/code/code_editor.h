@@ -51,13 +51,15 @@ public:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     bool viewportEvent(QEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void applyColours();
-    void hideDebugLines();
+    void hideDebugLines(std::string_view text);
+    void drawGaugesInSight();
     void markChangedLines();
     void reportCursor();
 
@@ -65,6 +67,7 @@ private:
     Clicked m_clicked;
     bool m_isShowingText = false;
     std::map<int, Gauge> m_gauges;
+    std::vector<bool> m_hasDrawnGauge; ///< For each line.
     QString m_gaugeMeaning;
     Bars m_bars = Bars::Length;
     bool m_gaugesStale = false;

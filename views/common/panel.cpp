@@ -6,8 +6,19 @@
 #include <QBoxLayout>
 #include <QEvent>
 #include <QPainter>
+#include <QPointer>
+#include <QTimer>
 
 namespace leeway::views {
+
+namespace {
+
+QList<QPointer<Panel>>& waiting() {
+    static QList<QPointer<Panel>> panels;
+    return panels;
+}
+
+} // namespace
 
 class Panel::Cover : public QWidget {
 public:
@@ -43,6 +54,26 @@ Panel::Panel(const QString& name, Results& results)
 }
 
 void Panel::invalidate() {
+    m_dirty = !isVisible();
+    if (m_dirty)
+        return;
+    if (!m_results.isLarge())
+        return refreshNow();
+    if (waiting().empty())
+        QTimer::singleShot(0, &Panel::refreshNextWaiting);
+    if (!waiting().contains(this))
+        waiting() << this;
+}
+
+void Panel::refreshNextWaiting() {
+    const QPointer<Panel> panel = waiting().takeFirst();
+    if (!waiting().empty())
+        QTimer::singleShot(0, &Panel::refreshNextWaiting);
+    if (panel)
+        panel->refreshNow();
+}
+
+void Panel::refreshNow() {
     m_dirty = !isVisible();
     if (m_dirty)
         return;

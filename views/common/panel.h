@@ -13,8 +13,10 @@ class Panel : public QWidget {
 public:
     Panel(const QString& name, Results& results);
 
-    /// Refreshes now, or when next shown.
+    /// Refreshes now, or when next shown. With large results the panels take turns, one for each turn of the event
+    /// loop, so that the user is heard in between.
     void invalidate();
+    void refreshNow();
     [[nodiscard]] bool isEmpty() const { return m_empty; }
     [[nodiscard]] bool looksStale() const;
     /// Why it is empty.
@@ -43,6 +45,7 @@ protected:
 
 private:
     class Cover;
+    static void refreshNextWaiting();
     void updateCover();
     [[nodiscard]] bool isStale() const;
 

@@ -109,8 +109,7 @@ void ErrorTabs::adopt(const Exploration& rescored) {
     // The workbench opens the exploration again. It would run whatever is listed at that moment once more.
     document.reset(std::move(exploration), document.path());
     m_workbench.setTarget(Target(m_workbench.target()));
-    for (Variant& variant : variants)
-        document.record(std::move(variant));
+    document.record(std::move(variants));
 }
 
 void ErrorTabs::refuse(const Error& error) {

@@ -47,9 +47,17 @@ QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
     std::vector<const Variant*> ordered = variants;
     std::ranges::stable_partition(ordered, [this](const Variant* variant) { return isCurrent(*variant); });
     std::vector<QPointF> named;
+    // Among many, the whiskers and names of the outdone would hide the rest.
+    constexpr std::size_t mostInFull = 40;
+    QCPGraph* crowd = plot().addPoints({}, {}, ring(c.other, 5));
     for (const Variant* variant : ordered) {
         const QPointF point(variant->figures.speedup, scale.positionOf(variant->figures.error));
         const bool outdone = workbench().document().isOutdone(*variant);
+        mark(*variant, point);
+        if (outdone && variants.size() > mostInFull && !isCurrent(*variant)) {
+            crowd->addData(point.x(), point.y());
+            continue;
+        }
         const QColor colour = colourOf(*variant);
         if (!outdone && isOnFront(*variant, variants))
             front->addData(point.x(), point.y());
@@ -70,7 +78,6 @@ QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
                 ->setPadding({6, 0, 0, 3});
             named.push_back(point);
         }
-        mark(*variant, point);
     }
     return dimmed("Lower right is better, but whiskers across 1 mean ") + term("no clear difference") +
            dimmed(". Hollow points are ") + term("outdone") + dimmed(".");

@@ -108,7 +108,18 @@ Result<void> Document::saveAs(const std::filesystem::path& path) {
     return {};
 }
 
-void Document::record(Variant variant, std::size_t position) {
+void Document::record(Variant variant) {
+    list(std::move(variant));
+    emit changed();
+}
+
+void Document::record(std::vector<Variant> variants) {
+    for (Variant& variant : variants)
+        list(std::move(variant));
+    emit changed();
+}
+
+void Document::list(Variant variant, std::size_t position) {
     variant.outputs.clear();
     variant.analyses.reset();
     variant.performance.reset();
@@ -127,14 +138,30 @@ void Document::record(Variant variant, std::size_t position) {
     }
     // A workload's baseline alone is not work that anyone would miss.
     m_modified = m_modified || list.size() > 1 || !m_path.empty();
-    emit changed();
 }
 
-void Document::remove(const Plan& plan) {
-    if (const auto listed = locate(plan); listed != m_exploration.variants.end()) {
-        m_exploration.variants.erase(listed);
-        touch();
+Document::Removed Document::remove(const std::function<bool(const Plan&)>& isDoomed) {
+    Removed removed;
+    std::vector<Variant> all = std::exchange(m_exploration.variants, {});
+    for (std::size_t position = 0; position < all.size(); ++position) {
+        if (isDoomed(all[position].plan))
+            removed.emplace(position, std::move(all[position]));
+        else
+            m_exploration.variants.push_back(std::move(all[position]));
     }
+    if (!removed.empty())
+        touch();
+    return removed;
+}
+
+void Document::restore(Removed removed) {
+    for (auto& [position, variant] : removed) {
+        // It may have been run again since, and listed without its name and notes.
+        if (const auto again = locate(variant.plan); again != m_exploration.variants.end())
+            m_exploration.variants.erase(again);
+        list(std::move(variant), position);
+    }
+    touch();
 }
 
 Result<void> Document::rename(const Plan& plan, const std::string& name) {

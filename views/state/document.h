@@ -43,8 +43,12 @@ public:
 
     /// Lists a variant, or gives the listed one with the same plan its figures. A name that is missing or taken is
     /// replaced with the next free one.
-    void record(Variant variant, std::size_t position = SIZE_MAX);
-    void remove(const Plan& plan);
+    void record(Variant variant);
+    /// The same, with one signal for all.
+    void record(std::vector<Variant> variants);
+    using Removed = std::map<std::size_t, Variant>; ///< By their places in the list.
+    Removed remove(const std::function<bool(const Plan&)>& isDoomed);
+    void restore(Removed removed);
     [[nodiscard]] Result<void> rename(const Plan& plan, const std::string& name);
     void setNotes(const Plan& plan, const std::string& notes);
     /// The exploration's own.
@@ -56,6 +60,7 @@ signals:
 private:
     [[nodiscard]] std::vector<Variant>::iterator locate(const Plan& plan);
     [[nodiscard]] bool isTaken(const std::string& name) const;
+    void list(Variant variant, std::size_t position = SIZE_MAX);
     void touch();
 
     Exploration m_exploration;

@@ -30,6 +30,13 @@ const LaunchPerformance* Results::launchIn(const SharedVariant& variant) const {
     return m_shape.kernel == m_kernel && chosen != launches.end() ? &*chosen : busiestLaunch(*variant, m_kernel);
 }
 
+bool Results::isLarge() const {
+    constexpr std::size_t mostVariants = 100;
+    constexpr std::size_t mostPtxBytes = 150'000;
+    return m_variantCount > mostVariants ||
+           (m_variant && std::max(m_exact->ptx.size(), m_variant->ptx.size()) > mostPtxBytes);
+}
+
 SharedVariant Results::scored() const {
     return m_preview ? SharedVariant(m_preview, &m_preview->variant) : m_variant;
 }

@@ -32,6 +32,10 @@ public:
     [[nodiscard]] const SharedVariant& scoredExact() const { return m_preview ? m_previewExact : m_exact; }
     [[nodiscard]] bool isScoredStale() const { return m_preview ? m_previewStale : m_stale; }
 
+    /// Whether there is so much code, or there are so many variants, that showing them takes a while.
+    [[nodiscard]] bool isLarge() const;
+    void setVariantCount(std::size_t count) { m_variantCount = count; }
+
     /// Why whatever is missing is missing, as a sentence.
     [[nodiscard]] const QString& absence() const { return m_absence; }
 
@@ -67,6 +71,7 @@ private:
     SharedVariant m_variant;
     SharedVariant m_previewExact;
     std::shared_ptr<const Preview> m_preview;
+    std::size_t m_variantCount = 0;
     bool m_stale = false;
     bool m_previewStale = true;
     QString m_absence;

@@ -31,6 +31,10 @@ const Site* siteWithId(const Inventory& inventory, const std::string& id) {
     return found == inventory.sites.end() ? nullptr : &found->site;
 }
 
+bool isAmong(const Plan& plan, const std::vector<Plan>& plans) {
+    return std::ranges::any_of(plans, [&](const Plan& other) { return samePlan(other, plan); });
+}
+
 bool ranOn(const Figures& figures, const Target& target) {
     return figures.backend == target.backend && figures.device == target.device;
 }
@@ -57,14 +61,21 @@ Workbench::Workbench(EnvironmentFactory makeEnvironment, Target target)
       m_explorer(std::move(makeEnvironment), [this](const Progress& progress) {
           m_timeLeft.note(progress, m_clock.elapsed());
           emit statusChanged();
-      }) {}
+      }) {
+    connect(&m_document, &Document::changed, this, [this] { m_results.setVariantCount(m_document.variants().size()); });
+}
 
 std::vector<const Variant*> Workbench::variantsFromElsewhere() const {
     std::vector<const Variant*> found;
-    for (const Variant& variant : m_document.variants())
-        if (m_ready && (!ranOn(variant.figures, m_target) || isOutdated(variant)) && !isStale(variant) &&
-            !isToRefresh(variant.plan))
+    // Most were queued in the list's order, and need no search.
+    auto queued = m_toRefresh.begin();
+    for (const Variant& variant : m_document.variants()) {
+        if (queued != m_toRefresh.end() && *queued == variant.plan)
+            ++queued;
+        else if (m_ready && (!ranOn(variant.figures, m_target) || isOutdated(variant)) && !isStale(variant) &&
+                 !isToRefresh(variant.plan))
             found.push_back(&variant);
+    }
     return found;
 }
 
@@ -221,23 +232,16 @@ void Workbench::setPlan(const Plan& plan) {
 }
 
 void Workbench::deleteVariants(const std::vector<Plan>& plans) {
+    const auto isDoomed = [plans](const Plan& plan) { return !plan.empty() && isAmong(plan, plans); };
+    const auto deleted = std::make_shared<Document::Removed>();
+    const auto remove = [this, isDoomed, deleted] {
+        std::erase_if(m_toRefresh, isDoomed);
+        *deleted = m_document.remove(isDoomed);
+    };
     m_history.beginMacro(plans.size() == 1 ? "Delete Variant" : "Delete Variants");
-    for (const Plan& plan : plans) {
-        if (plan.empty() || !m_document.find(plan))
-            continue;
-        if (samePlan(plan, m_plan))
-            changePlan({}, {});
-        const Variant* listed = m_document.find(plan);
-        const auto remove = [this, plan] {
-            std::erase_if(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
-            m_document.remove(plan);
-        };
-        const auto restore = [this, variant = *listed, position = listed - m_document.variants().data()] {
-            m_document.remove(variant.plan);
-            m_document.record(variant, position);
-        };
-        m_history.push(new Step({}, remove, restore));
-    }
+    if (isDoomed(m_plan))
+        changePlan({}, {});
+    m_history.push(new Step({}, remove, [this, deleted] { m_document.restore(std::move(*deleted)); }));
     m_history.endMacro();
     emit statusChanged();
 }
@@ -493,7 +497,7 @@ SharedVariant Workbench::evaluated(const Plan& plan) const {
 }
 
 bool Workbench::isToRefresh(const Plan& plan) const {
-    return std::ranges::any_of(m_toRefresh, [&](const Plan& other) { return samePlan(other, plan); });
+    return isAmong(plan, m_toRefresh);
 }
 
 } // namespace leeway::views

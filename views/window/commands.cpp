@@ -105,6 +105,7 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
         Panel* panel = m_parts.workspace.panelNamed(name);
         const auto act = [this, &files, panel] {
             m_parts.workspace.reveal(*panel);
+            panel->refreshNow();
             files.exportPicture(*panel);
         };
         QAction* action = add(pictures, panel->objectName() + " Picture…", {}, act, hasVariants);
