@@ -16,6 +16,13 @@ namespace fs = std::filesystem;
 
 namespace {
 
+/// The most that a variant's outputs may differ between a card and the emulator, given its own error.
+double toleranceFor(double error) {
+    // Fused and approximate operations differ in the last bits of a float. Where the variant rounds to 16 bits, such a
+    // difference now and then tips a rounding, but that must stay small beside the error that Leeway reports.
+    return std::clamp(error / 10, 1e-5, 1e-3);
+}
+
 using Outputs = std::map<std::string, Array>;
 
 /// The worst output's NRMSE. It is infinite if an output is missing, or if they disagree on a NaN or an infinity.
@@ -124,12 +131,6 @@ private:
 };
 
 } // namespace
-
-double toleranceFor(double error) {
-    // Fused and approximate operations differ in the last bits of a float. Where the variant rounds to 16 bits, such a
-    // difference now and then tips a rounding, but that must stay small beside the error that Leeway reports.
-    return std::clamp(error / 10, 1e-5, 1e-3);
-}
 
 Result<Comparison> compareFolder(const fs::path& folder, Backend& emulator) {
     const Manifest manifest = LEEWAY_TRY(readManifest(folder));

@@ -24,9 +24,6 @@ struct Comparison {
     std::vector<Finding> findings;
 };
 
-/// The most that a variant's outputs may differ between a card and the emulator, given its own error.
-[[nodiscard]] double toleranceFor(double error);
-
 /// Runs the jobs of a packed folder in the emulator, and holds that and the model to the folder's `results/`.
 [[nodiscard]] Result<Comparison> compareFolder(const std::filesystem::path& folder, Backend& emulator);
 

@@ -1,7 +1,6 @@
 #include "core/job/scalar.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>

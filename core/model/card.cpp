@@ -79,7 +79,6 @@ Result<void> setFigure(Card& card, const CardEntry& entry, const Location& where
         return badInput(where, fmt::format("a card has no figure '{}'", entry.figure),
                         suggestName(entry.figure, names));
     }
-    // from_chars, because the window sets a locale whose decimal mark may be a comma.
     double value = 0;
     const char* end = entry.value.data() + entry.value.size();
     if (const auto parsed = std::from_chars(entry.value.data(), end, value);

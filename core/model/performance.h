@@ -21,7 +21,6 @@ struct Transit {
     double workCycles = 0;    ///< What a lone warp spends on instructions for each request.
     double peakSupply = 0;    ///< The most requests a cycle that memory can serve.
     double peakDemand = 0;    ///< The most that the pipes can ask for.
-    double bytesPerRequest = 0;
 };
 
 struct Roofline {

@@ -48,11 +48,8 @@ std::vector<Load> loadsOf(const LaunchDemand& demand, const LaunchTime& time) {
 
 Transit transitOf(const Card& card, const LaunchTrace& trace, const LaunchDemand& demand, const LaunchTime& time) {
     double requests = 0;
-    double bytes = 0;
-    for (const AccessTrace& access : trace.accesses) {
+    for (const AccessTrace& access : trace.accesses)
         requests += access.space == Space::Global ? access.accesses : 0;
-        bytes += access.sectors * sectorBytes;
-    }
     const double warps = demand.blocks * demand.warpsOfBlock;
     requests = std::max(requests, warps);
     ChainCycles chain;
@@ -75,8 +72,7 @@ Transit transitOf(const Card& card, const LaunchTrace& trace, const LaunchDemand
             .latencyCycles = std::max((chain.global + chain.dram * (time.dramSlowdown - 1)) * warps / requests, 1.0),
             .workCycles = (chain.all - chain.global + turnaround) * warps / requests,
             .peakSupply = rateIn(memoryMs),
-            .peakDemand = rateIn(pipeMs),
-            .bytesPerRequest = bytes / requests};
+            .peakDemand = rateIn(pipeMs)};
 }
 
 Roofline rooflineOf(const Card& card, const LaunchTrace& trace) {

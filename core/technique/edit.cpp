@@ -10,6 +10,14 @@ namespace {
 
 using EditList = std::span<const Edit* const>;
 
+/// `\r\n` if the line at an offset ends so, or else `\n`.
+std::string_view lineEndAt(std::string_view text, std::size_t offset) {
+    std::size_t end = text.find('\n', offset);
+    if (end == std::string_view::npos)
+        end = text.rfind('\n');
+    return end != std::string_view::npos && end > 0 && text[end - 1] == '\r' ? "\r\n" : "\n";
+}
+
 class Renderer {
 public:
     Renderer(std::string_view text, std::vector<const Edit*> edits) : m_text(text), m_edits(std::move(edits)) {
@@ -118,13 +126,6 @@ bool addOnce(Edit edit, std::vector<Edit>& edits) {
 
 bool nestsIn(const Edit& inner, Span outer) {
     return outer.contains(inner.span) && !outer.empty() && inner.span.begin != outer.end;
-}
-
-std::string_view lineEndAt(std::string_view text, std::size_t offset) {
-    std::size_t end = text.find('\n', offset);
-    if (end == std::string_view::npos)
-        end = text.rfind('\n');
-    return end != std::string_view::npos && end > 0 && text[end - 1] == '\r' ? "\r\n" : "\n";
 }
 
 Result<EditedText> applyEdits(std::span<const Edit> edits, FileId file, const std::string& fileName,

@@ -45,7 +45,4 @@ bool addOnce(Edit edit, std::vector<Edit>& edits);
 /// Whether an edit is applied inside a span, when that is edited or quoted.
 [[nodiscard]] bool nestsIn(const Edit& inner, Span outer);
 
-/// `\r\n` if the line at an offset ends so, or else `\n`.
-[[nodiscard]] std::string_view lineEndAt(std::string_view text, std::size_t offset);
-
 } // namespace leeway

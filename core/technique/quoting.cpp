@@ -14,11 +14,12 @@ bool anyQuote(const Code& code, const Test& test) {
     });
 }
 
-} // namespace
-
+/// Whether an edit lies in a span that the code quotes.
 bool isQuotedBy(const Code& code, const Edit& edit) {
     return anyQuote(code, [&](Span quoted) { return nestsIn(edit, quoted); });
 }
+
+} // namespace
 
 bool endsAtMark(const Code& body, Span mark, const Edit& edit) {
     return mark.empty() && edit.span.file == mark.file && edit.span.end == mark.end &&

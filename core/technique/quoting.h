@@ -4,9 +4,6 @@
 
 namespace leeway {
 
-/// Whether an edit lies in a span that the code quotes.
-[[nodiscard]] bool isQuotedBy(const Code& code, const Edit& edit);
-
 /// An empty span in a new body stands for that place in the old one. It takes the edits that only add text there, and
 /// that no other quote takes, so a parenthesis can be closed after an expression that the body spells in its own way.
 [[nodiscard]] bool endsAtMark(const Code& body, Span mark, const Edit& edit);

@@ -34,7 +34,6 @@ public:
     [[nodiscard]] std::vector<NodeId> exits() const;
     /// The nodes that change a local, or a part of it, in some code.
     [[nodiscard]] std::vector<NodeId> changesOf(NameId variable, NodeId code) const;
-    [[nodiscard]] const WrittenMemory& writtenMemory() const { return m_written; }
 
 private:
     void addExpression(NodeId expression);

@@ -278,7 +278,10 @@ TEST_P(Holders, ThePeakIsInItsLoopAndItsSharesAddUp) {
     const KernelRegisters& kernel = baseline[Arrays];
     const HeldCode& code = codeOf(kernel);
     EXPECT_THAT(code.loopSites.at(code.loopAt(code.peak).value()), StartsWith("loop@"));
-    EXPECT_THAT(kernel.heldBySite(kernel.code().peak), IsSupersetOf({Pair("arrays.w", 10), Pair("arrays.u", 6)}));
+    std::map<std::string, double> bySite;
+    for (const Share& share : sharesAt(kernel.code(), kernel.code().peak))
+        bySite[kernel.holders[share.holder].site] += share.registers;
+    EXPECT_THAT(bySite, IsSupersetOf({Pair("arrays.w", 10), Pair("arrays.u", 6)}));
     double sum = 0;
     for (const Share& share : sharesAt(code, code.peak))
         sum += share.registers;

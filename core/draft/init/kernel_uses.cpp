@@ -270,7 +270,6 @@ private:
                           {.bytes = type.pointeeBytes,
                            .reads = reads,
                            .writes = !reads,
-                           .isAtomic = isAtomic,
                            .isFollowed = isAtomic || call.text.starts_with("__"),
                            .guards = guards});
         }

@@ -20,7 +20,6 @@ struct KernelUses {
         std::optional<ScalarType> type;
         bool reads = false;
         bool writes = false;
-        bool isAtomic = false;
         bool isFollowed = true; ///< If not, the pointer may have moved further.
         Guards guards;
 

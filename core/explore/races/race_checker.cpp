@@ -3,8 +3,6 @@
 #include "core/job/races.h"
 #include "core/source/syntax.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 

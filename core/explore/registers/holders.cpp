@@ -43,14 +43,6 @@ std::vector<Share> sharesAt(const HeldCode& code, int instruction) {
     return shares;
 }
 
-std::map<std::string, double> KernelRegisters::heldBySite(int instruction) const {
-    std::map<std::string, double> held;
-    for (const Share& share : sharesAt(code(), instruction))
-        if (const std::string& site = holders[share.holder].site; !site.empty())
-            held[site] += share.registers;
-    return held;
-}
-
 Coverage coverageAtPeak(const KernelRegisters& kernel, const HeldCode& code) {
     Coverage coverage;
     for (const Share& share : sharesAt(code, code.peak)) {

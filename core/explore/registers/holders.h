@@ -77,8 +77,6 @@ struct KernelRegisters {
 
     /// The machine code if it is known. The PTX's counts rank the holders, but do not add up to what ptxas allocates.
     [[nodiscard]] const HeldCode& code() const { return sass ? *sass : ptx; }
-    /// The registers that each site holds after an instruction of `code()`, such as `code().peak`.
-    [[nodiscard]] std::map<std::string, double> heldBySite(int instruction) const;
 };
 
 /// How far the floating-point registers at one point are accounted for.

@@ -48,7 +48,6 @@ private:
         std::vector<double> runs; ///< Of each segment.
         std::vector<LoopSkipper> loops;
         std::vector<double> weights{1}; ///< Within each window that is open.
-        std::uint32_t lastSegment = 0;
         std::uint32_t work = 0;
         bool hasLoaded = false;
     };

@@ -99,7 +99,6 @@ private:
         if (content >= varying)
             return addTransfer(state, {segment.taken, segment.next}, pending);
         const Pattern predicate = m_contents.patterns()[content];
-        state.plan.predicate = content;
         if (predicate.zeros < predicate.width) {
             addTransfer(state, {segment.taken}, pending);
             return addTransfer(state, {segment.next}, pending);

@@ -78,8 +78,7 @@ struct SegmentPlan {
     std::vector<PatternSlot> patterns;  ///< At its start.
     std::uint32_t firstStretch = 0;
     std::uint32_t endStretch = 0;
-    /// Of a branch. One that is a pattern has its lanes in `takenLanes` if they are known, and is otherwise uniform.
-    std::optional<std::uint32_t> predicate;
+    /// Of a branch whose predicate is known in every lane.
     std::optional<LaneMask> takenLanes;
     /// One, but for a branch that all lanes take or none, which has one for `taken` and one for `next`.
     std::vector<Transfer> transfers;
