@@ -9,12 +9,6 @@
 
 namespace leeway::parsing {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-using llvm::isa_and_nonnull;
-
 namespace {
 
 /// Unlike a walk over children, this also finds the expressions inside types.

@@ -14,9 +14,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
 using AccessKind = Access::Kind;
 
 /// One statement that adds to a place: `x += a`, `x++`, `x = x + a - b`, `x = fmaf(a, b, x)`.

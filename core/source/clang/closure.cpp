@@ -11,8 +11,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-
 bool isHostOnly(const clang::Decl& declaration) {
     const clang::FunctionDecl* function = declaration.getAsFunction();
     return function && !function->hasAttr<clang::CUDADeviceAttr>() && !function->hasAttr<clang::CUDAGlobalAttr>() &&

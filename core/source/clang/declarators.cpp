@@ -10,9 +10,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
-using llvm::isa_and_nonnull;
 using Refusal = std::optional<std::string>;
 namespace tok = clang::tok;
 

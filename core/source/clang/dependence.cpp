@@ -8,9 +8,6 @@
 
 namespace leeway::parsing {
 
-using llvm::dyn_cast;
-using llvm::isa;
-
 namespace {
 
 using Variables = std::set<const clang::VarDecl*>;

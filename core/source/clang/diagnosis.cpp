@@ -12,8 +12,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-
 bool isOnDevice(const clang::Decl& declaration) {
     return declaration.hasAttr<clang::CUDADeviceAttr>() || declaration.hasAttr<clang::CUDAConstantAttr>();
 }

@@ -21,9 +21,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
-
 /// `__syncthreads`, or for a cooperative group its class and `::sync`, whichever way the call is written.
 std::string barrierName(const clang::CallExpr& call) {
     const clang::FunctionDecl& callee = *call.getDirectCallee();

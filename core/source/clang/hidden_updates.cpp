@@ -10,8 +10,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-
 bool mentions(const clang::Stmt* node, const std::string& place, const Body& body) {
     const auto* value = llvm::dyn_cast_or_null<clang::Expr>(node);
     return value && ((value->isGLValue() && body.spell(value) == place) ||

@@ -11,12 +11,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-using llvm::isa_and_nonnull;
-
 /// A call or a construction, with its arguments in the order of the callee's parameters.
 struct Call {
     const clang::FunctionDecl* callee = nullptr;

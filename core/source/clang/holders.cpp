@@ -12,8 +12,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
 namespace tok = clang::tok;
 
 /// What is left of a type without its pointers, references and extents.

@@ -17,8 +17,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
 namespace tok = clang::tok;
 
 /// Lists what a declaration holds, and the instances of its templates.

@@ -10,12 +10,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-using llvm::isa_and_nonnull;
-
 /// A library is trusted to keep no address that a call gives it. The user's code must store none at all.
 bool mayStoreAddress(const clang::FunctionDecl* function, std::set<const clang::FunctionDecl*>& seen) {
     if (function && (isFromLibrary(*function) || function->isTrivial() || !seen.insert(function).second))

@@ -13,10 +13,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-using llvm::isa_and_nonnull;
 using Test = Loop::Count::Test;
 
 bool synchronises(const clang::Stmt* node, std::set<const clang::Stmt*>& seen) {

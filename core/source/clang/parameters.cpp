@@ -11,11 +11,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-
 const clang::FunctionDecl& declaredPatternOf(const clang::FunctionDecl* function) {
     const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern(false);
     return pattern ? *pattern : *function;

@@ -13,11 +13,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-
 class PointerDescriber {
 public:
     PointerDescriber(const Body& body, const SourceText& text, SourceModel& model)

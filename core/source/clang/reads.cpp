@@ -11,12 +11,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-using llvm::isa_and_nonnull;
-
 /// Cooperative groups take the values to reduce, scan or shuffle as `T&&`, and leave them as they are.
 bool onlyReads(const clang::ParmVarDecl& parameter, const clang::Expr* argument) {
     const clang::QualType written = writtenTypeOf(parameter);

@@ -12,10 +12,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-
 SharedArray shapeOf(const clang::VarDecl& declared, const SourceText& text, const Variable& variable) {
     if (isDynamicShared(declared))
         return {.obstacle = Obstacle{variable.where, "it is dynamic shared memory, whose size the host decides"}};

@@ -4,6 +4,7 @@
 
 #include <clang/Basic/SourceLocation.h>
 #include <clang/Basic/TokenKinds.h>
+#include <llvm/Support/Casting.h>
 
 #include <filesystem>
 #include <map>
@@ -15,6 +16,12 @@ class LangOptions;
 } // namespace clang
 
 namespace leeway::parsing {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+using llvm::isa_and_nonnull;
 
 /// Ties Clang's locations to the bytes of the user's files.
 class SourceText {

@@ -14,8 +14,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-
 /// The device variables that a function reaches, through those that it calls too.
 class SymbolFinder : public clang::ConstDynamicRecursiveASTVisitor {
 public:

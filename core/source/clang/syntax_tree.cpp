@@ -12,10 +12,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
 using Kind = Syntax::Kind;
 using Use = Syntax::Access;
 

@@ -8,7 +8,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
 namespace tok = clang::tok;
 
 /// Notes the braces of a namespace or an `extern "C"` block. False if a macro hides them.

@@ -13,10 +13,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
 using Refusal = std::optional<std::string>;
 
 constexpr const char* mixes = "it shares a pointer with other memory, whose type would have to change too";

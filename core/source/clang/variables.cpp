@@ -13,8 +13,6 @@ namespace leeway::parsing {
 
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
 using Element = Variable::Element;
 using Storage = Variable::Storage;
 
