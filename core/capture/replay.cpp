@@ -12,13 +12,6 @@ namespace {
 
 constexpr const char* wholeStruct = "bytes";
 
-bool hasNonFinite(const Array& array) {
-    for (std::uint64_t index = 0; isFloat(array.type) && index < array.size(); ++index)
-        if (!std::isfinite(array.at(index)))
-            return true;
-    return false;
-}
-
 double largestDifference(const Array& one, const Array& other) {
     double largest = 0;
     for (std::uint64_t index = 0; index < one.size(); ++index)
@@ -31,7 +24,7 @@ Check compare(const Drafted::Expected& expected, const JobBuffer& buffer, const 
               const Recording& recording) {
     Check check{expected.buffer, expected.wasGotBack};
     const std::map<std::string, Array> replayed = outputsOf(buffer, bytes);
-    check.isFinite = std::ranges::none_of(replayed, [](const auto& part) { return hasNonFinite(part.second); });
+    check.isFinite = std::ranges::none_of(replayed, [](const auto& part) { return !part.second.isFinite(); });
     check.isSame = contentHash(bytes.text().substr(0, expected.sizeBytes)) == expected.content;
     const Result<Blob> kept = check.isSame ? Result<Blob>(cancelled()) : recording.bytesOf(expected.content);
     if (!kept)

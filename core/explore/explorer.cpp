@@ -67,11 +67,9 @@ struct Explorer::State {
             inventory.sites.push_back({site, offersFor(site, environment.techniques, builder->facts())});
         for (const JobBuffer& buffer : evaluator->job().buffers)
             inventory.bufferShapes.emplace(buffer.name, buffer.shape);
-        for (auto& [site, offers] : inventory.sites) {
-            const auto& buffers = evaluator->job().buffers;
+        for (auto& [site, offers] : inventory.sites)
             if (site.kind == SiteKind::Buffer)
-                site.type = std::ranges::find(buffers, site.id, &JobBuffer::name)->typeName();
-        }
+                site.type = evaluator->job().bufferNamed(site.id).typeName();
         return {};
     }
 

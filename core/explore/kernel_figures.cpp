@@ -18,8 +18,7 @@ struct PlannedLaunch {
 };
 
 std::optional<std::uint32_t> constantOf(const Expression& expression) {
-    if (std::ranges::count(expression.terms, Expression::Op::Variable, &Expression::Term::op) > 0 ||
-        !fits(ScalarType::U32, evaluate(expression)))
+    if (expression.varies() || !fits(ScalarType::U32, evaluate(expression)))
         return std::nullopt;
     return static_cast<std::uint32_t>(std::llround(evaluate(expression)));
 }

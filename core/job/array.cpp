@@ -1,6 +1,7 @@
 #include "core/job/array.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 
@@ -8,6 +9,17 @@ namespace leeway {
 
 std::uint64_t elementCount(const Shape& shape) {
     return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
+}
+
+std::uint64_t strideAlong(const Shape& shape, std::size_t axis) {
+    return elementCount(Shape(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()));
+}
+
+bool Array::isFinite() const {
+    for (std::uint64_t index = 0; isFloat(type) && index < size(); ++index)
+        if (!std::isfinite(at(index)))
+            return false;
+    return true;
 }
 
 Array sampleOf(const Array& array, std::uint64_t count) {

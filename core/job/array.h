@@ -12,6 +12,8 @@ namespace leeway {
 using Shape = std::vector<std::uint64_t>;
 
 [[nodiscard]] std::uint64_t elementCount(const Shape& shape);
+/// How many elements lie from one index along an axis to the next.
+[[nodiscard]] std::uint64_t strideAlong(const Shape& shape, std::size_t axis);
 
 /// Typed, shaped, immutable data. Copies share their bytes.
 struct Array {
@@ -23,6 +25,8 @@ struct Array {
     [[nodiscard]] double at(std::uint64_t flatIndex) const {
         return loadScalar(type, data.bytes().data() + flatIndex * sizeOf(type));
     }
+    /// Whether it has no NaN and no infinity.
+    [[nodiscard]] bool isFinite() const;
     bool operator==(const Array&) const = default;
 };
 

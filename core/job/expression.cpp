@@ -1,5 +1,6 @@
 #include "core/job/expression.h"
 
+#include <algorithm>
 #include <cassert>
 #include <cmath>
 
@@ -60,6 +61,10 @@ double apply(Op op, const double* operands) {
 }
 
 } // namespace
+
+bool Expression::varies() const {
+    return std::ranges::count(terms, Op::Variable, &Term::op) > 0;
+}
 
 int operandCount(Op op) {
     if (op <= Op::Variable)

@@ -35,6 +35,8 @@ struct Expression {
     Location where;
 
     [[nodiscard]] static Expression constant(double value) { return {.terms = {{.number = value}}}; }
+    /// Whether it names a variable, and so is known only as the steps run.
+    [[nodiscard]] bool varies() const;
     bool operator==(const Expression&) const = default;
 };
 

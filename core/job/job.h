@@ -152,6 +152,10 @@ struct Job {
     JobGoal goal = JobGoal::Outputs;
     RaceSearch raceSearch;
     std::shared_ptr<const FaultOrder> faults;
+
+    // There must be a buffer of this name.
+    [[nodiscard]] BufferIndex indexOf(std::string_view buffer) const;
+    [[nodiscard]] const JobBuffer& bufferNamed(std::string_view name) const { return buffers[indexOf(name)]; }
 };
 
 } // namespace leeway

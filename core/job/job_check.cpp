@@ -205,7 +205,7 @@ double leastSteps(const Step& step) {
     const auto* repeat = std::get_if<RepeatStep>(&step.action);
     if (!repeat)
         return 1;
-    if (std::ranges::count(repeat->count.terms, Expression::Op::Variable, &Expression::Term::op) != 0)
+    if (repeat->count.varies())
         return 0;
     double body = 0;
     for (const Step& inner : repeat->steps)

@@ -13,7 +13,7 @@ bool isTableOfWeights(const std::string& buffer, const Facts& facts) {
     const Job& job = facts.timingJob ? *facts.timingJob : *facts.job;
     std::vector<BufferAccess> reads = accessesTo(buffer, facts.buffers->accesses);
     std::erase_if(reads, [](const BufferAccess& access) { return access.writes; });
-    return !reads.empty() && sizeInBytes(*std::ranges::find(job.buffers, buffer, &JobBuffer::name)) <= cachedBytes &&
+    return !reads.empty() && sizeInBytes(job.bufferNamed(buffer)) <= cachedBytes &&
            std::ranges::count(reads, AccessPattern::Full, &BufferAccess::pattern) == std::ssize(reads);
 }
 

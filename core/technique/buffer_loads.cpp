@@ -49,7 +49,7 @@ public:
         : m_site(site), m_facts(facts), m_source(facts.source), m_syntax(*facts.source.syntax), m_job(*facts.job) {}
 
     tl::expected<BufferLoads, Obstacle> find() {
-        m_found.buffer = std::ranges::find(m_job.buffers, m_site.id, &JobBuffer::name) - m_job.buffers.begin();
+        m_found.buffer = m_job.indexOf(m_site.id);
         findGroup();
         for (const BufferIndex member : m_found.group)
             if (const auto steers = m_facts.buffers->steers.find(m_job.buffers[member].name);

@@ -3,6 +3,7 @@
 #include "core/technique/job_steps.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace leeway {
 
@@ -27,13 +28,20 @@ bool mayWrite(const LaunchStep& launch, BufferIndex buffer, const SourceModel& s
 
 } // namespace
 
+std::vector<BufferIndex> swapGroupsOf(const Job& job) {
+    std::vector<BufferIndex> groups(job.buffers.size());
+    std::iota(groups.begin(), groups.end(), 0);
+    for (const SwapStep* swap : actionsOf<SwapStep>(job.steps))
+        std::ranges::replace(groups, BufferIndex{groups[swap->second]}, BufferIndex{groups[swap->first]});
+    return groups;
+}
+
 std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job) {
-    const std::vector<const SwapStep*> swaps = actionsOf<SwapStep>(job.steps);
-    std::set<BufferIndex> group{buffer};
-    for (std::size_t pass = 0; pass < swaps.size(); ++pass)
-        for (const SwapStep* swap : swaps)
-            if (group.contains(swap->first) || group.contains(swap->second))
-                group.insert({swap->first, swap->second});
+    const std::vector<BufferIndex> groups = swapGroupsOf(job);
+    std::set<BufferIndex> group;
+    for (BufferIndex other = 0; other < groups.size(); ++other)
+        if (groups[other] == groups[buffer])
+            group.insert(other);
     return group;
 }
 
@@ -50,8 +58,7 @@ std::vector<BufferPointers> pointersTo(const std::string& buffer, const Facts& f
     if (!facts.job)
         return {};
     const Job& job = *facts.job;
-    const std::set<BufferIndex> group =
-        swappingWith(std::ranges::find(job.buffers, buffer, &JobBuffer::name) - job.buffers.begin(), job);
+    const std::set<BufferIndex> group = swappingWith(job.indexOf(buffer), job);
     std::vector<BufferPointers> found;
     for (const LaunchStep* launch : actionsOf<LaunchStep>(job.steps))
         for (std::size_t i = 0; i < launch->arguments.size(); ++i)

@@ -14,6 +14,8 @@ struct BufferPointers {
     std::uint32_t parameter = 0;
 };
 
+/// For each buffer, one that stands for it and for all those with which it exchanges its storage.
+[[nodiscard]] std::vector<BufferIndex> swapGroupsOf(const Job& job);
 /// A buffer and those that it swaps with, directly or not.
 [[nodiscard]] std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job);
 

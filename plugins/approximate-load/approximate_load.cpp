@@ -60,7 +60,7 @@ std::optional<std::string> otherLimit(const BufferLoads& loads, const Facts& fac
 
 tl::expected<BufferLoads, Obstacle> skippableLoads(const Site& site, const Facts& facts) {
     const auto refuse = [&](std::string reason) { return tl::unexpected(Obstacle{site.where, std::move(reason)}); };
-    if (facts.job && !isFloat(std::ranges::find(facts.job->buffers, site.id, &JobBuffer::name)->type))
+    if (facts.job && !isFloat(facts.job->bufferNamed(site.id).type))
         return refuse("it does not hold floating-point numbers, and a wrong index or pointer would be no small error");
     auto loads = loadsOf(site, facts);
     if (!loads)

@@ -35,8 +35,7 @@ struct Sample {
 
 /// Not a number if it changes as the steps run.
 double steadyValueOf(const Expression& expression) {
-    const bool varies = std::ranges::count(expression.terms, Expression::Op::Variable, &Expression::Term::op) > 0;
-    return varies ? std::numeric_limits<double>::quiet_NaN() : evaluate(expression);
+    return expression.varies() ? std::numeric_limits<double>::quiet_NaN() : evaluate(expression);
 }
 
 class ExtentFinder {

@@ -28,7 +28,7 @@ struct Input {
 
 tl::expected<Input, Obstacle> inputOf(const Site& site, const Facts& facts) {
     const auto refuse = [&](std::string_view why) { return tl::unexpected(Obstacle{site.where, std::string(why)}); };
-    if (facts.job && std::ranges::find(facts.job->buffers, site.id, &JobBuffer::name)->structs)
+    if (facts.job && facts.job->bufferNamed(site.id).structs)
         return refuse("it holds structs, which cannot be blended");
     auto loads = loadsOf(site, facts);
     if (!loads)

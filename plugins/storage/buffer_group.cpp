@@ -16,7 +16,7 @@ class GroupFinder {
 public:
     GroupFinder(const Site& site, const Facts& facts)
         : m_site(site), m_source(facts.source), m_job(*facts.job), m_launches(actionsOf<LaunchStep>(m_job.steps)),
-          m_first(std::ranges::find(m_job.buffers, site.id, &JobBuffer::name) - m_job.buffers.begin()) {}
+          m_first(m_job.indexOf(site.id)) {}
 
     tl::expected<BufferGroup, Obstacle> find() {
         m_group.declared = m_job.buffers[m_first].type;

@@ -13,8 +13,7 @@ namespace {
 std::optional<StoredType> declaredTypeOf(const Site& site, const Facts& facts) {
     if (!facts.job || !facts.source.syntax)
         return std::nullopt;
-    const JobBuffer& buffer = *std::ranges::find(facts.job->buffers, site.id, &JobBuffer::name);
-    return storedTypeNamed(buffer.typeName());
+    return storedTypeNamed(facts.job->bufferNamed(site.id).typeName());
 }
 
 /// A buffer that has 16-bit floats already can keep them, and still be packed.

@@ -57,7 +57,7 @@ std::optional<Obstacle> findOtherBlock(const Job& job, const Function& kernel, c
             continue;
         for (const int axis : {0, 1}) {
             const Expression& size = launch->block[axis];
-            const bool varies = std::ranges::count(size.terms, Expression::Op::Variable, &Expression::Term::op) > 0;
+            const bool varies = size.varies();
             if (const auto wanted = tiling.blockSizes[axis];
                 wanted && (varies || evaluate(size) != static_cast<double>(*wanted)))
                 return Obstacle{kernel.where,

@@ -18,13 +18,6 @@ constexpr int mostTrials = 80;
 constexpr int mostMends = 24;
 constexpr int mostTimeouts = 2;
 
-bool isFinite(const Array& array) {
-    for (std::uint64_t index = 0; isFloat(array.type) && index < array.size(); ++index)
-        if (!std::isfinite(array.at(index)))
-            return false;
-    return true;
-}
-
 class TrialRunner {
 public:
     TrialRunner(const Bench& bench, const Environment& environment, const Control& control)
@@ -118,7 +111,7 @@ private:
                 if (after == ran.result.outputs.end())
                     return;
                 changed[index] = changed[index] || after->second.data.text() != first;
-                sketch.buffers[index].matchesNonFinite |= !isFinite(after->second);
+                sketch.buffers[index].matchesNonFinite |= !after->second.isFinite();
             };
             compare(buffer.name, before);
             const StructLayout layout = buffer.structs.value_or(StructLayout{});

@@ -23,8 +23,7 @@ std::optional<Array> decodingOf(const std::string& output, const Program& progra
     std::string codes(count * sizeOf(carrier), '\0');
     for (std::size_t code = 0; code < count; ++code)
         std::memcpy(&codes[code * sizeOf(carrier)], &code, sizeOf(carrier));
-    return toDeclared({carrier, {count}, Blob(std::move(codes))}, *format,
-                      std::ranges::find(declared.buffers, output, &JobBuffer::name)->type);
+    return toDeclared({carrier, {count}, Blob(std::move(codes))}, *format, declared.bufferNamed(output).type);
 }
 
 Result<std::vector<FaultOrder::Measure>> measuresOf(const Explorer::Parts& parts, const Program& program) {

@@ -7,10 +7,6 @@ namespace leeway {
 
 namespace {
 
-std::uint64_t stepAlong(const Shape& shape, std::size_t axis) {
-    return elementCount(Shape(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()));
-}
-
 bool fallsOn(const Perforation& perforation, const Shape& own, const Shape& other) {
     for (std::size_t axis = 0; axis < own.size(); ++axis)
         if ((axis == perforation.yAxis || axis == perforation.xAxis || perforation.dependsOn(axis)) &&
@@ -35,7 +31,7 @@ PatternCorner cornerOf(const Perforation& perforation, const Shape& shape, int r
     for (int y = 0; y < corner.rows; ++y)
         for (int x = 0; x < corner.columns; ++x)
             corner.kept.push_back(
-                isKept(perforation, shape, y * stepAlong(shape, perforation.yAxis) + x * stepAlong(shape, across)));
+                isKept(perforation, shape, y * strideAlong(shape, perforation.yAxis) + x * strideAlong(shape, across)));
     return corner;
 }
 

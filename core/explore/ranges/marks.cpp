@@ -1,8 +1,8 @@
 #include "core/explore/ranges/marks.h"
 
 #include "core/explore/evaluator.h"
-#include "core/explore/ranges/swap_groups.h"
 #include "core/technique/aliases.h"
+#include "core/technique/buffer_pointers.h"
 
 #include <fmt/core.h>
 
@@ -111,12 +111,10 @@ private:
         for (std::size_t mark = 0; mark < marks.size(); ++mark)
             for (const VariableId id : marks[mark])
                 m_recorded.variables[id] = result.markRanges[mark];
-        const std::vector<BufferIndex> groups = swapGroupsOf(job);
-        m_recorded.buffers.assign(groups.size(), {});
-        for (std::size_t buffer = 0; buffer < groups.size(); ++buffer)
-            for (std::size_t other = 0; other < groups.size(); ++other)
-                if (groups[other] == groups[buffer])
-                    m_recorded.buffers[buffer] += result.bufferRanges[other];
+        m_recorded.buffers.assign(job.buffers.size(), {});
+        for (BufferIndex buffer = 0; buffer < job.buffers.size(); ++buffer)
+            for (const BufferIndex other : swappingWith(buffer, job))
+                m_recorded.buffers[buffer] += result.bufferRanges[other];
         return {};
     }
 

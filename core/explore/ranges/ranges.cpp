@@ -48,11 +48,11 @@ Ranges gather(Explorer::Parts parts, const Result<RecordedRanges>& recorded) {
     Ranges ranges{.runFailure = recorded ? std::nullopt : std::optional(recorded.error())};
     for (const Site& site : parts.builder.sites()) {
         if (site.kind == SiteKind::Buffer) {
-            const auto buffer = std::ranges::find(job.buffers, site.id, &JobBuffer::name);
-            const auto index = buffer - job.buffers.begin();
+            const BufferIndex index = job.indexOf(site.id);
+            const JobBuffer& buffer = job.buffers[index];
             SiteValues& values = ranges.sites[site.id];
             if (recorded)
-                setRange(values, recorded->buffers[index], buffer->structs || isFloat(buffer->type));
+                setRange(values, recorded->buffers[index], buffer.structs || isFloat(buffer.type));
             else
                 values.whyNoRange = "the run did not finish";
             std::ranges::copy(found.buffers[index], std::back_inserter(values.flags));

@@ -2,7 +2,7 @@
 
 #include "core/explore/ranges/flow_graph.h"
 #include "core/explore/ranges/sums.h"
-#include "core/explore/ranges/swap_groups.h"
+#include "core/technique/buffer_pointers.h"
 
 #include <algorithm>
 

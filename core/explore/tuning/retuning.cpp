@@ -36,8 +36,7 @@ void collectNumbers(std::span<const Step> steps, std::vector<double>& numbers) {
 std::string launchInWords(const LaunchStep& launch) {
     // What varies while the job runs is given as the workload writes it.
     const auto textOf = [](const Expression& size) {
-        const bool varies = std::ranges::count(size.terms, Expression::Op::Variable, &Expression::Term::op) > 0;
-        return varies ? size.text : fmt::format("{:.0f}", evaluate(size));
+        return size.varies() ? size.text : fmt::format("{:.0f}", evaluate(size));
     };
     const auto sizesOf = [&](const std::array<Expression, 3>& sizes) {
         return fmt::format("({}, {}, {})", textOf(sizes[0]), textOf(sizes[1]), textOf(sizes[2]));

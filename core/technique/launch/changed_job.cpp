@@ -165,7 +165,7 @@ private:
         const StoredFormat* format = m_change.formatOf(buffer.name);
         if (!format)
             return;
-        if (std::ranges::count(fill.value.terms, Op::Variable, &Expression::Term::op) > 0) {
+        if (fill.value.varies()) {
             fill.value.terms = encoded(fill.value, *format).all;
         } else if (const double value = evaluate(fill.value); fits(buffer.type, value)) {
             std::array<std::byte, 8> element{};
@@ -274,7 +274,7 @@ std::map<std::string, Array> declaredOutputs(std::map<std::string, Array> output
                                              const Job& declared) {
     for (auto& [name, output] : outputs)
         if (const StoredFormat* format = change.formatOf(name))
-            output = toDeclared(output, *format, std::ranges::find(declared.buffers, name, &JobBuffer::name)->type);
+            output = toDeclared(output, *format, declared.bufferNamed(name).type);
     return outputs;
 }
 

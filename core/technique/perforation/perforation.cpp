@@ -33,10 +33,6 @@ Result<std::string> checkAxes(std::string_view text) {
     return parts[2].matched ? fmt::format("({},{})", parts.str(1), parts.str(2)) : fmt::format("({})", parts.str(1));
 }
 
-std::uint64_t strideOf(const Shape& shape, std::size_t axis) {
-    return elementCount(Shape(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()));
-}
-
 Indices indicesOf(const Shape& shape, std::uint64_t flatIndex) {
     Indices indices{};
     for (std::size_t axis = shape.size(); axis-- > 0; flatIndex /= shape[axis])
@@ -46,7 +42,7 @@ Indices indicesOf(const Shape& shape, std::uint64_t flatIndex) {
 
 /// Marks the elements that lie within reach of a marked one along an axis.
 void spread(std::vector<bool>& marks, const Shape& shape, std::size_t axis) {
-    const std::uint64_t stride = strideOf(shape, axis);
+    const std::uint64_t stride = strideAlong(shape, axis);
     for (const bool forwards : {true, false}) {
         const std::vector<bool> before = marks;
         std::vector<std::uint8_t> left(stride);

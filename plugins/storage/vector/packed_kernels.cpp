@@ -38,7 +38,7 @@ std::optional<Obstacle> obstacleInBlocks(const Function& kernel, const Job& job,
         const Expression& width = launch->block[0];
         if (!isKernel(kernel, launch->kernel))
             continue;
-        if (std::ranges::count(width.terms, Expression::Op::Variable, &Expression::Term::op) > 0)
+        if (width.varies())
             return Obstacle{kernel.where, "the width of its blocks changes while the workload runs"};
         if (std::fmod(evaluate(width), lanes) != 0)
             return Obstacle{kernel.where, fmt::format("its blocks are {} threads wide, which is no multiple of {}",
