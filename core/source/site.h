@@ -25,6 +25,9 @@ struct Site {
     std::vector<Location> reads;
     /// Its index in the source model's list for this kind. A helper and a literal have that of their function.
     std::uint32_t node = 0;
+
+    /// Whether it is one of the source model's variables, which an array is too.
+    [[nodiscard]] bool isVariable() const { return kind == SiteKind::Variable || kind == SiteKind::Array; }
 };
 
 } // namespace leeway

@@ -12,10 +12,6 @@ namespace leeway {
 
 namespace {
 
-bool isVariable(const Site& site) {
-    return site.kind == SiteKind::Variable || site.kind == SiteKind::Array;
-}
-
 bool isFunction(const Site& site) {
     return site.kind == SiteKind::Kernel || site.kind == SiteKind::Helper;
 }
@@ -57,7 +53,7 @@ void assignIds(std::vector<Site>& sites, const SourceModel& source) {
         Site& site = sites[i];
         bool needsLine = site.kind == SiteKind::Helper
                              ? std::ranges::count(source.variables, site.function, &Variable::name) > 0
-                             : !isVariable(site) && site.kind != SiteKind::Kernel;
+                             : !site.isVariable() && site.kind != SiteKind::Kernel;
         bool needsColumn = false;
         for (std::size_t j = 0; j < sites.size(); ++j) {
             if (j == i || stems[j] != stems[i] || (sites[j].kind == SiteKind::Helper && site.kind == SiteKind::Kernel))
@@ -89,18 +85,18 @@ bool answersTo(const Site& site, const std::string& name, const SourceModel& sou
     std::set<std::string> stems{stemOf(site, source)};
     if (isFunction(site)) {
         stems.merge(namesOf(source.functions[site.node]));
-    } else if (isVariable(site)) {
+    } else if (site.isVariable()) {
         const Variable& variable = source.variables[site.node];
         stems.insert(variable.name);
         for (const std::string& function : namesOf(source.functions[variable.function]))
             stems.insert(function + "." + variable.name);
     }
     std::set<std::string> positions;
-    if (isVariable(site) || isFunction(site) || site.kind == SiteKind::Buffer)
+    if (site.isVariable() || isFunction(site) || site.kind == SiteKind::Buffer)
         positions.insert("");
     for (const bool withColumn : {false, true}) {
         positions.insert(positionOf(site.where, true, withColumn));
-        if (site.where.file == source.files.front().name || isVariable(site))
+        if (site.where.file == source.files.front().name || site.isVariable())
             positions.insert(positionOf(site.where, false, withColumn));
     }
     for (const std::string& stem : stems)
@@ -175,7 +171,7 @@ std::vector<const Site*> matchSites(std::string_view name, std::span<const Site>
             matches.push_back(&site);
     // A helper answers to a name only if no variable or kernel does.
     if (std::ranges::any_of(matches,
-                            [](const Site* site) { return isVariable(*site) || site->kind == SiteKind::Kernel; }))
+                            [](const Site* site) { return site->isVariable() || site->kind == SiteKind::Kernel; }))
         std::erase_if(matches, [](const Site* site) { return site->kind == SiteKind::Helper; });
     return matches;
 }

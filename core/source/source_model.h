@@ -5,6 +5,7 @@
 #include "core/source/source_file.h"
 #include "core/source/variable.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <vector>
@@ -51,6 +52,11 @@ struct Function {
     bool isOverloaded = false;
     std::optional<Obstacle> cloneObstacle;
     std::vector<Location> dynamicShared; ///< The declarations of the `extern __shared__` arrays that it uses.
+
+    /// Whether it is a kernel with an instance that the workload names so.
+    [[nodiscard]] bool isKernelNamed(std::string_view instance) const {
+        return kernel && std::ranges::count(kernel->names, instance) > 0;
+    }
 };
 
 /// A value that one iteration of a loop hands to the next. Minima and maxima need no care and are not listed.
@@ -138,6 +144,16 @@ struct SourceModel {
     // These two are null where there are no functions: for PTX, and for code that Clang refuses.
     std::shared_ptr<const Syntax> syntax;
     std::shared_ptr<const HostCode> host;
+
+    // These take a kernel's name in the workload, and give the size of the list if there is no such kernel.
+    /// Its place in `kernels`, and in those of the syntax.
+    [[nodiscard]] std::size_t kernelIndexOf(std::string_view name) const {
+        return std::ranges::find(kernels, name, &KernelSignature::name) - kernels.begin();
+    }
+    [[nodiscard]] FunctionId kernelFunctionOf(std::string_view name) const {
+        const auto isIt = [&](const Function& function) { return function.isKernelNamed(name); };
+        return std::ranges::find_if(functions, isIt) - functions.begin();
+    }
 
     [[nodiscard]] std::string_view textOf(Span span) const {
         return std::string_view(files[span.file].text).substr(span.begin, span.end - span.begin);

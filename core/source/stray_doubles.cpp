@@ -1,6 +1,7 @@
 #include "core/source/stray_doubles.h"
 
 #include "core/source/arithmetic.h"
+#include "core/workload/text.h"
 
 #include <algorithm>
 #include <cctype>
@@ -72,7 +73,7 @@ std::string textOfCause(const Syntax::Node& cause, const SourceModel& source) {
     for (int line = 1; line < cause.where.line; ++line)
         text.remove_prefix(text.find('\n') + 1);
     text.remove_prefix(std::min<std::size_t>(cause.where.column - 1, text.size()));
-    const auto end = std::ranges::find_if(text, [](unsigned char c) { return !std::isalnum(c) && c != '_'; });
+    const auto end = std::ranges::find_if_not(text, text::isWordCharacter);
     return end == text.begin() ? "a constant" : std::string(text.begin(), end);
 }
 

@@ -121,6 +121,10 @@ struct Syntax {
         /// Its operator, its member's name, its callee's name with any `std::`, or the type in its cast.
         std::optional<Span> token;
         Spelling spelling = Spelling::Plain;
+
+        [[nodiscard]] bool isLogical() const { return kind == Kind::Binary && (text == "&&" || text == "||"); }
+        /// Whether it may leave one of its operands unevaluated.
+        [[nodiscard]] bool shortCircuits() const { return kind == Kind::Conditional || isLogical(); }
     };
 
     /// A variable of any type. One outside functions is listed once, if a function uses it.
@@ -162,6 +166,17 @@ struct Syntax {
     [[nodiscard]] auto within(NodeId id) const { return std::views::iota(id, nodes[id].end); }
     /// A node holds itself.
     [[nodiscard]] bool holds(NodeId outer, NodeId inner) const { return outer <= inner && inner < nodes[outer].end; }
+    /// The innermost node of a kind that is around another.
+    [[nodiscard]] std::optional<NodeId> enclosing(NodeId id, Kind kind) const {
+        std::optional<NodeId> outer = nodes[id].parent;
+        while (outer && nodes[*outer].kind != kind)
+            outer = nodes[*outer].parent;
+        return outer;
+    }
+    /// Those of a Block, or else the one statement that it is.
+    [[nodiscard]] std::vector<NodeId> statementsIn(NodeId body) const {
+        return nodes[body].kind == Kind::Block ? nodes[body].children : std::vector{body};
+    }
 };
 
 } // namespace leeway

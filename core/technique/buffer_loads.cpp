@@ -22,10 +22,6 @@ constexpr DeviceHeader loadsHeader{
 #include "leeway_loads.cuh.inc"
 };
 
-std::size_t kernelIndexOf(const std::string& name, const SourceModel& source) {
-    return std::ranges::find(source.kernels, name, &KernelSignature::name) - source.kernels.begin();
-}
-
 /// The pointers that a place or an address is made from. One that is absent stands for anything else.
 void addRoots(NodeId id, const Syntax& syntax, std::vector<std::optional<PointerId>>& roots) {
     const Syntax::Node& node = syntax[id];
@@ -84,7 +80,7 @@ private:
 
     /// Gives the buffers that the same parameter is given.
     std::vector<BufferIndex> addReader(const BufferPointers& reach) {
-        const InstanceId instance = m_syntax.kernels[kernelIndexOf(reach.kernel, m_source)];
+        const InstanceId instance = m_syntax.kernels[m_source.kernelIndexOf(reach.kernel)];
         const FunctionId kernel = m_syntax.instances[instance].function;
         const auto isParameter = [&](PointerId id) {
             return m_source.pointers[id].function == kernel && m_source.pointers[id].parameter == reach.parameter;
@@ -111,7 +107,7 @@ private:
             m_found.readers.emplace_back(BufferLoads::Reader{kernel, instance, reach.parameter});
         std::vector<BufferIndex> given;
         for (const LaunchStep* launch : actionsOf<LaunchStep>(m_job.steps)) {
-            if (std::ranges::count(function.kernel->names, launch->kernel) == 0)
+            if (!function.isKernelNamed(launch->kernel))
                 continue;
             reader.launches.push_back(launch);
             for (const Argument::Address& address : launch->arguments[reach.parameter].addresses)
@@ -186,7 +182,7 @@ private:
             return leaveExact({node.where, "it is read as another type"});
         if (std::ranges::count(m_found.loads, *found, &BufferLoads::Load::span) == 0)
             m_found.loads.push_back({pointer.function, id, *found, isCall,
-                                     enclosing(id, Kind::Lambda, m_syntax).has_value(),
+                                     m_syntax.enclosing(id, Kind::Lambda).has_value(),
                                      roots.size() > 1 || m_mixed.contains(**root)});
     }
 
@@ -276,13 +272,6 @@ void ViewedLoads::redirect(const BufferLoads::Load& load, const std::string& vie
 
 const std::string& pointerOf(const BufferLoads::Reader& reader, const Syntax& syntax) {
     return syntax.names[syntax.instances[reader.instance].parameters[reader.parameter]].text;
-}
-
-std::optional<NodeId> enclosing(NodeId id, Kind kind, const Syntax& syntax) {
-    std::optional<NodeId> outer = syntax[id].parent;
-    while (outer && syntax[*outer].kind != kind)
-        outer = syntax[*outer].parent;
-    return outer;
 }
 
 } // namespace leeway

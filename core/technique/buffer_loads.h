@@ -65,7 +65,4 @@ private:
 /// The name of a reader's parameter.
 [[nodiscard]] const std::string& pointerOf(const BufferLoads::Reader& reader, const Syntax& syntax);
 
-/// The innermost node of a kind that holds another.
-[[nodiscard]] std::optional<NodeId> enclosing(NodeId id, Syntax::Kind kind, const Syntax& syntax);
-
 } // namespace leeway

@@ -48,8 +48,8 @@ std::set<BufferIndex> swappingWith(BufferIndex buffer, const Job& job) {
 std::set<PointerId> pointersFrom(const std::string& kernel, std::size_t parameter, const SourceModel& source) {
     std::set<PointerId> reached;
     for (PointerId id = 0; id < source.pointers.size(); ++id)
-        if (const auto& owner = source.functions[source.pointers[id].function].kernel;
-            owner && std::ranges::count(owner->names, kernel) > 0 && source.pointers[id].parameter == parameter)
+        if (source.functions[source.pointers[id].function].isKernelNamed(kernel) &&
+            source.pointers[id].parameter == parameter)
             addReached(id, source, reached);
     return reached;
 }

@@ -1,19 +1,18 @@
 #include "core/technique/code.h"
 
+#include "core/workload/text.h"
+
 #include <algorithm>
 
 namespace leeway {
 
 namespace {
 
-bool isWordCharacter(char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
-}
-
 bool holdsWord(std::string_view text, std::string_view word) {
     for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
         const std::size_t end = at + word.size();
-        if ((at == 0 || !isWordCharacter(text[at - 1])) && (end == text.size() || !isWordCharacter(text[end])))
+        if ((at == 0 || !text::isWordCharacter(text[at - 1])) &&
+            (end == text.size() || !text::isWordCharacter(text[end])))
             return true;
     }
     return false;
@@ -29,7 +28,7 @@ std::string freshName(const SourceModel& source, std::string wanted) {
 
 Code asOperand(const SourceModel& source, Span expression) {
     // A name may be a macro for a sum, so only a number goes without parentheses.
-    const bool isNumber = std::ranges::all_of(source.textOf(expression), [](char c) { return c >= '0' && c <= '9'; });
+    const bool isNumber = std::ranges::all_of(source.textOf(expression), text::isDigit);
     return isNumber ? Code(expression) : Code("(") + expression + ")";
 }
 

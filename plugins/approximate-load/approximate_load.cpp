@@ -98,7 +98,7 @@ void addBuffer(const BufferLoads& loads, const Facts& facts, const ResolvedChoic
     for (const BufferLoads::Load& load : loads.loads) {
         std::string view = viewed.viewAt(load);
         if ((predictor == "last" || predictor == "stride") && !load.isInLambda &&
-            enclosing(load.node, Syntax::Kind::Loop, syntax)) {
+            syntax.enclosing(load.node, Syntax::Kind::Loop)) {
             const std::string history = freshName(facts.source, fmt::format("{}_{}", viewed.name(), ++histories));
             viewed.begin(load, fmt::format("auto {} = {}.remembering();", history, view), form);
             view = history;

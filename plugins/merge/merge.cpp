@@ -78,7 +78,7 @@ public:
     }
 
     [[nodiscard]] std::optional<Offer> offer(const Facts& facts, const Site& site) const override {
-        if (site.kind != SiteKind::Variable && site.kind != SiteKind::Array)
+        if (!site.isVariable())
             return std::nullopt;
         const Variable& variable = facts.source.variables[site.node];
         if (variable.storage == Variable::Storage::Shared || variable.storage == Variable::Storage::DynamicShared)

@@ -83,7 +83,7 @@ private:
         for (const Job* job : {m_facts.job, m_facts.timingJob}) {
             for (const LaunchStep* launch :
                  job ? actionsOf<LaunchStep>(job->steps) : std::vector<const LaunchStep*>()) {
-                if (std::ranges::count(m_function.kernel->names, launch->kernel) == 0)
+                if (!m_function.isKernelNamed(launch->kernel))
                     continue;
                 const auto& addresses = launch->arguments[m_reader.parameter].addresses;
                 if (addresses.empty())

@@ -114,7 +114,7 @@ private:
     [[nodiscard]] bool isRunByAll(NodeId first, NodeId barrier) const {
         for (const NodeId id : m_syntax.within(m_syntax.instances[m_syntax[first].instance].body)) {
             const Node& node = m_syntax[id];
-            const auto loop = enclosing(id, Kind::Loop, m_syntax);
+            const auto loop = m_syntax.enclosing(id, Kind::Loop);
             const bool staysInside = loop && *loop >= first && node.text != "goto";
             if (node.kind == Kind::Return && (id < barrier || (loop && *loop < barrier)))
                 return false;

@@ -20,11 +20,6 @@ bool quote(const Syntax::Node& node, Code& code) {
     return true;
 }
 
-/// Whether an expression may leave one of its operands unevaluated.
-bool branches(const Syntax::Node& node) {
-    return node.kind == Kind::Conditional || (node.kind == Kind::Binary && (node.text == "&&" || node.text == "||"));
-}
-
 } // namespace
 
 std::optional<Code> loopAround(const Syntax& syntax, NodeId loop, const Code& statements) {
@@ -175,7 +170,7 @@ void Slice::addControlOf(NodeId node) {
     for (NodeId inner = node; inner != m_body; inner = *syntax[inner].parent) {
         const NodeId id = *syntax[inner].parent;
         const Syntax::Node& outer = syntax[id];
-        if (branches(outer) && inner != outer.children[0]) {
+        if (outer.shortCircuits() && inner != outer.children[0]) {
             addExpression(id);
         } else if (outer.kind == Kind::If && inner != outer.children[0]) {
             m_nodes.insert(id);
@@ -257,8 +252,7 @@ bool Slice::write(NodeId statement, Code& code) const {
         return !hasPartIn(node.children[2]) || writeBlock(node.children[2]);
     }
     if (node.kind == Kind::Loop) {
-        const NodeId body = node.children[3];
-        const auto inside = codeOf(syntax[body].kind == Kind::Block ? syntax[body].children : std::vector{body});
+        const auto inside = codeOf(syntax.statementsIn(node.children[3]));
         const auto loop = inside ? loopAround(syntax, statement, *inside) : std::nullopt;
         code += " " + loop.value_or("");
         return loop.has_value();

@@ -18,10 +18,7 @@ public:
     SteeringFinder(const SourceModel& source, NodeId node)
         : m_source(source), m_syntax(*source.syntax), m_loop(source.loops[*m_syntax[node].loop]), m_node(node),
           m_start(m_syntax[node].children[0]), m_test(m_syntax[node].children[1]), m_step(m_syntax[node].children[2]),
-          m_body(m_syntax[node].children[3]), m_slice(m_syntax, node) {
-        const bool isBlock = m_syntax[m_body].kind == Kind::Block;
-        m_statements = isBlock ? m_syntax[m_body].children : std::vector{m_body};
-    }
+          m_body(m_syntax[node].children[3]), m_statements(m_syntax.statementsIn(m_body)), m_slice(m_syntax, node) {}
 
     tl::expected<Steering, Obstacle> find(bool keepsInductions) {
         Slice ending = m_slice;

@@ -26,10 +26,6 @@ constexpr DeviceHeader narrowHeader{
 #include "leeway_narrow.cuh.inc"
 };
 
-bool isVariable(const Site& site) {
-    return site.kind == SiteKind::Variable || site.kind == SiteKind::Array;
-}
-
 ScalarType formatOf(const ResolvedChoice& choice) {
     const std::string& to = choice.word("to");
     return to == "f32" ? ScalarType::F32 : to == "f16" ? ScalarType::F16 : ScalarType::BF16;
@@ -104,7 +100,7 @@ Form wideForm(const PrecisionScope& scope, ScalarType format, const SourceModel&
 Failure nothingToDo(const Site& site, const ResolvedChoice& choice, const SourceModel& source) {
     const std::string& to = choice.word("to");
     const auto widest = widestIn(scopeOf(site, choice.sites, Math::Narrow, source), source);
-    if (widest == formatOf(choice) || (isVariable(site) && mathOf(site, choice) == Math::Wide))
+    if (widest == formatOf(choice) || (site.isVariable() && mathOf(site, choice) == Math::Wide))
         return badInput(site.where, fmt::format("precision: '{}' is {} already", site.id, to),
                         "choose to=f16 or to=bf16");
     if (mathOf(site, choice) == Math::Narrow)
@@ -146,7 +142,7 @@ public:
     [[nodiscard]] std::optional<Offer> offer(const Facts& facts, const Site& site) const override {
         if (site.kind == SiteKind::Buffer || site.kind == SiteKind::Barrier)
             return std::nullopt;
-        if (isVariable(site)) {
+        if (site.isVariable()) {
             if (const auto obstacle = obstacleToRetyping(site.node, facts.source))
                 return declined(site, *obstacle);
             return facts.source.variables[site.node].type == ScalarType::F64 ? Offer{.suggested = {{"to", "f32"}}}
@@ -253,12 +249,12 @@ void addRounding(std::string_view format, VariableId id, const SourceModel& sour
 std::vector<std::string> remarksOnPartners(const ResolvedChoice& choice, const SourceModel& source) {
     std::vector<std::string> remarks;
     for (const Site* site : choice.sites) {
-        if (!isVariable(*site) || source.variables[site->node].parent)
+        if (!site->isVariable() || source.variables[site->node].parent)
             continue;
         const Aliases aliases = *aliasesOf(site->node, source);
         for (const VariableId partner : aliases.values)
             if (std::ranges::none_of(choice.sites,
-                                     [&](const Site* one) { return isVariable(*one) && one->node == partner; }))
+                                     [&](const Site* one) { return one->isVariable() && one->node == partner; }))
                 remarks.push_back(
                     fmt::format("'{}' changes with '{}', since the code may reach either in the same place.",
                                 source.variables[partner].name, site->id));

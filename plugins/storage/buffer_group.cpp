@@ -38,15 +38,6 @@ private:
             m_obstacle = {where.value_or(m_site.where), lead + reason};
     }
 
-    [[nodiscard]] FunctionId functionOf(const LaunchStep& launch) const {
-        return std::ranges::find_if(m_source.functions,
-                                    [&](const Function& function) {
-                                        return function.kernel &&
-                                               std::ranges::count(function.kernel->names, launch.kernel) > 0;
-                                    }) -
-               m_source.functions.begin();
-    }
-
     void checkBuffer(BufferIndex index) {
         const JobBuffer& buffer = m_job.buffers[index];
         if (!buffer.symbol.empty())
@@ -77,7 +68,7 @@ private:
 
     void addArgument(BufferIndex index, const LaunchStep& launch, std::size_t position) {
         const Argument& argument = launch.arguments[position];
-        const FunctionId kernel = functionOf(launch);
+        const FunctionId kernel = m_source.kernelFunctionOf(launch.kernel);
         const Location& where = m_source.functions[kernel].where;
         if (std::ranges::count(argument.textures, index, &Argument::Handle::buffer) > 0)
             refuse(index, fmt::format("'{}' reads it through a texture", launch.kernel), where);
@@ -110,7 +101,7 @@ private:
         for (const HolderId other : holder.tiedTo)
             addHolder(other, buffer);
         for (const LaunchStep* launch : m_launches)
-            if (holder.parameter && functionOf(*launch) == holder.function)
+            if (holder.parameter && m_source.kernelFunctionOf(launch->kernel) == holder.function)
                 for (const Argument::Address& address : launch->arguments[*holder.parameter].addresses)
                     addBuffer(address.buffer);
     }

@@ -1,5 +1,6 @@
 #include "plugins/tensor-core/product.h"
 
+#include "core/source/arithmetic.h"
 #include "core/source/indices.h"
 #include "plugins/tensor-core/threads.h"
 
@@ -41,11 +42,6 @@ private:
         return m_syntax[id].kind == kind && m_syntax[id].text == text;
     }
     [[nodiscard]] NodeId child(NodeId id, std::size_t index) const { return m_syntax[id].children[index]; }
-    [[nodiscard]] NodeId uncast(NodeId id) const {
-        while (m_syntax[id].kind == Kind::Cast && m_syntax[id].isImplicit)
-            ++id;
-        return id;
-    }
     [[nodiscard]] bool isDeclaredInLoop(NodeId id) const {
         const auto name = m_syntax[id].kind == Kind::Name ? m_syntax[id].name : std::nullopt;
         const auto declaration = name ? m_syntax.names[*name].declaration : std::nullopt;
@@ -83,7 +79,7 @@ private:
         const NodeId step = child(loop, 2);
         const bool declares = m_syntax[start].kind == Kind::Declare && m_syntax[child(loop, 0)].children.size() == 1;
         const auto name = declares || is(start, Kind::Assign, "=") ? m_syntax[start + !declares].name : std::nullopt;
-        const auto isCounter = [&](NodeId id) { return m_syntax[uncast(id)].name == name; };
+        const auto isCounter = [&](NodeId id) { return m_syntax[asWritten(m_syntax, id)].name == name; };
         const bool stepsByOne =
             is(step, Kind::Assign, "++") || (is(step, Kind::Assign, "+=") && m_syntax[child(step, 1)].integer == 1);
         if (!name || m_syntax[start].children.empty() || !m_syntax.names[*name].type.isInteger() ||
@@ -107,10 +103,8 @@ private:
     /// The body may name some values, and then adds to the sum.
     void readBody() {
         const NodeId body = child(m_product.loop, 3);
-        const std::vector<NodeId> statements =
-            m_syntax[body].kind == Kind::Block ? m_syntax[body].children : std::vector{body};
         std::optional<NodeId> update;
-        for (const NodeId statement : statements) {
+        for (const NodeId statement : m_syntax.statementsIn(body)) {
             if (m_syntax[statement].kind == Kind::Declarations || m_syntax[statement].kind == Kind::Empty)
                 continue;
             if (update || m_syntax[statement].kind != Kind::Assign || m_syntax[statement].children.size() != 2)
@@ -143,7 +137,7 @@ private:
     }
 
     void readUpdate(NodeId update) {
-        const NodeId value = uncast(child(update, 1));
+        const NodeId value = asWritten(m_syntax, child(update, 1));
         const bool assigns = is(update, Kind::Assign, "=");
         const bool adds = is(value, Kind::Binary, "+");
         const bool fuses =
@@ -152,12 +146,12 @@ private:
         if (is(update, Kind::Assign, "+=") || is(update, Kind::Assign, "-=")) {
             m_product.subtracts = m_syntax[update].text == "-=";
             addFactors(value);
-        } else if (assigns && (adds || is(value, Kind::Binary, "-")) && isSum(uncast(child(value, 0)))) {
+        } else if (assigns && (adds || is(value, Kind::Binary, "-")) && isSum(asWritten(m_syntax, child(value, 0)))) {
             m_product.subtracts = !adds;
             addFactors(child(value, 1));
-        } else if (assigns && adds && isSum(uncast(child(value, 1)))) {
+        } else if (assigns && adds && isSum(asWritten(m_syntax, child(value, 1)))) {
             addFactors(child(value, 0));
-        } else if (assigns && fuses && isSum(uncast(child(value, 2)))) {
+        } else if (assigns && fuses && isSum(asWritten(m_syntax, child(value, 2)))) {
             addFactors(child(value, 0));
             addFactors(child(value, 1));
         } else {

@@ -53,7 +53,7 @@ tl::expected<Tiling, Obstacle> tilingOf(const SourceModel& source, FunctionId ke
 /// `blockIdx.x * 16 + threadIdx.x` numbers the threads one by one only in blocks that are 16 wide.
 std::optional<Obstacle> findOtherBlock(const Job& job, const Function& kernel, const Tiling& tiling) {
     for (const LaunchStep* launch : actionsOf<LaunchStep>(job.steps)) {
-        if (std::ranges::count(kernel.kernel->names, launch->kernel) == 0)
+        if (!kernel.isKernelNamed(launch->kernel))
             continue;
         for (const int axis : {0, 1}) {
             const Expression& size = launch->block[axis];

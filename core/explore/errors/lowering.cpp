@@ -12,8 +12,7 @@ std::vector<Choice> loweringChoicesOf(const Inventory& inventory, std::string_vi
     std::vector<Choice> choices;
     for (const auto& [site, offers] : inventory.sites) {
         const bool isBuffer = site.kind == SiteKind::Buffer;
-        if (isBuffer ? site.type != "f32" && site.type != "f64"
-                     : site.kind != SiteKind::Variable && site.kind != SiteKind::Array)
+        if (isBuffer ? site.type != "f32" && site.type != "f64" : !site.isVariable())
             continue;
         const auto offer = std::ranges::find(offers, isBuffer ? "storage" : "precision", &Offer::technique);
         if (offer == offers.end() || offer->declined)

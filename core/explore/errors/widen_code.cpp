@@ -1,6 +1,7 @@
 #include "core/explore/errors/widen_code.h"
 
 #include "core/source/syntax.h"
+#include "core/workload/text.h"
 
 #include <fmt/core.h>
 
@@ -14,6 +15,8 @@ namespace {
 
 using Kind = Syntax::Kind;
 using Node = Syntax::Node;
+using text::isDigit;
+using text::isWordCharacter;
 
 /// The functions whose float version has an `f` added.
 constexpr std::string_view mathsNames =
@@ -57,14 +60,6 @@ const std::map<std::string, std::string>& widerWords() {
     return words;
 }
 
-bool isWordLetter(char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_';
-}
-
-bool isDigit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-
 std::string_view trimmedEnd(std::string_view text) {
     return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
@@ -97,8 +92,8 @@ std::size_t endOfToken(std::string_view text, std::size_t at) {
         return text[end] == '.' || text[end] == '\'' ||
                ((text[end] == '+' || text[end] == '-') && std::string_view("eEpP").find(text[end - 1]) != rest.npos);
     };
-    while ((isNumber || isWordLetter(rest[0])) && end < text.size() &&
-           (isWordLetter(text[end]) || (isNumber && continuesNumber())))
+    while ((isNumber || isWordCharacter(rest[0])) && end < text.size() &&
+           (isWordCharacter(text[end]) || (isNumber && continuesNumber())))
         ++end;
     return end;
 }
@@ -192,7 +187,7 @@ std::string CodeWidener::widen(std::string_view whole, std::string_view part) co
     for (std::size_t at = 0, end = 0; at < whole.size(); at = end) {
         end = endOfToken(whole, at);
         const std::string_view word = whole.substr(at, end - at);
-        if (at >= part.size() || part.substr(at, word.size()) != word || !(isWordLetter(word[0]) || word[0] == '.'))
+        if (at >= part.size() || part.substr(at, word.size()) != word || !(isWordCharacter(word[0]) || word[0] == '.'))
             continue;
         widened += whole.substr(copied, at - copied);
         widened += widenWord(std::string(word), trimmedEnd(whole.substr(0, at)));

@@ -76,13 +76,7 @@ private:
     [[nodiscard]] bool canSpend(int more) const {
         return hasTime() && compilations() + more + forRivals <= mostCompilations;
     }
-    [[nodiscard]] FunctionId function() const {
-        const std::vector<Function>& functions = m_parts.builder.source().functions;
-        const auto isIt = [&](const Function& one) {
-            return one.kernel && std::ranges::count(one.kernel->names, m_search.kernel) > 0;
-        };
-        return std::ranges::find_if(functions, isIt) - functions.begin();
-    }
+    [[nodiscard]] FunctionId function() const { return m_parts.builder.source().kernelFunctionOf(m_search.kernel); }
 
     Result<Variant> evaluate(const Plan& plan) {
         Variant variant = LEEWAY_TRY(m_explorer.evaluate(plan, m_control));

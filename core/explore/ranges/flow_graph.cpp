@@ -123,7 +123,7 @@ private:
         if (reader >= m_syntax[assignment].end || m_syntax[reader].access == Syntax::Access::Escape ||
             m_unordered.contains(m_syntax[reader].instance))
             return true;
-        for (auto loop = around(assignment, Kind::Loop); loop; loop = around(*loop, Kind::Loop))
+        for (auto loop = m_syntax.enclosing(assignment, Kind::Loop); loop; loop = m_syntax.enclosing(*loop, Kind::Loop))
             if (m_syntax.holds(*loop, reader))
                 return !declaration || !m_syntax.holds(m_syntax[*loop].children.back(), *declaration);
         return false;
@@ -294,26 +294,19 @@ private:
             return false;
         const Syntax::Name& name = m_syntax.names[*m_syntax[target].name];
         const auto isInHeader = [&](NodeId use) {
-            const auto loop = around(use, Kind::Loop);
+            const auto loop = m_syntax.enclosing(use, Kind::Loop);
             return loop && m_syntax.holds(branch, *loop) && m_syntax.holds(m_syntax[*loop].children[0], use);
         };
         return (name.declaration && m_syntax.holds(branch, *name.declaration)) ||
                std::ranges::any_of(name.uses, isInHeader);
     }
 
-    [[nodiscard]] std::optional<NodeId> around(NodeId id, Kind kind) const {
-        std::optional<NodeId> outer = m_syntax[id].parent;
-        while (outer && m_syntax[*outer].kind != kind)
-            outer = m_syntax[*outer].parent;
-        return outer;
-    }
-
     [[nodiscard]] bool leavesLoop(NodeId branch) const {
-        const std::optional<NodeId> loop = around(branch, Kind::Loop);
+        const std::optional<NodeId> loop = m_syntax.enclosing(branch, Kind::Loop);
         return loop && std::ranges::any_of(m_syntax.within(branch), [&](NodeId id) {
                    const Node& node = m_syntax[id];
                    if (node.kind == Kind::Jump && node.text == "break")
-                       return around(id, Kind::Loop) == loop && around(id, Kind::Switch) < loop;
+                       return m_syntax.enclosing(id, Kind::Loop) == loop && m_syntax.enclosing(id, Kind::Switch) < loop;
                    return node.kind == Kind::Return || (node.kind == Kind::Jump && node.text == "goto");
                });
     }
@@ -325,7 +318,7 @@ private:
             const Node& node = m_syntax[id];
             if (node.kind == Kind::Return)
                 end = m_syntax[m_syntax.instances[node.instance].body].end;
-            else if (const auto loop = node.kind == Kind::Jump ? around(id, Kind::Loop) : std::nullopt)
+            else if (const auto loop = node.kind == Kind::Jump ? m_syntax.enclosing(id, Kind::Loop) : std::nullopt)
                 end = std::max(end, m_syntax[*loop].end);
         }
         return holdsBarrier(m_syntax[m_syntax[branch].children.front()].end, end);

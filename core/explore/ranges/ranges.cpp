@@ -56,8 +56,7 @@ Ranges gather(Explorer::Parts parts, const Result<RecordedRanges>& recorded) {
             else
                 values.whyNoRange = "the run did not finish";
             std::ranges::copy(found.buffers[index], std::back_inserter(values.flags));
-        } else if ((site.kind == SiteKind::Variable || site.kind == SiteKind::Array) &&
-                   source.variables[site.node].element != Variable::Element::NoFloats) {
+        } else if (site.isVariable() && source.variables[site.node].element != Variable::Element::NoFloats) {
             SiteValues& values = ranges.sites[site.id] = valuesOfVariable(site.node, recorded);
             std::ranges::copy(found.variables[site.node], std::back_inserter(values.flags));
         }

@@ -69,11 +69,11 @@ private:
             const auto* launch = std::get_if<LaunchStep>(&step.action);
             if (!launch)
                 continue;
-            const auto kernel = std::ranges::find(m_source.kernels, launch->kernel, &KernelSignature::name);
-            const auto& parameters = m_syntax.instances[m_syntax.kernels[kernel - m_source.kernels.begin()]].parameters;
+            const std::size_t kernel = m_source.kernelIndexOf(launch->kernel);
+            const auto& parameters = m_syntax.instances[m_syntax.kernels[kernel]].parameters;
             for (std::size_t at = 0; at < std::min(parameters.size(), launch->arguments.size()); ++at)
                 for (const Argument::Address& address : launch->arguments[at].addresses)
-                    add({parameters[at], memberAt(address.offsetBytes, kernel->parameters[at])},
+                    add({parameters[at], memberAt(address.offsetBytes, m_source.kernels[kernel].parameters[at])},
                         isRepeated ? m_sums.all : m_sums.repeated, m_buffers[address.buffer]);
         }
     }

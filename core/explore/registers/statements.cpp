@@ -214,8 +214,8 @@ Statements::Reach Statements::reachOf(Local from, std::span<const int> calls) co
 }
 
 std::optional<Local> Statements::parameterOf(std::string_view kernel, std::size_t position) const {
-    const auto index = std::ranges::find(m_source.kernels, kernel, &KernelSignature::name) - m_source.kernels.begin();
-    if (!m_source.syntax || index >= std::ssize(syntax().kernels))
+    const std::size_t index = m_source.kernelIndexOf(kernel);
+    if (!m_source.syntax || index >= syntax().kernels.size())
         return {};
     const std::vector<NameId>& parameters = syntax().instances[syntax().kernels[index]].parameters;
     return position < parameters.size() ? std::optional(m_locals[parameters[position]]) : std::nullopt;
@@ -241,7 +241,7 @@ Holder Statements::holderOf(Local local) const {
     const Syntax::Name& name = syntax().names[local];
     Holder holder{.name = name.text, .type = name.spelledType, .where = name.where};
     for (const Site& site : m_sites)
-        if ((site.kind == SiteKind::Variable || site.kind == SiteKind::Array) && site.node == name.variable) {
+        if (site.isVariable() && site.node == name.variable) {
             holder.site = site.id;
             holder.type = site.type;
         }

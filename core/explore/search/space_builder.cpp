@@ -121,7 +121,7 @@ private:
                 return launch.memory.l1.misses.capacity + launch.memory.l1.misses.associativity;
             }))
             return "L1 loses no lines for want of room";
-        if (technique != "precision" || (site.kind != SiteKind::Variable && site.kind != SiteKind::Array))
+        if (technique != "precision" || !site.isVariable())
             return std::nullopt;
         const Variable& variable = m_builder.source().variables[site.node];
         if (valuesOf(site).steersControl())

@@ -191,7 +191,7 @@ private:
     /// Gives the launch that is to follow this one, if any.
     std::optional<LaunchStep> reshape(LaunchStep& launch) const {
         const auto shape = std::ranges::find_if(m_change.shapes, [&](const ShapeChange& one) {
-            return std::ranges::count(m_source.functions[one.kernel].kernel->names, launch.kernel) > 0;
+            return m_source.functions[one.kernel].isKernelNamed(launch.kernel);
         });
         if (shape == m_change.shapes.end())
             return std::nullopt;

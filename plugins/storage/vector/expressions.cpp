@@ -32,18 +32,10 @@ std::string symbolOf(const Syntax::Node& node) {
     return node.kind == Kind::Assign ? node.text.substr(0, node.text.size() - 1) : node.text;
 }
 
-bool shortCircuits(const Syntax::Node& node) {
-    return node.kind == Kind::Conditional || (node.kind == Kind::Binary && (node.text == "&&" || node.text == "||"));
-}
-
 /// Another choice may put a divisor in parentheses, so the new body marks where it begins and ends.
 std::optional<Span> divisorOf(const Syntax& syntax, NodeId id) {
     const Syntax::Node& node = syntax[id];
     return (node.text == "/" || node.text == "/=") && node.token ? syntax[node.children.back()].outer : std::nullopt;
-}
-
-Span endOf(Span span) {
-    return {span.file, span.end, span.end};
 }
 
 } // namespace
@@ -103,7 +95,7 @@ bool Expressions::isPackedArithmetic(NodeId id) const {
 
 /// Packed arithmetic is for all active lanes, so it can depend on a condition only if that narrows them.
 bool Expressions::needsMasks(NodeId id) const {
-    return shortCircuits(m_syntax[id]) &&
+    return m_syntax[id].shortCircuits() &&
            std::ranges::any_of(std::views::iota(m_syntax[id].children[1], m_syntax[id].end),
                                [&](NodeId part) { return isPackedArithmetic(part); });
 }
@@ -112,7 +104,7 @@ bool Expressions::needsMasks(NodeId id) const {
 bool Expressions::isConditional(NodeId id) const {
     for (; m_syntax[id].parent; id = *m_syntax[id].parent)
         if (const NodeId user = *m_syntax[id].parent;
-            shortCircuits(m_syntax[user]) && id != user + 1 && !needsMasks(user))
+            m_syntax[user].shortCircuits() && id != user + 1 && !needsMasks(user))
             return true;
     return false;
 }
@@ -389,7 +381,7 @@ Code Expressions::spelledOut(NodeId id) {
         if (node.children.size() == 1 && !m_variation.varies(id))
             return node.isPostfix ? first + node.text : node.text + first;
         if (const auto divisor = divisorOf(m_syntax, id); divisor && m_variation.varies(id))
-            return first + " / " + divisor->start() + operand(node.children[1]) + endOf(*divisor);
+            return first + " / " + divisor->start() + operand(node.children[1]) + divisor->finish();
         return first + " " + (m_variation.varies(id) ? symbolOf(node) : node.text) + " " +
                (node.children.size() == 2 ? operand(node.children[1]) : Code("1"));
     }

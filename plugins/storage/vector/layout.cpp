@@ -17,10 +17,6 @@ using Storage = Syntax::Name::Storage;
 const Atom thread = Atom::builtIn("threadIdx.x");
 const Atom width = Atom::builtIn("blockDim.x");
 
-bool isLogical(const Syntax::Node& node) {
-    return node.kind == Kind::Binary && (node.text == "&&" || node.text == "||");
-}
-
 } // namespace
 
 Layout::Layout(const SourceModel& source, InstanceId kernel, const Variation& variation, int lanes)
@@ -147,7 +143,7 @@ bool Layout::runsTogether(NodeId first, NodeId second) const {
     for (const auto& [one, other] : {std::pair(first, second), std::pair(second, first)})
         for (NodeId id = one; !m_syntax.holds(id, other); id = *m_syntax[id].parent)
             if (const Syntax::Node& user = m_syntax[*m_syntax[id].parent];
-                user.kind == Kind::If || user.kind == Kind::Loop || user.kind == Kind::Conditional || isLogical(user))
+                user.kind == Kind::If || user.kind == Kind::Loop || user.shortCircuits())
                 return false;
     return true;
 }
@@ -208,7 +204,7 @@ bool Layout::lastLaneDecides(NodeId test, bool wanted) const {
         return true;
     if (node.kind == Kind::Unary && node.text == "!")
         return lastLaneDecides(test + 1, !wanted);
-    if (isLogical(node))
+    if (node.isLogical())
         return lastLaneDecides(node.children[0], wanted) && lastLaneDecides(node.children[1], wanted);
     if (node.kind != Kind::Binary || !(node.text == "<" || node.text == "<=" || node.text == ">" || node.text == ">="))
         return false;

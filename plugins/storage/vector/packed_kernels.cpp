@@ -19,16 +19,12 @@ constexpr DeviceHeader vectorHeader{
 #include "leeway_vector.cuh.inc"
 };
 
-bool isKernel(const Function& function, const std::string& name) {
-    return function.kernel && std::ranges::count(function.kernel->names, name) > 0;
-}
-
 std::set<FunctionId> kernelsUsing(std::span<const std::string> buffers, const Facts& facts) {
     std::set<FunctionId> kernels;
     for (const std::string& buffer : buffers)
         for (const BufferPointers& reach : pointersTo(buffer, facts))
             for (FunctionId id = 0; id < facts.source.functions.size(); ++id)
-                if (isKernel(facts.source.functions[id], reach.kernel))
+                if (facts.source.functions[id].isKernelNamed(reach.kernel))
                     kernels.insert(id);
     return kernels;
 }
@@ -36,7 +32,7 @@ std::set<FunctionId> kernelsUsing(std::span<const std::string> buffers, const Fa
 std::optional<Obstacle> obstacleInBlocks(const Function& kernel, const Job& job, int lanes) {
     for (const LaunchStep* launch : actionsOf<LaunchStep>(job.steps)) {
         const Expression& width = launch->block[0];
-        if (!isKernel(kernel, launch->kernel))
+        if (!kernel.isKernelNamed(launch->kernel))
             continue;
         if (width.varies())
             return Obstacle{kernel.where, "the width of its blocks changes while the workload runs"};
