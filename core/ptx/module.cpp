@@ -4,6 +4,10 @@
 
 namespace leeway::ptx {
 
+bool Instruction::is(std::initializer_list<std::string_view> mnemonics) const {
+    return std::ranges::count(mnemonics, mnemonic()) > 0;
+}
+
 std::vector<std::string_view> Instruction::modifiers() const {
     std::vector<std::string_view> result;
     for (std::size_t dot = opcode.find('.'); dot != std::string::npos;) {
@@ -16,6 +20,21 @@ std::vector<std::string_view> Instruction::modifiers() const {
 
 bool Instruction::has(std::string_view modifier) const {
     return std::ranges::count(modifiers(), modifier) > 0;
+}
+
+std::vector<Type> Instruction::types() const {
+    std::vector<Type> named;
+    for (const std::string_view modifier : modifiers())
+        if (const auto type = typeNamed(modifier))
+            named.push_back(*type);
+    return named;
+}
+
+bool Instruction::addressesBy(std::uint32_t reg) const {
+    return std::ranges::any_of(operands, [&](const Operand& operand) {
+        return operand.kind == Operand::Kind::Address && !operand.elements.empty() &&
+               operand.elements[0].kind == Operand::Kind::Register && operand.elements[0].index == reg;
+    });
 }
 
 const Function* Module::findKernel(std::string_view name) const {

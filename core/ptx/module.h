@@ -45,8 +45,13 @@ struct Instruction {
 
     /// The opcode without its modifiers.
     [[nodiscard]] std::string_view mnemonic() const { return std::string_view(opcode).substr(0, opcode.find('.')); }
+    [[nodiscard]] bool is(std::initializer_list<std::string_view> mnemonics) const;
     [[nodiscard]] std::vector<std::string_view> modifiers() const;
     [[nodiscard]] bool has(std::string_view modifier) const;
+    /// Those that its modifiers name. A conversion's result comes first.
+    [[nodiscard]] std::vector<Type> types() const;
+    /// Whether a register is the base of an address among its operands.
+    [[nodiscard]] bool addressesBy(std::uint32_t reg) const;
 };
 
 /// What a `.loc` directive says.

@@ -33,59 +33,39 @@ constexpr double keptByChoice = 0.5;
 constexpr double keptByRounding = 0.9;
 constexpr double keptByLoop = 0.7;
 
-bool isNamed(const ptx::Instruction& instruction, std::initializer_list<std::string_view> mnemonics) {
-    return std::ranges::count(mnemonics, instruction.mnemonic()) > 0;
-}
-
-/// A conversion's result comes first.
-std::vector<ptx::Type> namedTypes(const ptx::Instruction& instruction) {
-    std::vector<ptx::Type> types;
-    for (const std::string_view modifier : instruction.modifiers())
-        if (const auto type = ptx::typeNamed(modifier))
-            types.push_back(*type);
-    return types;
-}
-
 bool isGlobal(const ptx::Instruction& access) {
     return std::ranges::all_of(access.modifiers(), [](std::string_view modifier) {
         return ptx::spaceNamed(modifier).value_or(ptx::Space::Global) == ptx::Space::Global;
     });
 }
 
-bool isAddressOf(const ptx::Instruction& instruction, std::uint32_t reg) {
-    return std::ranges::any_of(instruction.operands, [&](const ptx::Operand& operand) {
-        return operand.kind == OperandKind::Address && !operand.elements.empty() &&
-               operand.elements[0].kind == OperandKind::Register && operand.elements[0].index == reg;
-    });
-}
-
 /// The share of an operand's bits that show in the result.
 double keptBits(const ptx::Instruction& instruction, bool isPredicate) {
-    const std::vector<ptx::Type> types = namedTypes(instruction);
+    const std::vector<ptx::Type> types = instruction.types();
     if (types.empty())
         return 1;
     const int bits = std::clamp(ptx::bitsOf(types[0]), 1, 64);
     const ptx::Operand& last = instruction.operands.back();
     const bool isConstant = last.kind == OperandKind::Integer;
-    if (isNamed(instruction, {"and", "or"}) && isConstant && !isPredicate) {
+    if (instruction.is({"and", "or"}) && isConstant && !isPredicate) {
         const double set = std::popcount(last.value << (64 - bits)) / static_cast<double>(bits);
         return instruction.mnemonic() == "and" ? set : 1 - set;
     }
-    if (isNamed(instruction, {"shl", "shr"}) && isConstant)
+    if (instruction.is({"shl", "shr"}) && isConstant)
         return std::max(0.0, 1 - static_cast<double>(last.value) / bits);
     if (instruction.mnemonic() == "cvt" && types.size() >= 2 && !ptx::isFloat(types[0]))
         return ptx::isFloat(types[1]) ? keptByChoice : std::min(1.0, static_cast<double>(bits) / ptx::bitsOf(types[1]));
     if (instruction.mnemonic() == "selp")
         return isPredicate ? 1 : keptByChoice;
-    return isNamed(instruction, {"and", "or", "min", "max", "set", "setp", "bfe", "prmt"}) ? keptByChoice : 1;
+    return instruction.is({"and", "or", "min", "max", "set", "setp", "bfe", "prmt"}) ? keptByChoice : 1;
 }
 
 /// A sum of floats, or a conversion to a narrower one.
 bool rounds(const ptx::Instruction& instruction) {
-    const std::vector<ptx::Type> types = namedTypes(instruction);
+    const std::vector<ptx::Type> types = instruction.types();
     if (types.empty() || !ptx::isFloat(types.front()))
         return false;
-    return isNamed(instruction, {"add", "sub", "fma", "mad"}) ||
+    return instruction.is({"add", "sub", "fma", "mad"}) ||
            (instruction.mnemonic() == "cvt" && ptx::bitsOf(types.front()) < ptx::bitsOf(types.back()));
 }
 
@@ -159,19 +139,19 @@ private:
     [[nodiscard]] Reach through(int use, std::uint32_t reg) const {
         const ptx::Instruction& instruction = m_function.instructions[use];
         Reach reach{};
-        if (isNamed(instruction, {"bra", "brx", "ret", "exit"})) {
+        if (instruction.is({"bra", "brx", "ret", "exit"})) {
             reach[leavesLoop(use) ? LoopExit : Branch] = 1;
             return reach;
         }
         for (const int result : m_values.written[use])
             for (int end = 0; end < EndCount; ++end)
                 reach[end] = std::max(reach[end], m_reach[result][end]);
-        const bool stores = isNamed(instruction, {"st", "atom", "red", "cp", "stmatrix"}) || instruction.has("store");
+        const bool stores = instruction.is({"st", "atom", "red", "cp", "stmatrix"}) || instruction.has("store");
         if (stores && isGlobal(instruction))
             reach[Stored] = reach[Unrounded] = 1;
         else if (stores || instruction.mnemonic() == "call")
             reach[Staged] = 1;
-        if (isAddressOf(instruction, reg)) {
+        if (instruction.addressesBy(reg)) {
             reach[isGlobal(instruction) ? Address : SmallAddress] = 1;
             return reach;
         }
@@ -180,9 +160,9 @@ private:
         for (double& chance : reach)
             chance *= kept;
         // What chooses between good addresses makes no bad one, and a clamp makes few.
-        const double wild = isPredicate || isNamed(instruction, {"rem", "set", "setp"}) ? 0
-                            : isNamed(instruction, {"min", "max"})                      ? keptByChoice
-                                                                                        : 1;
+        const double wild = isPredicate || instruction.is({"rem", "set", "setp"}) ? 0
+                            : instruction.is({"min", "max"})                      ? keptByChoice
+                                                                                  : 1;
         reach[Address] *= wild;
         reach[SmallAddress] *= wild;
         if (rounds(instruction))
@@ -216,7 +196,7 @@ JobScale scaleOf(const Job& job) {
 
 FaultFeatures describeResult(const ptx::Instruction& instruction, ptx::Type type, const Reach& reach,
                              const JobScale& scale) {
-    const std::vector<ptx::Type> types = namedTypes(instruction);
+    const std::vector<ptx::Type> types = instruction.types();
     const double predicate = type == ptx::Type::Pred;
     const double isFloat = type != ptx::Type::Pred && !types.empty() && ptx::isFloat(types[0]);
     const double integer = 1 - predicate - isFloat;

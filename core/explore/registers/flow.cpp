@@ -9,21 +9,8 @@ namespace {
 using Op = Flow::Op;
 using OperandKind = ptx::Operand::Kind;
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, word) > 0;
-}
-
-/// The types that an opcode names. A conversion's result comes first.
-std::vector<ptx::Type> typesOf(const ptx::Instruction& instruction) {
-    std::vector<ptx::Type> types;
-    for (const std::string_view modifier : instruction.modifiers())
-        if (const auto type = ptx::typeNamed(modifier))
-            types.push_back(*type);
-    return types;
-}
-
 bool changesOnlyWidth(const ptx::Instruction& conversion) {
-    const std::vector<ptx::Type> types = typesOf(conversion);
+    const std::vector<ptx::Type> types = conversion.types();
     return types.size() == 2 && types[0] != types[1] && ptx::isFloat(types[0]) == ptx::isFloat(types[1]);
 }
 
@@ -36,15 +23,15 @@ Op opOf(const ptx::Instruction& instruction) {
                        instruction.operands[1].kind == OperandKind::Register
                    ? Op::Copy
                    : Op::Other;
-    if (isOneOf(name, {"ld", "ldu"}))
+    if (instruction.is({"ld", "ldu"}))
         return Op::Load;
-    if (isOneOf(name, {"add", "sub"}))
+    if (instruction.is({"add", "sub"}))
         return Op::Add;
-    if (isOneOf(name, {"mul", "shl"}))
+    if (instruction.is({"mul", "shl"}))
         return Op::Multiply;
-    if (isOneOf(name, {"fma", "mad"}))
+    if (instruction.is({"fma", "mad"}))
         return Op::MultiplyAdd;
-    if (isOneOf(name, {"div", "rcp"}))
+    if (instruction.is({"div", "rcp"}))
         return Op::Divide;
     return name == "neg" ? Op::Negate : name == "selp" ? Op::Select : Op::Other;
 }
@@ -99,7 +86,7 @@ private:
         const auto file =
             instruction.origin ? m_module.files.find(m_module.origins[*instruction.origin].file) : m_module.files.end();
         return file != m_module.files.end() && file->second.find("leeway_") != std::string::npos &&
-               isOneOf(instruction.mnemonic(), {"and", "or", "xor", "shl", "shr", "prmt"});
+               instruction.is({"and", "or", "xor", "shl", "shr", "prmt"});
     }
 
     [[nodiscard]] Flow::Node nodeOf(int index) const {
@@ -118,7 +105,7 @@ private:
         for (const ptx::Operand& operand : std::span(instruction.operands).subspan(1))
             for (const ptx::Operand& part : operand.elements.empty() ? std::span(&operand, 1) : operand.elements)
                 node.inputs.push_back(inputOf(value.at, part));
-        const std::vector<ptx::Type> types = typesOf(instruction);
+        const std::vector<ptx::Type> types = instruction.types();
         node.isFloat |= node.bits > 0 && !types.empty() && ptx::isFloat(types.front());
         const bool isMove = instruction.mnemonic() == "mov";
         if (node.bits == 32 && node.inputs.size() == 2 && (isMove || node.op == Op::Copy)) {
@@ -195,7 +182,7 @@ private:
                    result.elements[1].index == m_flow.values.values[index].reg;
         if (instruction.mnemonic() == "and")
             return (instruction.operands[2].value & 1) == 0;
-        if (isOneOf(instruction.mnemonic(), {"shl", "shr", "cvt"}))
+        if (instruction.is({"shl", "shr", "cvt"}))
             return instruction.mnemonic() == "shr";
         return {};
     }
@@ -241,7 +228,7 @@ private:
         for (Flow::Node& node : m_flow.nodes)
             for (const int use : node.usedAt) {
                 const ptx::Instruction& user = m_function.instructions[use];
-                const std::vector<ptx::Type> types = typesOf(user);
+                const std::vector<ptx::Type> types = user.types();
                 node.isFloat |= node.bits > 0 && !types.empty() && ptx::isFloat(types.back()) &&
                                 std::ranges::count(user.operands, OperandKind::Address, &ptx::Operand::kind) == 0;
             }

@@ -97,11 +97,7 @@ bool PtxHolders::leadsToAddress(int index, int stepsLeft) const {
     const Flow::Node& node = m_flow.nodes[index];
     const auto leads = [&](int next) { return stepsLeft > 0 && leadsToAddress(next, stepsLeft - 1); };
     return std::ranges::any_of(node.passedTo, leads) || std::ranges::any_of(node.usedAt, [&](int use) {
-               return std::ranges::any_of(m_function.instructions[use].operands, [&](const ptx::Operand& operand) {
-                   return operand.kind == ptx::Operand::Kind::Address && !operand.elements.empty() &&
-                          operand.elements[0].kind == ptx::Operand::Kind::Register &&
-                          operand.elements[0].index == m_flow.values.values[index].reg;
-               });
+               return m_function.instructions[use].addressesBy(m_flow.values.values[index].reg);
            });
 }
 

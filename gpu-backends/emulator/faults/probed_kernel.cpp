@@ -8,22 +8,15 @@
 namespace leeway::emulator::faults {
 namespace {
 
-bool isOneOf(const ptx::Instruction& instruction, std::initializer_list<std::string_view> mnemonics) {
-    return std::ranges::count(mnemonics, instruction.mnemonic()) > 0;
-}
-
 bool isLoad(const ptx::Instruction& instruction) {
-    return isOneOf(instruction, {"ld", "ldu", "ldmatrix", "tex", "tld4"}) || instruction.has("load");
+    return instruction.is({"ld", "ldu", "ldmatrix", "tex", "tld4"}) || instruction.has("load");
 }
 
 bool computesFloat(const ptx::Instruction& instruction) {
-    if (isLoad(instruction) || isOneOf(instruction, {"mov", "selp", "slct", "set", "setp", "testp", "atom"}))
+    if (isLoad(instruction) || instruction.is({"mov", "selp", "slct", "set", "setp", "testp", "atom"}))
         return false;
-    // The result's type comes first.
-    for (const std::string_view modifier : instruction.modifiers())
-        if (const std::optional<ptx::Type> type = ptx::typeNamed(modifier))
-            return ptx::isFloat(*type);
-    return false;
+    const std::vector<ptx::Type> types = instruction.types();
+    return !types.empty() && ptx::isFloat(types.front());
 }
 
 bool isOfGroup(const ptx::Instruction& instruction, FaultGroup group) {
