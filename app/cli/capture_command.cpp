@@ -1,5 +1,6 @@
 #include "app/cli/capture_command.h"
 
+#include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/capture/capture.h"
 
@@ -59,8 +60,7 @@ std::string captureJson(const capture::Report& report) {
         if (check.largestDifference)
             checks.back()["max_abs"] = *check.largestDifference;
     }
-    const Json json{{"format", 1},
-                    {"workload", report.workload},
+    const Json json{{"workload", report.workload},
                     {"backend", report.ranOnGpu ? "cuda" : "emulator"},
                     {"program_status", report.programStatus ? Json(*report.programStatus) : Json()},
                     {"kernels", report.kernels},
@@ -68,9 +68,8 @@ std::string captureJson(const capture::Report& report) {
                     {"steps", report.steps},
                     {"buffers", report.buffers},
                     {"replay_same", report.replaysExactly()},
-                    {"replay", checks},
-                    {"warnings", report.warnings}};
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+                    {"replay", checks}};
+    return commandJson(json, report.warnings);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "app/cli/report.h"
 #include "app/cli/text_table.h"
 #include "core/explore/errors/rescore.h"
+#include "core/explore/figures_json.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -73,17 +74,12 @@ std::string loweringsText(const std::vector<Lowering>& lowerings) {
     std::vector<Row> rows{{"LOWERED ALONE", "ERROR", ""}};
     for (const Lowering& lowering : lowerings) {
         if (const std::optional<Error>& failure = lowering.failure)
-            rows.push_back(
-                {toString(lowering.choice), "fails", toString({.where = failure->where, .message = failure->message})});
+            rows.push_back({toString(lowering.choice), "fails", inOneLine(*failure)});
         else
             rows.push_back(
                 {toString(lowering.choice), errorText(lowering.error), bar(lowering.error.value_or(0), largest)});
     }
     return '\n' + tabulate(rows);
-}
-
-Json orNull(std::optional<double> error) {
-    return error ? Json(*error) : Json();
 }
 
 Json toJson(const ErrorHistogram& histogram) {

@@ -89,7 +89,7 @@ std::string textOf(const KernelSearch& search) {
         rows.push_back({std::to_string(kernel.resources.registers), search.spillText(*variant),
                         fmt::format("{:.3g} %", kernel.occupancy.fraction * 100),
                         fmt::format("{:.2f}×", variant->figures.speedup), errorText(variant->figures.error),
-                        variant->plan.empty() ? "baseline" : fmt::to_string(fmt::join(toStrings(variant->plan), " "))});
+                        variant->plan.empty() ? "baseline" : choicesText(variant->plan)});
     }
     text += tabulate(rows) + "\n" + search.advice + "\n\n";
     for (const std::string& sentence : search.rejected)

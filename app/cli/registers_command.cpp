@@ -1,3 +1,4 @@
+#include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/explore/registers/find_holders.h"
 
@@ -121,10 +122,10 @@ Result<ExitStatus> showRegisters(Task& task) {
         return Done;
     }
     remarks.insert(remarks.begin(), task.warnings.begin(), task.warnings.end());
-    Json report{{"format", 1}, {"device", task.device}, {"kernels", Json::array()}, {"warnings", remarks}};
+    Json report{{"device", task.device}, {"kernels", Json::array()}};
     for (const KernelRegisters& kernel : kernels)
         report["kernels"].push_back(asJson(kernel));
-    std::cout << report.dump(2, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush;
+    std::cout << commandJson(report, remarks) << std::flush;
     return Done;
 }
 

@@ -89,7 +89,7 @@ std::string patternsText(const Inventory& inventory, const BufferStudy& study) {
         return {};
     std::string text = tabulate(rows);
     if (const std::optional<Error>& failure = study.traceFailure)
-        text += fmt::format("no trace: {}\n", toString({.where = failure->where, .message = failure->message}));
+        text += fmt::format("no trace: {}\n", inOneLine(*failure));
     return text + "\n";
 }
 
@@ -112,7 +112,7 @@ std::string rangesText(const Inventory& inventory, const Ranges& ranges) {
     }
     std::string text = rows.size() > 1 ? tabulate(rows) : "";
     if (const std::optional<Error>& failure = ranges.runFailure)
-        text += fmt::format("no ranges: {}{}\n", toString({.where = failure->where, .message = failure->message}),
+        text += fmt::format("no ranges: {}{}\n", inOneLine(*failure),
                             failure->kind == ErrorKind::Timeout ? "; --time-limit gives it longer" : "");
     return text.empty() ? text : text + "\n";
 }
@@ -210,7 +210,7 @@ std::string asText(const Inspection& inspection) {
         const Figures& figures = variant.figures;
         variants.push_back({variant.name, speedupText(variant),
                             fmt::format("{} ({})", errorText(figures.error), outputBasis(figures)),
-                            fmt::format("{}", fmt::join(toStrings(variant.plan), " "))});
+                            choicesText(variant.plan)});
     }
     return tabulate(sites) + "\n" +
            (inspection.buffers ? patternsText(inspection.inventory, *inspection.buffers) : "") +

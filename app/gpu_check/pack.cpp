@@ -137,8 +137,7 @@ Result<void> pack(const PackRequest& request, Environment environment, const Con
         for (const Plan& plan : plans) {
             // The runner times in turn the jobs whose names agree up to the dot.
             const std::string name = fmt::format("{}.{:02}", workload.stem().string(), manifest.cases.size());
-            Case added{workload.stem(), fmt::format("{}", fmt::join(toStrings(plan), " ")), name + ".outputs",
-                       name + ".time"};
+            Case added{workload.stem(), choicesText(plan), name + ".outputs", name + ".time"};
             control.report(fmt::format("{} {}", added.workload, added.plan));
             for (const KernelFigures& kernel : LEEWAY_TRY(explorer.evaluate(plan)).figures.kernels)
                 added.resources[kernel.name] = kernel.resources;

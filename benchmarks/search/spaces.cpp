@@ -82,7 +82,7 @@ Result<Enumerated> enumerate(Explorer& explorer, std::vector<std::string> techni
     std::ifstream kept(table);
     for (std::string gain, error, plan; kept >> gain >> error && std::getline(kept, plan) && !kept.eof();)
         known[plan.substr(1)] = {std::stod(gain), std::stod(error)};
-    const auto textOf = [](const Plan& plan) { return fmt::to_string(fmt::join(toStrings(plan), " ")); };
+    const auto textOf = [](const Plan& plan) { return choicesText(plan); };
     std::vector<Screener::Request> missing;
     for (const Point& point : points)
         if (const Plan plan = all.space.planOf(point); !known.contains(textOf(plan)))

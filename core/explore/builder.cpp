@@ -45,10 +45,6 @@ Workload withAddedKernels(Workload workload, const LaunchChange& change, const S
     return workload;
 }
 
-std::string inOneLine(const Error& error) {
-    return toString({.where = error.where, .message = error.message});
-}
-
 } // namespace
 
 Builder::Builder(Workload workload, const Environment& environment, std::shared_ptr<Compiler> compiler)

@@ -53,10 +53,6 @@ constexpr auto boundKeys = std::to_array<BoundKey>({
     {Bound::LaunchOverhead, "launch_overhead"},
 });
 
-Json orNull(std::optional<double> value) {
-    return value ? Json(*value) : Json();
-}
-
 std::optional<double> numberAt(const Json& json, std::string_view key) {
     const auto found = json.find(key);
     return found == json.end() || found->is_null() ? std::nullopt : std::optional(found->get<double>());
@@ -162,6 +158,10 @@ Quality qualityFromJson(const Json& json) {
 }
 
 } // namespace
+
+Json orNull(std::optional<double> value) {
+    return value ? Json(*value) : Json();
+}
 
 std::string keyOf(Bound bound) {
     const auto found = std::ranges::find(boundKeys, bound, &BoundKey::first);

@@ -8,6 +8,7 @@ namespace leeway {
 
 // The command line prints these, and explorations store them, so a key may be added but never changed or dropped.
 
+[[nodiscard]] nlohmann::ordered_json orNull(std::optional<double> value);
 /// `dram_bandwidth`, `fp64`, …
 [[nodiscard]] std::string keyOf(Bound bound);
 [[nodiscard]] nlohmann::ordered_json toJson(const KernelFigures& kernel);

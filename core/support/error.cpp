@@ -16,13 +16,17 @@ Failure cancelled() {
     return failure(ErrorKind::Cancelled, "stopped");
 }
 
-std::string toString(const Error& error) {
+std::string inOneLine(const Error& error) {
     std::string text = error.where.file;
     if (!text.empty() && error.where.line > 0)
         text += ":" + std::to_string(error.where.line);
     if (!text.empty())
         text += ": ";
-    text += error.message;
+    return text + error.message;
+}
+
+std::string toString(const Error& error) {
+    std::string text = inOneLine(error);
     std::istringstream hint(error.hint);
     for (std::string line; std::getline(hint, line);)
         text += "\n  " + line;

@@ -34,7 +34,9 @@ using Failure = tl::unexpected<Error>;
 [[nodiscard]] Failure failure(ErrorKind kind, std::string message, std::string hint = {});
 [[nodiscard]] Failure cancelled();
 
-/// `file:line: message`, then the hint, indented, on its own lines.
+/// `file:line: message`.
+[[nodiscard]] std::string inOneLine(const Error& error);
+/// The same, and then the hint, indented, on its own lines.
 [[nodiscard]] std::string toString(const Error& error);
 
 namespace detail {

@@ -97,4 +97,8 @@ std::vector<std::string> toStrings(const Plan& plan) {
     return texts;
 }
 
+std::string choicesText(const Plan& plan) {
+    return fmt::to_string(fmt::join(toStrings(plan), " "));
+}
+
 } // namespace leeway

@@ -30,5 +30,7 @@ using Plan = std::vector<Choice>;
 [[nodiscard]] Result<Plan> parsePlan(std::span<const std::string> choices);
 [[nodiscard]] std::string toString(const Choice& choice);
 [[nodiscard]] std::vector<std::string> toStrings(const Plan& plan);
+/// The choices with spaces between them.
+[[nodiscard]] std::string choicesText(const Plan& plan);
 
 } // namespace leeway

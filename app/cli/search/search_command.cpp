@@ -63,7 +63,7 @@ Json jsonOf(const Findings& findings) {
 }
 
 std::string planText(const Plan& plan) {
-    return plan.empty() ? "baseline" : fmt::to_string(fmt::join(toStrings(plan), " "));
+    return plan.empty() ? "baseline" : choicesText(plan);
 }
 
 /// Quoted for a shell where that is needed.

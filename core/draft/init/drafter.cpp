@@ -148,9 +148,7 @@ std::string describe(const Drafted& drafted) {
                "kernel.";
     case Verdict::WritesNothing:
         return "The draft runs on the emulator, but the kernel changes no buffer: check its params and its data.";
-    case Verdict::Fails:
-        return "The draft does not run yet: " +
-               toString({.where = drafted.failure->where, .message = drafted.failure->message}) + '.';
+    case Verdict::Fails: return "The draft does not run yet: " + inOneLine(*drafted.failure) + '.';
     }
     return "The draft runs on the emulator.";
 }

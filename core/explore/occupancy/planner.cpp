@@ -35,7 +35,7 @@ double savingOf(std::span<const Candidate> candidates) {
 }
 
 std::string textOf(std::span<const Candidate> candidates) {
-    return fmt::to_string(fmt::join(toStrings(planOf({}, candidates)), " "));
+    return choicesText(planOf({}, candidates));
 }
 
 /// Whether it is the plan's own fault, so that the search can go on.

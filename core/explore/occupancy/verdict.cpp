@@ -21,7 +21,7 @@ bool isClearlyFaster(const Variant& one, const Variant& other) {
 std::string ownChoicesOf(const Variant& variant, const KernelSearch& search) {
     Plan own = variant.plan;
     std::erase_if(own, [&](const Choice& choice) { return std::ranges::count(search.start.plan, choice) > 0; });
-    return fmt::to_string(fmt::join(toStrings(own), " "));
+    return choicesText(own);
 }
 
 std::string gainOf(const Variant& variant, const KernelSearch& search) {

@@ -57,10 +57,6 @@ bool isCancelled(const Error& error) {
     return error.kind == ErrorKind::Cancelled;
 }
 
-std::string inOneLine(const Error& error) {
-    return toString({.where = error.where, .message = error.message});
-}
-
 } // namespace
 
 RaceChecker::RaceChecker(Builder& builder, const Environment& environment)

@@ -1,5 +1,6 @@
 #include "core/explore/races/race_json.h"
 
+#include "core/explore/figures_json.h"
 #include "core/job/result_fields.h"
 
 #include <nlohmann/json.hpp>
@@ -32,10 +33,6 @@ Enum named(const Json& word) {
     const Names names = namesOf(Enum{});
     const auto found = std::ranges::find(names, word.get<std::string>());
     return found == names.end() ? Enum{} : static_cast<Enum>(found - names.begin());
-}
-
-Json orNull(std::optional<double> value) {
-    return value ? Json(*value) : Json();
 }
 
 Json listOf(const Dim3& index) {

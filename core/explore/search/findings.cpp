@@ -56,7 +56,7 @@ void Entry::fail(const Error& error) {
              : error.kind == ErrorKind::KernelFault ? Status::Faulted
              : error.kind == ErrorKind::Timeout     ? Status::Hung
                                                     : Status::Lost;
-    cause = toString({.where = error.where, .message = error.message});
+    cause = inOneLine(error);
 }
 
 std::string_view nameOf(Entry::Status status) {

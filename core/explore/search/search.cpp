@@ -219,8 +219,7 @@ private:
             const Plan plan = m_space.planOf(point);
             known->second = m_conflicts.allow(plan);
             if (!known->second)
-                addPruned(findings.pruned, "its technique declines it, or its choices conflict",
-                          fmt::to_string(fmt::join(toStrings(plan), " ")));
+                addPruned(findings.pruned, "its technique declines it, or its choices conflict", choicesText(plan));
         }
         return known->second;
     }

@@ -4,13 +4,6 @@
 
 namespace leeway::search {
 
-std::string Move::text() const {
-    std::string text;
-    for (const Choice& choice : choices)
-        text += (text.empty() ? "" : " ") + toString(choice);
-    return text;
-}
-
 std::optional<std::size_t> Space::addKnob(std::string name, std::vector<Move> settings,
                                           std::optional<std::size_t> partOf) {
     if (settings.empty())

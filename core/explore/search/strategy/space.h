@@ -26,7 +26,7 @@ struct Move {
     std::size_t knob = 0;
     Guess guess;
 
-    [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const { return choicesText(choices); }
 };
 
 /// One technique at one site. It is off unless a point has one of its moves.
