@@ -11,7 +11,7 @@ namespace {
 
 Result<JobTrace> tracePatterns(const Explorer::Parts& parts, const Control& control, Seconds limit) {
     const Environment& environment = parts.environment;
-    Tracer* tracer = (environment.emulator ? environment.emulator : environment.backend)->tracer();
+    Tracer* tracer = environment.emulatingBackend().tracer();
     if (!tracer)
         return failure(ErrorKind::BackendFailure, "there is no emulator to trace the kernels");
     RunOptions options = environment.runOptions;

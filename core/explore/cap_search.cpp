@@ -1,5 +1,7 @@
 #include "core/explore/cap_search.h"
 
+#include "core/explore/kernel_figures.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -142,14 +144,6 @@ private:
 };
 
 } // namespace
-
-std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel) {
-    std::optional<OccupancyStep> next;
-    for (const OccupancyStep& step : kernel.occupancySteps)
-        if (step.fraction > kernel.occupancy.fraction)
-            next = step;
-    return next;
-}
 
 int capOf(const KernelFigures& kernel) {
     return stepAt(kernel.resources.registers, kernel).maxRegisters;

@@ -4,9 +4,6 @@
 
 namespace leeway {
 
-/// The nearest step with more occupancy, if fewer registers reach one.
-[[nodiscard]] std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel);
-
 /// The most registers with which a kernel keeps its occupancy.
 [[nodiscard]] int capOf(const KernelFigures& kernel);
 

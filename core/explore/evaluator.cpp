@@ -60,7 +60,7 @@ Evaluator::Evaluator(Workload workload, Builder& builder, const Environment& env
     : m_workload(std::move(workload)), m_builder(&builder), m_environment(&environment),
       m_raceChecker(std::make_shared<RaceChecker>(builder, environment)) {
     std::ranges::transform(m_workload.kernels, std::back_inserter(m_kernels), &NameUse::name);
-    if (Tracer* tracer = (environment.emulator ? environment.emulator : environment.backend)->tracer())
+    if (Tracer* tracer = environment.emulatingBackend().tracer())
         m_modeller.emplace(*tracer, environment.card, environment.cacheFolder);
 }
 

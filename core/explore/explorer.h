@@ -23,6 +23,9 @@ struct Environment {
     /// If set, every plan is checked for races in full, under this many schedules, and not only one that drops a
     /// barrier.
     std::optional<int> schedules;
+
+    /// Where to send what only an emulator does: `emulator`, or else the backend itself.
+    [[nodiscard]] Backend& emulatingBackend() const { return *(emulator ? emulator : backend); }
 };
 
 struct SiteOffers {

@@ -70,14 +70,21 @@ std::vector<KernelFigures> kernelFiguresOf(std::span<const std::string> kernels,
     return figures;
 }
 
+std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel) {
+    std::optional<OccupancyStep> next;
+    for (const OccupancyStep& step : kernel.occupancySteps)
+        if (step.fraction > kernel.occupancy.fraction)
+            next = step;
+    return next;
+}
+
 std::map<std::string, KernelFacts> kernelFactsOf(std::span<const KernelFigures> baseline,
                                                  std::span<const Job* const> jobs) {
     std::map<std::string, KernelFacts> facts;
     for (const KernelFigures& kernel : baseline) {
         facts[kernel.name] = {kernel.resources, kernel.blockThreads};
-        for (const OccupancyStep& step : kernel.occupancySteps)
-            if (step.fraction > kernel.occupancy.fraction)
-                facts[kernel.name].nextStepRegisters = step.maxRegisters;
+        if (const std::optional<OccupancyStep> step = nextStepOf(kernel))
+            facts[kernel.name].nextStepRegisters = step->maxRegisters;
     }
     for (const Job* job : jobs) {
         for (const PlannedLaunch& launch : launchesOf(*job)) {

@@ -13,6 +13,9 @@ namespace leeway {
                                                          const ResourcesByKernel& resources,
                                                          std::span<const LaunchShape> launches, const Card& card);
 
+/// The nearest step with more occupancy, if fewer registers reach one.
+[[nodiscard]] std::optional<OccupancyStep> nextStepOf(const KernelFigures& kernel);
+
 /// `jobs` are the workload's at each of its sizes.
 [[nodiscard]] std::map<std::string, KernelFacts> kernelFactsOf(std::span<const KernelFigures> baseline,
                                                                std::span<const Job* const> jobs);

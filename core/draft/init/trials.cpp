@@ -93,7 +93,7 @@ private:
         LEEWAY_TRY(checkLaunchesFit(job, m_bench.program.resources, m_environment.card));
         RunOptions options = m_environment.runOptions;
         options.timeout *= trialShare;
-        Backend& emulator = *(m_environment.emulator ? m_environment.emulator : m_environment.backend);
+        Backend& emulator = m_environment.emulatingBackend();
         JobResult result = LEEWAY_TRY(std::move(emulator.run({&job, 1}, options, {m_control.stop}).front()));
         return Ran{std::move(job), std::move(result)};
     }

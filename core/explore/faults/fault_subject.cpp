@@ -107,7 +107,7 @@ Result<FaultSubject> prepareSubject(Explorer& explorer, const Plan& plan, FaultG
         .group = group, .seed = environment.runOptions.seed, .measures = LEEWAY_TRY(measuresOf(parts, build.program))});
 
     control.report("profiling");
-    Backend& backend = environment.emulator ? *environment.emulator : *environment.backend;
+    Backend& backend = environment.emulatingBackend();
     const JobResult profiled = LEEWAY_TRY(backend.run({&subject.job, 1}, environment.runOptions, control).front());
     const ptx::Module module = LEEWAY_TRY(ptx::parse(subject.job.code.ptx.text(), subject.job.code.ptxName));
     LEEWAY_TRY(addTargets(subject, module, profiled.faults ? *profiled.faults : FaultOutcomes{}));

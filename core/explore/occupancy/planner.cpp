@@ -1,6 +1,7 @@
 #include "core/explore/occupancy/planner.h"
 
 #include "core/explore/cap_search.h"
+#include "core/explore/kernel_figures.h"
 #include "core/explore/occupancy/candidates.h"
 #include "core/explore/occupancy/verdict.h"
 #include "core/explore/tuner.h"

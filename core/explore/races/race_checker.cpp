@@ -67,7 +67,7 @@ Result<JobResult> RaceChecker::emulate(Job job, RaceSearch search, const Control
     RunOptions options = m_environment.runOptions;
     if (search.extent == Searched::Sample)
         options.timeout = std::min(options.timeout, sampleLimitBesideGpu);
-    Backend& emulator = *(m_environment.emulator ? m_environment.emulator : m_environment.backend);
+    Backend& emulator = m_environment.emulatingBackend();
     const Control renamed{control.stop,
                           [&](const Progress& progress) { control.report("checking for races", progress.fraction); }};
     renamed.report("");

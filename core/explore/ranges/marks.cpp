@@ -102,7 +102,7 @@ private:
         job.code = program.code;
         job.goal = JobGoal::Ranges;
         const Environment& environment = m_parts.environment;
-        Backend& emulator = *(environment.emulator ? environment.emulator : environment.backend);
+        Backend& emulator = environment.emulatingBackend();
         if (emulator.gpu())
             return failure(ErrorKind::BackendFailure, "only the emulator records ranges, and it is not there");
         JobResult result = LEEWAY_TRY(std::move(emulator.run({&job, 1}, m_options, m_control).front()));

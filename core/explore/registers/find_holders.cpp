@@ -1,5 +1,6 @@
 #include "core/explore/registers/find_holders.h"
 
+#include "core/explore/kernel_figures.h"
 #include "core/explore/registers/sass_holders.h"
 #include "core/explore/tuning/retuning.h"
 #include "core/ptx/graph_analysis.h"
@@ -145,14 +146,6 @@ HeldCode heldSass(const sass::Function& function, PtxHolders& holders, const ptx
         code, values, holders, [&](int value) -> const Claim& { return claims[value]; },
         [](std::uint32_t reg) { return RegisterName{'R' + std::to_string(reg)}; });
     return code;
-}
-
-std::optional<OccupancyStep> nextStepOf(const KernelFigures& figures) {
-    std::optional<OccupancyStep> next;
-    for (const OccupancyStep& step : figures.occupancySteps)
-        if (step.maxRegisters < figures.resources.registers && step.fraction > figures.occupancy.fraction)
-            next = step;
-    return next;
 }
 
 Result<sass::Listing> machineCodeOf(const Build& build, const Environment& environment, const Control& control) {

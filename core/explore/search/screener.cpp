@@ -96,7 +96,7 @@ Result<Job> Screener::outputsJob(const Program& program, JobGoal goal) const {
 
 Result<Prediction> Screener::model(const Program& timed, const Control& control) const {
     const Environment& environment = m_parts.environment;
-    Tracer* tracer = (environment.emulator ? environment.emulator : environment.backend)->tracer();
+    Tracer* tracer = environment.emulatingBackend().tracer();
     if (!tracer)
         return failure(ErrorKind::BackendFailure, "there is no emulator to give the model its trace");
     const Job job = LEEWAY_TRY(m_parts.evaluator.jobFor(timed, Size::Timing, JobGoal::Time));

@@ -1,6 +1,7 @@
 #include "core/explore/search/space_builder.h"
 
 #include "core/explore/cap_search.h"
+#include "core/explore/kernel_figures.h"
 #include "core/explore/occupancy/candidates.h"
 #include "core/explore/ranges/ranges.h"
 #include "core/explore/search/settings.h"
