@@ -1,6 +1,7 @@
 #include "app/cli/interrupt.h"
 
 #include "app/cli/arguments.h"
+#include "core/support/stopping.h"
 
 #include <csignal>
 #include <thread>
@@ -8,21 +9,10 @@
 namespace leeway::cli {
 
 std::stop_token stopOnInterrupt() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
-    std::stop_source source;
-    std::thread([signals, source]() mutable {
-        int received = 0;
-        sigwait(&signals, &received);
-        source.request_stop();
+    return stopOnSignals({SIGINT, SIGTERM}, [] {
         std::this_thread::sleep_for(std::chrono::seconds(2));
         std::_Exit(Interrupted);
-    }).detach();
-    return source.get_token();
+    });
 }
 
 } // namespace leeway::cli

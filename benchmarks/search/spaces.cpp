@@ -82,10 +82,9 @@ Result<Enumerated> enumerate(Explorer& explorer, std::vector<std::string> techni
     std::ifstream kept(table);
     for (std::string gain, error, plan; kept >> gain >> error && std::getline(kept, plan) && !kept.eof();)
         known[plan.substr(1)] = {std::stod(gain), std::stod(error)};
-    const auto textOf = [](const Plan& plan) { return choicesText(plan); };
     std::vector<Screener::Request> missing;
     for (const Point& point : points)
-        if (const Plan plan = all.space.planOf(point); !known.contains(textOf(plan)))
+        if (const Plan plan = all.space.planOf(point); !known.contains(choicesText(plan)))
             missing.push_back({plan});
     // Those with the same tuned values go together, since each such set is opened anew.
     std::ranges::stable_sort(missing, {}, [&](const Screener::Request& request) {
@@ -100,13 +99,13 @@ Result<Enumerated> enumerate(Explorer& explorer, std::vector<std::string> techni
         LEEWAY_TRY(
             Screener(explorer, Objective::Time, Screener::MachineCode::Never)
                 .screen(missing, {}, [&](std::size_t index, const Entry& entry) {
-                    const std::string plan = textOf(missing[index].plan);
+                    const std::string plan = choicesText(missing[index].plan);
                     known[plan] = {entry.hasFailed() ? 0 : entry.screened->speedup, entry.ownError.value_or(HUGE_VAL)};
                     added << fmt::format("{} {} {}\n", known[plan].first, known[plan].second, plan) << std::flush;
                 }));
 
     for (const Point& point : points) {
-        const auto [gain, error] = known.at(textOf(all.space.planOf(point)));
+        const auto [gain, error] = known.at(choicesText(all.space.planOf(point)));
         all.plans[point] = gain > 0 ? Observation{point, gain, error} : Observation{point};
     }
     return all;

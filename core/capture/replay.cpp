@@ -24,7 +24,7 @@ Check compare(const Drafted::Expected& expected, const JobBuffer& buffer, const 
               const Recording& recording) {
     Check check{expected.buffer, expected.wasGotBack};
     const std::map<std::string, Array> replayed = outputsOf(buffer, bytes);
-    check.isFinite = std::ranges::none_of(replayed, [](const auto& part) { return !part.second.isFinite(); });
+    check.isFinite = std::ranges::all_of(replayed, [](const auto& part) { return part.second.isFinite(); });
     check.isSame = contentHash(bytes.text().substr(0, expected.sizeBytes)) == expected.content;
     const Result<Blob> kept = check.isSame ? Result<Blob>(cancelled()) : recording.bytesOf(expected.content);
     if (!kept)

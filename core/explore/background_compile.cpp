@@ -1,7 +1,6 @@
 #include "core/explore/background_compile.h"
 
-#include <condition_variable>
-#include <mutex>
+#include "core/support/stopping.h"
 
 namespace leeway {
 
@@ -19,10 +18,7 @@ BackgroundCompile::BackgroundCompile(std::vector<CompileRequest> requests,
                                      std::optional<std::filesystem::path> cacheFolder, Seconds delay) {
     std::packaged_task task([requests = std::move(requests), cacheFolder = std::move(cacheFolder),
                              delay](const std::stop_token& stop) -> Result<Compiled> {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        if (std::condition_variable_any().wait_for(lock, stop, delay, [&] { return stop.stop_requested(); }))
-            return cancelled();
+        LEEWAY_TRY(pauseFor(delay, {stop}));
         Compiler compiler(cacheFolder);
         return compileFirstOf(requests, compiler, {.stop = stop});
     });

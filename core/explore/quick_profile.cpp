@@ -1,6 +1,7 @@
 #include "core/explore/quick_profile.h"
 
-#include <condition_variable>
+#include "core/support/stopping.h"
+
 #include <thread>
 
 namespace leeway {
@@ -9,10 +10,8 @@ Result<Variant> profileWithin(Seconds limit, Explorer& explorer, const Control& 
     std::stop_source stop;
     const std::stop_callback onCancel(control.stop, [&] { stop.request_stop(); });
     const std::jthread timer([&](const std::stop_token& done) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, done, limit, [] { return false; });
-        stop.request_stop();
+        if (pauseFor(limit, {done}))
+            stop.request_stop();
     });
     return explorer.profile({}, {stop.get_token(), control.onProgress});
 }

@@ -1,5 +1,5 @@
 # The cuda runner links this library, so it takes only header-only dependencies.
 leeway_library(support
-  SOURCES blob.cpp error.cpp files.cpp process.cpp suggest.cpp worker.cpp
+  SOURCES blob.cpp error.cpp files.cpp process.cpp stopping.cpp suggest.cpp worker.cpp
   PUBLIC tl::expected Threads::Threads
   PRIVATE fmt::fmt-header-only)

@@ -1,9 +1,7 @@
 #include "gpu-backends/remote/common.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <sstream>
 
 namespace leeway::remote {
@@ -12,13 +10,6 @@ namespace fs = std::filesystem;
 
 bool isTimed(const Job& job) {
     return job.goal == JobGoal::Time || job.goal == JobGoal::OutputsAndTime;
-}
-
-Result<void> pauseFor(Seconds length, const Control& control) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, control.stop, length, [] { return false; });
-    return control.stop.stop_requested() ? cancelled() : Result<void>();
 }
 
 std::vector<std::string> namesIn(const fs::path& folder) {

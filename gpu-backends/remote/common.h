@@ -9,9 +9,6 @@ namespace leeway::remote {
 /// Whether a GPU times it. The timed jobs of a batch must run together, on one card.
 [[nodiscard]] bool isTimed(const Job& job);
 
-/// Sleeps, unless it is stopped first.
-[[nodiscard]] Result<void> pauseFor(Seconds length, const Control& control);
-
 /// The names of a folder's entries, sorted, but for files that are still being written. None if it cannot be read.
 [[nodiscard]] std::vector<std::string> namesIn(const std::filesystem::path& folder);
 

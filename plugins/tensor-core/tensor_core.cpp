@@ -57,9 +57,8 @@ std::optional<Obstacle> findOtherBlock(const Job& job, const Function& kernel, c
             continue;
         for (const int axis : {0, 1}) {
             const Expression& size = launch->block[axis];
-            const bool varies = size.varies();
             if (const auto wanted = tiling.blockSizes[axis];
-                wanted && (varies || evaluate(size) != static_cast<double>(*wanted)))
+                wanted && (size.varies() || evaluate(size) != static_cast<double>(*wanted)))
                 return Obstacle{kernel.where,
                                 fmt::format("it multiplies blockIdx.{0} by {1}, but a launch's blockDim.{0} is not {1}",
                                             "xy"[axis], *wanted)};

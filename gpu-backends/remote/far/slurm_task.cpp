@@ -2,13 +2,13 @@
 
 #include "core/job/job_folder.h"
 #include "core/support/files.h"
+#include "core/support/stopping.h"
 #include "gpu-backends/remote/common.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
-#include <thread>
 
 namespace leeway::remote {
 
@@ -20,21 +20,6 @@ namespace {
 constexpr Seconds idleLimit{30};
 /// Slurm kills a job's processes one by one. If that is what became of the worker, this task goes within this time.
 constexpr Seconds killAllowance{1};
-
-/// Children inherit the blocked signal, so Slurm's SIGTERM is never taken for a crash of theirs.
-std::stop_token stopOnTermination() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    std::stop_source source;
-    std::thread([signals, source]() mutable {
-        int received = 0;
-        sigwait(&signals, &received);
-        source.request_stop();
-    }).detach();
-    return source.get_token();
-}
 
 std::string variableOr(const char* name, const char* otherwise) {
     const char* value = std::getenv(name);
@@ -120,7 +105,8 @@ private:
 } // namespace
 
 Result<void> runSlurmTask(const fs::path& folder, const BackendMaker& makeBackend) {
-    const Control control{stopOnTermination()};
+    // Children inherit the blocked signal, so Slurm's SIGTERM is never taken for a crash of theirs.
+    const Control control{stopOnSignals({SIGTERM})};
     const Result<void> done = makeBackend(control).and_then(
         [&](const std::shared_ptr<Backend>& backend) { return SlurmTask({folder}, backend, control).run(); });
     return control.stop.stop_requested() ? Result<void>() : done;

@@ -1,6 +1,7 @@
 #include "gpu-backends/remote/slurm/dispatcher.h"
 
 #include "core/support/files.h"
+#include "core/support/stopping.h"
 #include "gpu-backends/remote/common.h"
 
 #include <fmt/core.h>

@@ -2,6 +2,7 @@
 
 #include "core/job/job_folder.h"
 #include "core/support/files.h"
+#include "core/support/stopping.h"
 #include "gpu-backends/remote/common.h"
 #include "gpu-backends/remote/ssh/connection.h"
 
