@@ -7,6 +7,8 @@
 
 namespace leeway::emulator {
 
+inline constexpr std::uint32_t sectorBytes = 32;
+
 /// Zeroed, page-aligned bytes that cost nothing until they are touched.
 class Pages {
 public:
@@ -78,6 +80,9 @@ public:
     [[nodiscard]] std::span<const Region> regions(ptx::Space space) const {
         return space == ptx::Space::Const ? m_constant : m_global;
     }
+    /// Takes the place of the global region with the same index. A job never does this; a program does, between
+    /// launches.
+    void replaceGlobal(const Region& region) { m_global[region.index] = region; }
     [[nodiscard]] std::span<std::byte> bytesOf(BufferIndex buffer) const { return m_buffers[buffer].bytes; }
     /// The same without a copy, for when nothing will change them again.
     [[nodiscard]] Blob finalBytesOf(BufferIndex buffer) const;

@@ -6,8 +6,6 @@
 
 namespace leeway::emulator {
 
-inline constexpr std::uint32_t sectorBytes = 32;
-
 /// Counts the accesses of the blocks that one host thread runs. Compiled code adds to its sums directly.
 class alignas(64) ThreadCounter final : public Observer {
 public:

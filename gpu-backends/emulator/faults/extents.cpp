@@ -6,7 +6,6 @@
 namespace leeway::emulator::faults {
 namespace {
 
-constexpr std::uint64_t sectorBytes = 32;
 constexpr std::size_t leastToJoin = 4096;
 
 std::uint64_t sectorsIn(std::uint64_t bytes) {
@@ -76,8 +75,8 @@ void Damage::update(const Extent& extent) {
     const std::span<std::byte> faulty = m_faulty[extent.region];
     for (std::uint64_t sector = extent.begin / sectorBytes; sector < sectorsIn(extent.end); ++sector) {
         const std::uint64_t at = sector * sectorBytes;
-        const bool differs =
-            std::memcmp(&faulty[at], &m_sound[extent.region][at], std::min(sectorBytes, faulty.size() - at)) != 0;
+        const bool differs = std::memcmp(&faulty[at], &m_sound[extent.region][at],
+                                         std::min<std::uint64_t>(sectorBytes, faulty.size() - at)) != 0;
         m_sectors += static_cast<int>(differs) - marks.differs[sector];
         marks.differs[sector] = differs;
         if (differs) {

@@ -36,11 +36,6 @@ std::byte* mapZeros(std::size_t sizeBytes, std::uint64_t address = 0) {
     return static_cast<std::byte*>(mapped);
 }
 
-/// A job's memory never changes its regions, so DeviceMemory offers no way to. A program's does, between launches.
-Region& changeable(emulator::DeviceMemory& memory, std::uint32_t region) {
-    return const_cast<Region&>(memory.regions(Space::Global)[region]);
-}
-
 const Region* regionOfVariable(const AddressSpace::View& view, const std::string& name) {
     const auto& variables = view.module.variables;
     const auto found = std::ranges::find(variables, name, &ptx::Variable::name);
@@ -135,7 +130,7 @@ const AddressSpace::Allocation* AddressSpace::find(std::uint64_t address) const 
 
 void AddressSpace::publish(std::uint32_t region) {
     for (View& view : m_views)
-        changeable(view.memory, region) = m_regions[region];
+        view.memory.replaceGlobal(m_regions[region]);
 }
 
 Result<AddressSpace::View*> AddressSpace::load(std::string ptx, const std::string& name) {
@@ -160,8 +155,8 @@ Result<AddressSpace::View*> AddressSpace::load(std::string ptx, const std::strin
         m_regions[m_nextVariable] = memory.regions(Space::Global)[m_nextVariable];
         publish(m_nextVariable);
     }
-    for (std::uint32_t region = 0; region < regionCount; ++region)
-        changeable(memory, region) = m_regions[region];
+    for (const Region& region : m_regions)
+        memory.replaceGlobal(region);
     return &m_views.emplace_back(View{std::move(module), std::move(memory)});
 }
 
