@@ -1,10 +1,9 @@
 #include "core/ptx/parser.h"
 
-#include "core/ptx/scopes.h"
+#include "core/ptx/operand_parser.h"
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <climits>
 
 namespace leeway::ptx {
@@ -14,17 +13,6 @@ using Kind = Operand::Kind;
 
 constexpr std::size_t maxNesting = 64;
 constexpr std::uint64_t maxVariableBytes = std::uint64_t{1} << 40;
-
-bool isSpecialRegister(std::string_view name) {
-    // clang-format off
-    constexpr std::array prefixes{
-        "%tid.", "%ntid.", "%ctaid.", "%nctaid.", "%laneid", "%warpid", "%nwarpid", "%smid", "%nsmid", "%gridid",
-        "%lanemask_", "%clock", "%globaltimer", "%pm", "%envreg", "%total_smem_size", "%dynamic_smem_size",
-        "%aggr_smem_size", "%reserved_smem_offset", "%cluster", "%nclusterid", "%is_explicit_cluster",
-        "%current_graph_exec"};
-    // clang-format on
-    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
 
 /// Drops comments, and makes each run of white space one space.
 std::string onOneLine(std::string_view text) {
@@ -202,7 +190,7 @@ private:
         } else if (m_lexer.peek().kind == Token::Kind::Word) {
             values.push_back(parseInitialAddress());
         } else {
-            values.push_back(parseNumber());
+            values.push_back(parseNumber(m_lexer));
             if (m_lexer.accept("(")) {
                 // `0xFF00(name)` is one byte of an address.
                 values.back().elements.push_back(parseInitialAddress());
@@ -222,7 +210,7 @@ private:
         if (generic)
             m_lexer.expect(")");
         operand->generic = generic;
-        operand->value = parseOffset();
+        operand->value = parseOffset(m_lexer);
         return *operand;
     }
 
@@ -348,7 +336,7 @@ private:
         while (m_lexer.accept(",")) {
             if (m_lexer.accept("function_name")) {
                 m_lexer.take();
-                parseOffset();
+                parseOffset(m_lexer);
                 continue;
             }
             // A call is named by its place alone. The latest `.loc` for that place says where it was inlined in turn.
@@ -368,9 +356,10 @@ private:
     void parseInstructionOrLabel() {
         const Token first = m_lexer.peek();
         Instruction instruction{.line = first.line, .origin = m_origin};
+        OperandParser operands(m_lexer, m_scopes, function());
         if (m_lexer.accept("@")) {
             const Token guard = m_lexer.peek();
-            instruction.guard = parseTerm();
+            instruction.guard = operands.parseTerm();
             if (instruction.guard->kind != Kind::Register ||
                 function().registers[instruction.guard->index].type != Type::Pred)
                 fail(guard, "'@' must be followed by a predicate register");
@@ -382,7 +371,7 @@ private:
         while (m_lexer.peek().kind == Token::Kind::Directive)
             instruction.opcode += m_lexer.take().text;
         if (m_lexer.peek().text != ";")
-            instruction.operands = parseOperands(0);
+            instruction.operands = operands.parseOperands();
         const Token end = m_lexer.expect(";");
         instruction.text = onOneLine({first.text.begin(), end.text.end()});
         checkBranch(opcode, instruction);
@@ -407,98 +396,6 @@ private:
             } while (m_lexer.accept(","));
             m_lexer.expect(";");
         }
-    }
-
-    std::vector<Operand> parseOperands(std::size_t depth) {
-        if (depth > 2)
-            m_lexer.expected("a register or a number");
-        std::vector<Operand> operands;
-        do
-            operands.push_back(parseOperand(depth));
-        while (m_lexer.accept(","));
-        return operands;
-    }
-
-    Operand parseOperand(std::size_t depth) {
-        Operand operand{.kind = Kind::List};
-        if (m_lexer.accept("[")) {
-            operand.kind = Kind::Address;
-            operand.elements.push_back(parseTerm());
-            operand.value = parseOffset();
-            if (m_lexer.accept(","))
-                std::ranges::move(parseOperands(depth + 1), std::back_inserter(operand.elements));
-            m_lexer.expect("]");
-        } else if (m_lexer.peek().text == "{" || m_lexer.peek().text == "(") {
-            const std::string_view close = m_lexer.take().text == "{" ? "}" : ")";
-            if (m_lexer.peek().text != close)
-                operand.elements = parseOperands(depth + 1);
-            m_lexer.expect(close);
-        } else {
-            operand = parseTerm();
-            if (operand.kind == Kind::Variable || operand.kind == Kind::Integer)
-                operand.value += parseOffset();
-        }
-        if (!m_lexer.accept("|"))
-            return operand;
-        return {.kind = Kind::Pair, .elements = {operand, parseTerm()}};
-    }
-
-    std::uint64_t parseOffset() {
-        std::uint64_t sum = 0;
-        while (m_lexer.accept("+") || m_lexer.peek().text == "-")
-            sum += m_lexer.accept("-") ? -m_lexer.expectInteger("an offset") : m_lexer.expectInteger("an offset");
-        return sum;
-    }
-
-    Operand parseTerm() {
-        const bool negated = m_lexer.accept("!");
-        Operand operand = m_lexer.peek().kind == Token::Kind::Word ? resolve(m_lexer.take()) : parseNumber();
-        operand.negated = negated;
-        return operand;
-    }
-
-    Operand resolve(const Token& name) {
-        if (auto known = m_scopes.find(name.text, &function()))
-            return *known;
-        if (name.text == "_")
-            return {.kind = Kind::Sink};
-        if (name.text == "WARP_SZ")
-            return {.kind = Kind::Integer, .value = 32};
-        if (isSpecialRegister(name.text))
-            return {.kind = Kind::Special, .name = std::string(name.text)};
-        // The video instructions select a part of a register: `%r1.b0`.
-        const std::size_t dot = name.text.find('.');
-        if (auto whole = m_scopes.find(name.text.substr(0, dot), &function())) {
-            whole->name = name.text.substr(dot);
-            return *whole;
-        }
-        if (name.text.starts_with('%'))
-            fail(name, "'" + std::string(name.text) + "' is not declared");
-        return {.kind = Kind::Label, .index = m_scopes.useLabel(name, function())};
-    }
-
-    Operand parseNumber() {
-        const bool negative = m_lexer.accept("-");
-        const Token token = m_lexer.peek();
-        const std::string_view text = token.text;
-        const char prefix = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
-        const bool isBits = prefix == 'f' || prefix == 'd';
-        const bool isDecimalFloat = !isBits && prefix != 'x' && text.find_first_of(".eE") != std::string_view::npos;
-        if (token.kind != Token::Kind::Number || (!isBits && !isDecimalFloat)) {
-            const std::uint64_t value = m_lexer.expectInteger("an operand");
-            return {.kind = Kind::Integer, .value = negative ? -value : value};
-        }
-        m_lexer.take();
-        Operand operand{.kind = prefix == 'f' ? Kind::Float32 : Kind::Float64};
-        double decimal = 0;
-        const auto [end, error] = isBits ? std::from_chars(text.begin() + 2, text.end(), operand.value, 16)
-                                         : std::from_chars(text.begin(), text.end(), decimal);
-        if (error != std::errc() || end != text.end() || (isBits && text.size() != (prefix == 'f' ? 10U : 18U)))
-            fail(token, "'" + std::string(text) + "' is not a number");
-        if (!isBits)
-            operand.value = std::bit_cast<std::uint64_t>(decimal);
-        operand.value ^= std::uint64_t{negative} << (prefix == 'f' ? 31 : 63);
-        return operand;
     }
 
     Lexer m_lexer;
