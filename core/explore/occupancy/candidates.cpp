@@ -95,11 +95,6 @@ std::optional<std::string> reasonAgainst(const Site& site, double registers, con
 
 } // namespace
 
-void addPruned(std::vector<Pruned>& pruned, const std::string& reason, std::string point) {
-    const auto known = std::ranges::find(pruned, reason, &Pruned::reason);
-    (known == pruned.end() ? pruned.emplace_back(Pruned{reason}) : *known).points.push_back(std::move(point));
-}
-
 std::vector<const Site*> mergeableSitesOf(Explorer& explorer, const std::string& kernel) {
     const SourceModel& source = explorer.parts().builder.source();
     std::vector<const Site*> sites;

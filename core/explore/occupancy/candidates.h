@@ -23,9 +23,6 @@ struct Candidate {
     bool operator==(const Candidate&) const = default;
 };
 
-/// Adds a point under its reason.
-void addPruned(std::vector<Pruned>& pruned, const std::string& reason, std::string point);
-
 /// The variables of a kernel that are worth merging in a build: the least harmful first, and of those the ones that
 /// free most registers for the fewest conversions. The other variables and formats are added to `pruned`.
 [[nodiscard]] Result<std::vector<Candidate>> findCandidates(Explorer& explorer, const Build& build,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/occupancy/planner.h"
+#include "core/explore/occupancy/kernel_search.h"
 
 namespace leeway {
 
