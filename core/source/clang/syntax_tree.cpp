@@ -1,9 +1,9 @@
 #include "core/source/clang/syntax_tree.h"
 
 #include "core/source/clang/syntax_types.h"
+#include "core/source/clang/tree_writer.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -27,97 +27,29 @@ Use bindingOf(const clang::Expr* value) {
     return value->isGLValue() && !value->getType().isConstQualified() ? Use::Escape : Use::Read;
 }
 
-Syntax::Name::Storage nameStorageOf(const clang::VarDecl& declared) {
-    using enum Syntax::Name::Storage;
-    if (isa<clang::ParmVarDecl>(declared))
-        return Parameter;
-    if (declared.hasAttr<clang::CUDASharedAttr>())
-        return Shared;
-    if (declared.hasLocalStorage())
-        return Local;
-    return declared.hasAttr<clang::CUDAConstantAttr>() ? Constant : Global;
-}
-
 class TreeBuilder {
 public:
     TreeBuilder(std::span<const DescribedInstance> instances, const VariableIds& variables, const SourceText& text,
                 const SourceModel& model)
-        : m_instances(instances), m_variables(variables), m_text(text), m_model(model),
-          m_context(instances.front().definition->getASTContext()) {}
+        : m_instances(instances), m_text(text), m_context(instances.front().definition->getASTContext()),
+          m_tree(variables, text, model) {}
 
     Syntax build(std::span<const clang::FunctionDecl* const> kernels) {
-        for (; m_instance < m_instances.size(); ++m_instance)
-            addInstance(m_instances[m_instance]);
+        for (const DescribedInstance& instance : m_instances)
+            addInstance(instance);
         for (const clang::FunctionDecl* kernel : kernels)
             m_syntax.kernels.push_back(*instanceOf(kernel));
         return std::move(m_syntax);
     }
 
 private:
-    /// Keeps a node open for children while it lives.
-    class Open {
-    public:
-        Open(TreeBuilder& builder, NodeId id) : m_builder(builder), m_id(id) { builder.m_parent = id; }
-        Open(const Open&) = delete;
-        ~Open() {
-            (*this)->end = m_builder.m_syntax.nodes.size();
-            m_builder.m_parent = (*this)->parent;
-        }
-        Syntax::Node* operator->() const { return &m_builder.m_syntax.nodes[m_id]; }
-        [[nodiscard]] NodeId id() const { return m_id; }
-
-    private:
-        TreeBuilder& m_builder;
-        NodeId m_id;
-    };
-
-    Open open(Kind kind, clang::SourceRange range, std::string text = {}) {
-        const NodeId id = m_syntax.nodes.size();
-        Syntax::Node node{.kind = kind, .text = std::move(text), .parent = m_parent, .instance = m_instance};
-        node.where = range.isInvalid() && m_parent ? m_syntax[*m_parent].where : m_text.locate(range.getBegin());
-        place(node, range);
-        if (m_parent)
-            m_syntax.nodes[*m_parent].children.push_back(id);
-        m_syntax.nodes.push_back(std::move(node));
-        return {*this, id};
-    }
-
-    void place(Syntax::Node& node, clang::SourceRange range) const {
-        node.outer = node.span = range.isValid() ? m_text.spanOf(range) : std::nullopt;
-        if (node.span && (range.getBegin().isMacroID() || range.getEnd().isMacroID()))
-            node.spelling = node.span == m_text.coverOf(range) ? Syntax::Spelling::Macro : Syntax::Spelling::Argument;
-    }
+    using Open = TreeWriter::Open;
 
     [[nodiscard]] Syntax::Type typeOf(clang::QualType type) const { return syntaxTypeOf(type, m_context); }
 
     [[nodiscard]] std::optional<InstanceId> instanceOf(const clang::FunctionDecl* function) const {
         const auto found = std::ranges::find(m_instances, function->getDefinition(), &DescribedInstance::definition);
         return found == m_instances.end() ? std::nullopt : std::optional<InstanceId>(found - m_instances.begin());
-    }
-
-    NameId nameOf(const clang::VarDecl& declared) {
-        const auto [entry, isNew] = m_names.emplace(declared.getCanonicalDecl(), m_syntax.names.size());
-        if (!isNew)
-            return entry->second;
-        const clang::QualType type = declared.getType().getNonReferenceType();
-        Syntax::Name name{.text = declared.getNameAsString(),
-                          .type = typeOf(type),
-                          .spelledType = type.getUnqualifiedType().getAsString(m_context.getPrintingPolicy()),
-                          .storage = nameStorageOf(declared),
-                          .isReference = declared.getType()->isReferenceType(),
-                          .isConst = type.isConstant(m_context),
-                          .where = m_text.locate(declared.getLocation())};
-        if (declared.getIdentifier() && !declared.isImplicit())
-            name.span = m_text.spanOf(declared.getLocation());
-        if (declared.isLocalVarDeclOrParm())
-            name.instance = m_instance;
-        if (const auto variable = m_variables.find(&declared); variable != m_variables.end())
-            name.variable = variable->second;
-        if (const auto pointer = std::ranges::find(m_model.pointers, name.where, &Pointer::where);
-            pointer != m_model.pointers.end() && declared.getType()->isPointerOrReferenceType())
-            name.pointer = pointer - m_model.pointers.begin();
-        m_syntax.names.push_back(std::move(name));
-        return entry->second;
     }
 
     void addInstance(const DescribedInstance& described) {
@@ -129,8 +61,8 @@ private:
                                   .isMethod = method && method->isImplicitObjectMemberFunction() && !constructor,
                                   .isOutside = described.isOutside};
         for (const clang::ParmVarDecl* parameter : definition.parameters())
-            instance.parameters.push_back(nameOf(*parameter));
-        const Open body = open(Kind::Block, definition.getBody()->getSourceRange());
+            instance.parameters.push_back(m_tree.nameOf(*parameter));
+        const Open body = m_tree.open(Kind::Block, definition.getBody()->getSourceRange());
         if (constructor)
             for (const clang::CXXCtorInitializer* initialiser : constructor->inits())
                 addBound(initialiser->getInit());
@@ -161,13 +93,13 @@ private:
     void addPart(const clang::Stmt* part) {
         const clang::SourceRange range = part ? part->getSourceRange() : clang::SourceRange();
         if (!part || isa<clang::NullStmt>(part)) {
-            open(Kind::Empty, range);
+            m_tree.open(Kind::Empty, range);
         } else if (const auto* expression = dyn_cast<clang::Expr>(part)) {
             addExpression(expression, Use::None);
         } else if (const auto* attributed = dyn_cast<clang::AttributedStmt>(part)) {
             addPart(attributed->getSubStmt());
         } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(part)) {
-            const Open node = open(Kind::Declarations, range);
+            const Open node = m_tree.open(Kind::Declarations, range);
             for (const clang::Decl* declaration : declarations->decls())
                 if (const auto* variable = dyn_cast<clang::VarDecl>(declaration))
                     addDeclare(*variable);
@@ -179,35 +111,35 @@ private:
             addLoop(part);
         } else if (const auto* label = dyn_cast<clang::SwitchCase>(part)) {
             const auto* valued = dyn_cast<clang::CaseStmt>(label);
-            const Open node = open(Kind::Label, range, valued ? "case" : "default");
+            const Open node = m_tree.open(Kind::Label, range, valued ? "case" : "default");
             if (valued)
                 fold(node, valued->getLHS());
             addStatement(label->getSubStmt());
         } else if (const auto* target = dyn_cast<clang::LabelStmt>(part)) {
-            const Open node = open(Kind::Label, range, "label");
+            const Open node = m_tree.open(Kind::Label, range, "label");
             addStatement(target->getSubStmt());
         } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(part)) {
-            const Open node = open(Kind::Return, range);
+            const Open node = m_tree.open(Kind::Return, range);
             if (exit->getRetValue())
                 addBound(exit->getRetValue());
         } else if (isa<clang::BreakStmt, clang::ContinueStmt, clang::GotoStmt>(part)) {
-            open(Kind::Jump, range,
-                 isa<clang::BreakStmt>(part)  ? "break"
-                 : isa<clang::GotoStmt>(part) ? "goto"
-                                              : "continue");
+            m_tree.open(Kind::Jump, range,
+                        isa<clang::BreakStmt>(part)  ? "break"
+                        : isa<clang::GotoStmt>(part) ? "goto"
+                                                     : "continue");
         } else if (isa<clang::CompoundStmt>(part)) {
-            const Open node = open(Kind::Block, range);
+            const Open node = m_tree.open(Kind::Block, range);
             for (const clang::Stmt* statement : part->children())
                 addStatement(statement);
         } else {
-            const Open node = open(isa<clang::AsmStmt>(part) ? Kind::Asm : Kind::Other, range);
+            const Open node = m_tree.open(isa<clang::AsmStmt>(part) ? Kind::Asm : Kind::Other, range);
             addUnknownChildren(part);
         }
     }
 
     void addDeclare(const clang::VarDecl& declared) {
-        const Open node = open(Kind::Declare, {declared.getLocation(), declared.getEndLoc()});
-        const NameId name = nameOf(declared);
+        const Open node = m_tree.open(Kind::Declare, {declared.getLocation(), declared.getEndLoc()});
+        const NameId name = m_tree.nameOf(declared);
         m_syntax.names[name].declaration = node.id();
         node->name = name;
         node->type = m_syntax.names[name].type;
@@ -221,29 +153,29 @@ private:
     template <typename Choice>
     void addChoice(Kind kind, const Choice& choice, std::initializer_list<const clang::Stmt*> arms) {
         const auto add = [&] {
-            const Open node = open(kind, choice.getSourceRange());
+            const Open node = m_tree.open(kind, choice.getSourceRange());
             addPart(choice.getCond());
             for (const clang::Stmt* arm : arms)
                 addStatement(arm);
         };
         if (!choice.getInit() && !choice.getConditionVariable())
             return add();
-        const Open scope = open(Kind::Block, {});
+        const Open scope = m_tree.open(Kind::Block, {});
         addPart(choice.getInit());
         addPart(choice.getConditionVariableDeclStmt());
         add();
     }
 
     void addLoop(const clang::Stmt* loop) {
-        const Open node = open(Kind::Loop, loop->getSourceRange());
-        const LoopIds& ids = m_instances[m_instance].loops;
+        const Open node = m_tree.open(Kind::Loop, loop->getSourceRange());
+        const LoopIds& ids = m_instances[m_tree.instance()].loops;
         if (const auto id = ids.find(loop); id != ids.end())
             node->loop = id->second;
         // Where a part is several statements, an Other holds them.
         const auto addParts = [&](std::initializer_list<const clang::Stmt*> parts) {
             if (std::ranges::count(parts, nullptr) + 1 >= std::ssize(parts))
                 return addPart(std::data(parts)[parts.size() - 1]);
-            const Open group = open(Kind::Other, {});
+            const Open group = m_tree.open(Kind::Other, {});
             for (const clang::Stmt* part : parts)
                 addPart(part);
         };
@@ -258,7 +190,7 @@ private:
             addParts({ranged->getInit(), ranged->getRangeStmt(), ranged->getBeginStmt(), ranged->getEndStmt()});
             addPart(ranged->getCond());
             addPart(ranged->getInc());
-            const Open body = open(Kind::Block, {});
+            const Open body = m_tree.open(Kind::Block, {});
             addPart(ranged->getLoopVarStmt());
             addStatement(ranged->getBody());
         } else {
@@ -319,13 +251,13 @@ private:
             const auto outer =
                 isa<clang::ParenExpr>(expression) ? m_text.spanOf(expression->getSourceRange()) : std::nullopt;
             if (outer && !node.span)
-                place(node, expression->getSourceRange());
+                m_tree.place(node, expression->getSourceRange());
             else if (outer && outer->contains(*node.span) &&
                      (expression->getBeginLoc().isFileID() || node.spelling != Syntax::Spelling::Argument))
                 node.outer = outer;
             return;
         }
-        const Open node = open(Kind::Other, expression->getSourceRange());
+        const Open node = m_tree.open(Kind::Other, expression->getSourceRange());
         node->type = typeOf(expression->getType());
         if (expression->getExprLoc().isValid())
             node->where = m_text.locate(expression->getExprLoc());
@@ -363,7 +295,7 @@ private:
             node->kind = node->text.empty() ? Kind::Name : Kind::BuiltIn;
             if (node->kind == Kind::Name) {
                 node->text = variable->getNameAsString();
-                node->name = nameOf(*variable);
+                node->name = m_tree.nameOf(*variable);
                 m_syntax.names[*node->name].uses.push_back(node.id());
             }
         } else if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(expression)) {
@@ -507,14 +439,10 @@ private:
     }
 
     std::span<const DescribedInstance> m_instances;
-    const VariableIds& m_variables;
     const SourceText& m_text;
-    const SourceModel& m_model;
     const clang::ASTContext& m_context;
-    Syntax m_syntax;
-    std::map<const clang::VarDecl*, NameId> m_names;
-    InstanceId m_instance = 0;
-    std::optional<NodeId> m_parent;
+    TreeWriter m_tree;
+    Syntax& m_syntax = m_tree.syntax;
 };
 
 } // namespace
