@@ -63,10 +63,6 @@ double energyOf(const MachineStep& step, double activeLanes) {
     return (0.25 * cost.issued() + 1.5 * passes) * warpLanes + ofLane * activeLanes + 0.05 * cost.tensor;
 }
 
-double busiestOf(const SmCycles& cycles) {
-    return std::ranges::max(cycles.pipes(), {}, &std::pair<Bound, double>::second).second;
-}
-
 class DemandBuilder {
 public:
     DemandBuilder(const Card& card, const LaunchTrace& trace, const KernelCode& kernel)
@@ -96,7 +92,7 @@ public:
             chain = followWarp(m_code, {m_card.rates, outcomesOf(inFlight), localMissChance});
         }
         for (std::size_t i = 0; i < phases.size(); ++i) {
-            Phase phase{.busiestPipeCycles = busiestOf(phases[i]) / m_demand.blocks};
+            Phase phase{.busiestPipeCycles = phases[i].busiest() / m_demand.blocks};
             phase.chain.add(chain.phases[i], 1 / m_demand.blocks);
             m_demand.phases.push_back(phase);
             m_demand.sm.add(phases[i]);
@@ -115,7 +111,7 @@ private:
         for (const auto& [line, usage] : m_demand.byPtxLine)
             all.add(usage.sm);
         const double sms = std::min<double>(m_card.gpu.smCount, m_demand.blocks);
-        return std::max({cycles / sms / m_demand.residentBlocks, busiestOf(all) / sms,
+        return std::max({cycles / sms / m_demand.residentBlocks, all.busiest() / sms,
                          (m_demand.bytes.dramRead + m_demand.bytes.dramWritten) * m_card.gpu.smClockMhz /
                              (m_card.rates.dramGbPerS * 1e3)});
     }
@@ -276,6 +272,10 @@ std::array<std::pair<Bound, double>, 12> SmCycles::pipes() const {
              {Bound::L2Bandwidth, parts[L2Port]},
              {Bound::Issue, parts[Issue]},
              {Bound::Issue, parts[RegisterReads]}}};
+}
+
+double SmCycles::busiest() const {
+    return std::ranges::max(pipes(), {}, &std::pair<Bound, double>::second).second;
 }
 
 LaunchDemand demandOf(const Card& card, const LaunchTrace& trace, const KernelCode& kernel) {

@@ -32,6 +32,8 @@ struct SmCycles {
     void add(const SmCycles& other);
     /// For each pipe. One that several parts use is named after the greatest.
     [[nodiscard]] std::array<std::pair<Bound, double>, 12> pipes() const;
+    /// The cycles of the pipe that has most.
+    [[nodiscard]] double busiest() const;
 };
 
 /// One block's part of the code between two barriers.

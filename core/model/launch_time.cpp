@@ -27,7 +27,7 @@ double overlapped(std::initializer_list<double> costs, double exponent) {
 }
 
 double busiestPipeOfBlock(const LaunchDemand& demand) {
-    return std::ranges::max(demand.sm.pipes(), {}, &std::pair<Bound, double>::second).second / demand.blocks;
+    return demand.sm.busiest() / demand.blocks;
 }
 
 double aloneCycles(const LaunchDemand& demand, const ModelConstants& constants, double dramSlowdown) {
