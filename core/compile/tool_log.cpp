@@ -1,5 +1,7 @@
 #include "core/compile/tool_log.h"
 
+#include "core/support/user_files/advice.h"
+
 #include <charconv>
 #include <regex>
 #include <sstream>
@@ -54,7 +56,10 @@ Error readFirstError(const std::string& log, const std::string& file) {
         std::smatch match;
         if (std::regex_search(start, match, located))
             return {.where = {match[1], std::stoi(match[2].str() + match[3].str() + match[4].str())},
-                    .message = line.substr(match.length())};
+                    .message = line.substr(match.length()),
+                    .hint = line.find("character") == std::string::npos
+                                ? ""
+                                : adviceOnLookalikes(line.substr(match.length()))};
         if (std::regex_search(start, match, unlocated))
             return {.where = {file}, .message = line.substr(match.length())};
     }

@@ -4,6 +4,7 @@
 #include "core/install/cuda_toolkit.h"
 #include "core/support/files.h"
 #include "core/support/process.h"
+#include "core/support/user_files/text_file.h"
 
 #include <fmt/core.h>
 
@@ -41,11 +42,15 @@ std::string directivesFor(const std::vector<std::string>& macroOptions) {
     return directives;
 }
 
-/// nvcc puts its working folder before the names in `#line`.
+/// nvcc puts its working folder before the names in `#line`. It escapes what is not ASCII, so only the folder's own
+/// name is sure to be found.
 void restoreFileNames(std::string& ptx, const fs::path& folder) {
-    const std::string prefix = '"' + folder.string() + '/';
-    for (std::size_t at = ptx.find(prefix); at != std::string::npos; at = ptx.find(prefix, at))
-        ptx.erase(at + 1, prefix.size() - 1);
+    const std::string end = '/' + folder.filename().string() + '/';
+    for (std::size_t at = ptx.find(end); at != std::string::npos; at = ptx.find(end, at)) {
+        const std::size_t begin = std::min(ptx.find('"', ptx.rfind('\n', at) + 1), at) + 1;
+        ptx.erase(begin, at + end.size() - begin);
+        at = begin;
+    }
 }
 
 } // namespace
@@ -53,7 +58,7 @@ void restoreFileNames(std::string& ptx, const fs::path& folder) {
 Result<Compiled> compileWithPtxas(const CompileRequest& request) {
     const fs::path ptxas = workersCudaToolkit().program("ptxas");
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
-    LEEWAY_TRY(writeFile(scratch.path() / "unit.ptx", request.text));
+    LEEWAY_TRY(writeFile(scratch.path() / "unit.ptx", withoutByteOrderMark(request.text)));
     // The model ties machine code to PTX by its line information.
     Command command{ptxas,      "-v", "-lineinfo", fmt::format("-arch=sm_{}", request.architecture),
                     "unit.ptx", "-o", "unit.cubin"};

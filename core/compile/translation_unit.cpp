@@ -1,5 +1,7 @@
 #include "core/compile/translation_unit.h"
 
+#include "core/support/user_files/text_file.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -118,10 +120,9 @@ void fillWithWholeFiles(CompileRequest& request, const SourceModel& source, cons
     const auto absolute = [&](const fs::path& path) { return (source.folder / path).lexically_normal(); };
     const auto mirror = [&](const fs::path& path) { return "tree" / absolute(path).relative_path(); };
     const auto add = [&](const fs::path& path, std::string_view text) {
-        constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
         std::ostringstream file;
         startAt(1, absolute(path).lexically_relative(source.folder).string(), file);
-        file << text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+        file << withoutByteOrderMark(text);
         request.files.push_back({mirror(path), file.str()});
     };
     for (FileId file = 0; file < source.files.size(); ++file)

@@ -5,6 +5,7 @@
 #include "core/explore/races/race_check.h"
 #include "core/explore/tuning/retuning.h"
 #include "core/support/files.h"
+#include "core/support/user_files/advice.h"
 
 #include <fmt/core.h>
 
@@ -48,7 +49,8 @@ struct Explorer::State {
         if (origin == Builder::Origin::Disk) {
             auto text = readFile(path.parent_path() / workload.source, maxTextBytes);
             if (!text)
-                return badInput(workload.sourceWhere, toString(text.error()));
+                return badInput(workload.sourceWhere, toString(text.error()),
+                                adviceOnMissingFile(path.parent_path() / workload.source));
             const fs::path folder = folderOf(path);
             exploration.sources = {{(folder / workload.source).lexically_normal().lexically_relative(folder), *text}};
         }

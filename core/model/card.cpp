@@ -2,6 +2,7 @@
 
 #include "core/support/files.h"
 #include "core/support/suggest.h"
+#include "core/support/user_files/text_file.h"
 
 #include <fmt/core.h>
 
@@ -31,7 +32,7 @@ struct Row {
     int line = 0;
 };
 
-std::vector<std::string> cellsOf(std::string_view line) {
+std::vector<std::string> cellsOf(std::string_view line, char separator) {
     std::vector<std::string> cells(1);
     bool quoted = false;
     for (std::size_t i = 0; i < line.size(); ++i) {
@@ -39,7 +40,7 @@ std::vector<std::string> cellsOf(std::string_view line) {
             cells.back() += line[i++];
         else if (line[i] == '"')
             quoted = !quoted;
-        else if (line[i] == ',' && !quoted)
+        else if (line[i] == separator && !quoted)
             cells.emplace_back();
         else
             cells.back() += line[i];
@@ -52,18 +53,38 @@ std::vector<std::string> cellsOf(std::string_view line) {
 }
 
 /// Without blank rows and comments.
-std::vector<Row> rowsOf(std::string_view text) {
-    if (text.starts_with("\xEF\xBB\xBF"))
-        text.remove_prefix(3);
+std::vector<Row> rowsOf(std::string_view text, char separator = ',') {
     std::vector<Row> rows;
     for (int line = 1; !text.empty(); ++line) {
         const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-        Row row{cellsOf(text.substr(0, end)), line};
+        Row row{cellsOf(text.substr(0, end), separator), line};
         text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
         if (!row.cells.front().starts_with('#') && !std::ranges::all_of(row.cells, &std::string::empty))
             rows.push_back(std::move(row));
     }
     return rows;
+}
+
+/// The one that makes the most rows of a figure and its value.
+char separatorOf(std::string_view text) {
+    return std::ranges::max({',', ';', '\t'}, {}, [&](char separator) {
+        return std::ranges::count_if(rowsOf(text, separator), [](const Row& row) {
+            return row.cells.size() > 1 && row.cells.front().find_first_of(",;\t") == std::string::npos;
+        });
+    });
+}
+
+/// A spreadsheet may write a decimal comma, and one that separates with semicolons may group thousands with a point.
+Result<std::string> withDecimalPoint(std::string value, char separator, const Location& where) {
+    const std::size_t mark = value.find_first_of(separator == ';' ? ",." : ",");
+    if (mark == std::string::npos || value.find_first_not_of("0123456789.,eE+-") != std::string::npos)
+        return value;
+    if (mark <= 3 && value.size() == mark + 4 && !value.starts_with('0'))
+        return badInput(where, fmt::format("the '{}' in '{}' may mark decimals or thousands", value[mark], value),
+                        "leave out a thousands separator, or add a 0 to the decimals");
+    if (value.find_first_of(",.") == value.find_last_of(",."))
+        value[mark] = '.';
+    return value;
 }
 
 Result<void> setFigure(Card& card, const CardEntry& entry, const Location& where) {
@@ -193,18 +214,23 @@ std::string asCardName(std::string_view text) {
 }
 
 Result<Card> readCardFile(const fs::path& file) {
-    const std::string text = LEEWAY_TRY(readFile(file, maxCardFileBytes));
-    if (text.find('\0') != std::string::npos)
-        return badInput({file}, "the file is not UTF-8 text", "save it as CSV in UTF-8");
+    const std::string text = LEEWAY_TRY(readTextFile(file, maxCardFileBytes));
+    const char separator = separatorOf(text);
     std::vector<CardEntry> entries;
-    for (auto& [cells, line] : rowsOf(text)) {
-        if (cells.front().find_first_of(";\t") != std::string::npos || cells.size() < 2)
-            return badInput({file, line}, "this row is not 'figure,value,basis'", "separate the columns with commas");
+    for (auto& [cells, line] : rowsOf(text, separator)) {
+        if (line == 1 && declaredSeparator(text))
+            continue;
+        if (cells.front().find_first_of(",;\t") != std::string::npos || cells.size() < 2)
+            return badInput(
+                {file, line}, "this row is not 'figure,value,basis'",
+                "separate the columns with commas, or all of them with semicolons or tabs; start a title with #");
         cells.resize(std::max<std::size_t>(cells.size(), 3));
         if (!cells[2].empty() && std::isdigit(static_cast<unsigned char>(cells[2].front())) && cells[0] != driverName &&
             cells[2].find_first_not_of("0123456789.") == std::string::npos)
             return badInput({file, line}, fmt::format("'{}' has a comma in its value", cells[0]),
                             "write it with a decimal point, and with no thousands separator");
+        if (asCardName(cells[0]) != driverName)
+            cells[1] = LEEWAY_TRY(withDecimalPoint(cells[1], separator, {file, line}));
         if (asCardName(cells[0]) != "figure")
             entries.push_back({asCardName(cells[0]), cells[1], asCardName(cells[2]), line});
     }

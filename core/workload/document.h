@@ -11,6 +11,7 @@ namespace leeway {
 struct TextLayout {
     std::optional<char> decimalMark;
     std::uint64_t skipRows = 0;
+    std::optional<std::uint64_t> skipColumns;
 };
 
 struct FileData {

@@ -1,4 +1,5 @@
 #include "core/support/suggest.h"
+#include "core/support/user_files/advice.h"
 #include "core/workload/formula.h"
 #include "core/workload/limits.h"
 #include "core/workload/text.h"
@@ -70,7 +71,8 @@ private:
     }
 
     [[nodiscard]] Failure refuse(std::string_view what, std::string hint = {}) const {
-        return badInput(m_where, fmt::format("{} in the expression '{}'", what, m_text), std::move(hint));
+        return badInput(m_where, fmt::format("{} in the expression '{}'", what, m_text),
+                        hint.empty() ? adviceOnLookalikes(m_text) : std::move(hint));
     }
 
     [[nodiscard]] Failure expected(std::string_view what) const {

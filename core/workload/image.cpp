@@ -63,13 +63,33 @@ Result<Pixels> decodeNetpbm(std::string_view bytes, const Location& where) {
     return pixels;
 }
 
+/// The byte at an offset of a file's header, or -1 if the file does not start with `magic`.
+int headerByte(std::string_view bytes, std::string_view magic, std::size_t offset) {
+    return bytes.starts_with(magic) && offset < bytes.size() ? static_cast<unsigned char>(bytes[offset]) : -1;
+}
+
+/// A BMP can be grey only by its palette, and programs that shrink a PNG give it one too.
+bool isGreyByPalette(std::string_view bytes, const Pixels& pixels) {
+    const int bmpBits = headerByte(bytes, "BM", 28);
+    if (pixels.channels < 3 || ((bmpBits < 1 || bmpBits > 8) && headerByte(bytes, "\x89PNG", 25) != 3))
+        return false;
+    for (std::size_t at = 0; at < pixels.samples.size(); at += pixels.channels)
+        if (pixels.samples[at] != pixels.samples[at + 1] || pixels.samples[at] != pixels.samples[at + 2])
+            return false;
+    return true;
+}
+
 Result<Pixels> decode(std::string_view bytes, const Location& where) {
     if (bytes.starts_with("P2") || bytes.starts_with("P3") || bytes.starts_with("P5") || bytes.starts_with("P6"))
         return decodeNetpbm(bytes, where);
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto size = static_cast<int>(bytes.size());
     const auto damaged = [&] {
-        return badInput(where, "cannot read the picture: it is damaged, cut short or of an unknown kind",
+        const int compression = headerByte(bytes, "BM", 30);
+        return badInput(where,
+                        compression == 1 || compression == 2
+                            ? "cannot read the picture: it is a BMP with run-length compression"
+                            : "cannot read the picture: it is damaged, cut short or of an unknown kind",
                         "save it again as PNG or JPEG");
     };
     Pixels pixels;
@@ -102,8 +122,9 @@ double channelOf(const Pixels& pixels, std::size_t pixel, int channel, int chann
 
 Result<Array> readImage(const std::filesystem::path& path, ScalarType type, std::optional<int> channels) {
     const Location where{path.string()};
-    const Pixels pixels = LEEWAY_TRY(decode(LEEWAY_TRY(readFile(path, limits::dataBytes)), where));
-    const int wanted = channels.value_or(pixels.channels < 3 ? 1 : 3);
+    const std::string bytes = LEEWAY_TRY(readFile(path, limits::dataBytes));
+    const Pixels pixels = LEEWAY_TRY(decode(bytes, where));
+    const int wanted = channels.value_or(pixels.channels < 3 || isGreyByPalette(bytes, pixels) ? 1 : 3);
     Shape shape{static_cast<std::uint64_t>(pixels.height), static_cast<std::uint64_t>(pixels.width)};
     if (wanted > 1)
         shape.push_back(wanted);

@@ -2,6 +2,7 @@
 
 #include "core/support/files.h"
 #include "core/support/overloaded.h"
+#include "core/support/user_files/advice.h"
 #include "core/workload/data_files.h"
 #include "core/workload/limits.h"
 #include "core/workload/npy.h"
@@ -33,6 +34,9 @@ bool fitsShape(Shape data, Shape declared, bool canFold) {
 
 Result<Array> readRaw(const std::filesystem::path& path, ScalarType type) {
     std::string bytes = LEEWAY_TRY(readFile(path, limits::dataBytes));
+    if (bytes.starts_with("\x93NUMPY"))
+        return badInput({path.string()}, "despite its name, the file is a .npy file, with a header before its values",
+                        "name it .npy");
     if (bytes.size() % sizeOf(type) != 0)
         return badInput({path.string()}, fmt::format("the file has {} bytes, which is not a whole number of {} values",
                                                      bytes.size(), nameOf(type)));
@@ -51,10 +55,20 @@ Result<Array> readData(const FileData& file, const std::filesystem::path& path, 
     switch (file.format) {
     case FileData::Format::Npy: return convertArray(LEEWAY_TRY(readNpy(path)), type, {path.string()});
     case FileData::Format::Image: return readImage(path, type, channelsOf(declared));
-    case FileData::Format::Text: return readTextTable(path, type, file.layout);
+    case FileData::Format::Text:
+        return readTextTable(path, type, file.layout, declared.empty() ? 0 : elementCount(declared));
     case FileData::Format::Raw: break;
     }
     return readRaw(path, type);
+}
+
+/// Why the data may have another shape than its owner expects, as a further line of a hint.
+std::string adviceOnShape(const FileData& file) {
+    if (file.format == FileData::Format::Text)
+        return "\nskip_rows and skip_columns leave out a header or labels that are numbers";
+    if (file.format == FileData::Format::Image)
+        return "\na picture is taken as stored, though a viewer may turn it by its EXIF tag";
+    return {};
 }
 
 class Initialiser {
@@ -66,15 +80,20 @@ public:
 
     [[nodiscard]] Result<Array> make(const FileData& file) const {
         const std::filesystem::path path = m_folder / file.path;
-        if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+        if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+            const std::string advice = adviceOnMissingFile(path);
             return badInput(m_where, fmt::format("there is no file '{}'", path.string()),
-                            "paths are relative to the workload's folder, and are written with /");
-        Result<Array> data = readData(file, path, m_type, m_qualityShape);
+                            advice.empty() ? "paths are relative to the workload's folder" : advice);
+        }
+        Result<Array> data = readData(file, path, m_type, m_qualityShape).map_error([&](Error error) {
+            return withRealFormat(std::move(error), path);
+        });
         if (!data)
             data.error().hint += fmt::format("{}{}:{} reads it into buffer '{}'", data.error().hint.empty() ? "" : "\n",
                                              m_where.file, m_where.line, m_spec.name);
         return shaped(LEEWAY_TRY(std::move(data)), m_qualityShape, file.path.string(),
-                      file.format == FileData::Format::Text || file.format == FileData::Format::Raw);
+                      file.format == FileData::Format::Text || file.format == FileData::Format::Raw,
+                      adviceOnShape(file));
     }
 
     [[nodiscard]] Result<Array> make(const ListedData& list) const {
@@ -151,7 +170,8 @@ private:
         return array.finish();
     }
 
-    [[nodiscard]] Result<Array> shaped(Array data, const Shape& declared, std::string_view origin, bool canFold) const {
+    [[nodiscard]] Result<Array> shaped(Array data, const Shape& declared, std::string_view origin, bool canFold,
+                                       const std::string& advice = {}) const {
         if (data.size() == 0)
             return badInput(m_where, fmt::format("'{}' holds no values", origin));
         if (declared.empty() && data.shape.size() > limits::rank)
@@ -163,7 +183,8 @@ private:
             return badInput(m_where,
                             fmt::format("buffer '{}' has the shape {}, but '{}' has {}", m_spec.name,
                                         describeShape(declared), origin, describeShape(data.shape)),
-                            "a shape lists the slowest axis first: rows, then columns; left out, it is the data's");
+                            "a shape lists the slowest axis first: rows, then columns; left out, it is the data's" +
+                                advice);
         data.shape = declared;
         return data;
     }

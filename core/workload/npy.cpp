@@ -61,6 +61,19 @@ std::optional<Shape> parseShape(std::string_view tuple) {
     return shape.empty() ? Shape{1} : shape;
 }
 
+std::string adviceOnType(std::string_view code) {
+    switch (code.size() < 2 ? '\0' : code[1]) {
+    case 'O': return "these are Python objects, such as rows of unequal length or a dict: save one array of numbers";
+    case 'S':
+    case 'U': return "these are strings: convert them with astype(float)";
+    case 'c': return "these are complex numbers: save numpy.stack([a.real, a.imag], axis=-1)";
+    case 'm':
+    case 'M': return "these are dates or times: convert them with astype('int64')";
+    case 'V': return "these are bare bytes, as which bfloat16 is saved: convert the array with astype('float32')";
+    default: return "convert it with astype('float64')";
+    }
+}
+
 Result<Header> parseHeader(std::string_view dictionary, const Location& where) {
     std::string_view code = valueOf(dictionary, "descr");
     if (code.starts_with('['))
@@ -74,7 +87,7 @@ Result<Header> parseHeader(std::string_view dictionary, const Location& where) {
         typeCoded(code.substr(std::min(code.find_first_not_of("<>|="), code.size())));
     if (!type)
         return badInput(where, fmt::format("the file holds values of NumPy's type '{}', which no buffer can", code),
-                        "convert it with astype(), or view complex numbers as pairs of floats");
+                        adviceOnType(code));
     return Header{*type, code.starts_with('>'), order.starts_with("True"), *shape};
 }
 
@@ -104,9 +117,7 @@ Result<Array> readNpy(const std::filesystem::path& path) {
     const Location where{path.string()};
     std::string bytes = LEEWAY_TRY(readFile(path, limits::dataBytes));
     if (bytes.size() < 12 || !bytes.starts_with(magic))
-        return badInput(where, "this is not a .npy file",
-                        bytes.starts_with("PK") ? "it is an .npz archive: save one array with numpy.save"
-                                                : "numpy.save writes one; bare values go in a .bin file");
+        return badInput(where, "this is not a .npy file", "numpy.save writes one; bare values go in a .bin file");
     const int version = static_cast<unsigned char>(bytes[magic.size()]);
     if (version < 1 || version > 3)
         return badInput(where, fmt::format("the file has .npy version {}, and versions 1 to 3 are read", version));

@@ -1,3 +1,4 @@
+#include "core/workload/data_files.h"
 #include "core/workload/limits.h"
 #include "core/workload/random_data.h"
 #include "core/workload/sections.h"
@@ -51,7 +52,14 @@ Result<FileData::Format> formatOf(const std::filesystem::path& path, const Locat
         known += fmt::format(" {}", each);
     }
     return badInput(where, fmt::format("'{}' is not a kind of file that a buffer can be read from", path.string()),
-                    "the kinds are" + known);
+                    adviceOnExtension(extension) + "\nthe kinds are" + known);
+}
+
+Result<std::optional<std::uint64_t>> readSkipped(const TomlNode* count) {
+    if (!count)
+        return std::nullopt;
+    LEEWAY_TRY(count->expect(Kind::Number));
+    return countOf(Formula::literal(count->number, count->where), {}, fmt::format("'{}'", count->key), {});
 }
 
 Result<FileData> readFileData(const TomlNode& file, const TomlNode& buffer) {
@@ -61,10 +69,8 @@ Result<FileData> readFileData(const TomlNode& file, const TomlNode& buffer) {
         constexpr std::string_view marks[] = {".", ","};
         data.layout.decimalMark = marks[LEEWAY_TRY(decimal->asChoice(marks))].front();
     }
-    if (const TomlNode* skip = buffer.find("skip_rows")) {
-        LEEWAY_TRY(skip->expect(Kind::Number));
-        data.layout.skipRows = *LEEWAY_TRY(countOf(Formula::literal(skip->number, skip->where), {}, "'skip_rows'", {}));
-    }
+    data.layout.skipRows = LEEWAY_TRY(readSkipped(buffer.find("skip_rows"))).value_or(0);
+    data.layout.skipColumns = LEEWAY_TRY(readSkipped(buffer.find("skip_columns")));
     return data;
 }
 
@@ -170,7 +176,7 @@ Result<void> checkKeysApply(const TomlNode& buffer, const BufferSpec& spec) {
         std::string_view needs;
         if (key == "seed" && !std::holds_alternative<RandomData>(spec.initialiser))
             needs = "'uniform' or 'normal'";
-        else if ((key == "decimal" || key == "skip_rows") && !(file && file->format == FileData::Format::Text))
+        else if ((key == "decimal" || key.starts_with("skip_")) && !(file && file->format == FileData::Format::Text))
             needs = "a .csv or .txt file";
         else if ((key == "metric" || key == "floor" || key == "region" || key == "non_finite") &&
                  !buffer.find("output") && !spec.output)
@@ -187,7 +193,7 @@ Result<BufferSpec> readField(const TomlNode& node, const std::string& name, cons
         return badInput(node.where, fmt::format("'{}' takes a table that holds an initialiser", name),
                         "as in {fill = 1} or {uniform = [0, 1]}");
     LEEWAY_TRY(node.allowOnly({"file", "values", "fill", "uniform", "normal", "expr", "seed", "output", "metric",
-                               "floor", "region", "non_finite", "decimal", "skip_rows"},
+                               "floor", "region", "non_finite", "decimal", "skip_rows", "skip_columns"},
                               fmt::format("field '{}'", name)));
     BufferSpec spec{.name = name, .where = node.where};
     // Only the source can tell how many axes a field adds.
@@ -269,10 +275,10 @@ Result<BufferSpec> readBuffer(const TomlNode& buffer, const Scope& scope) {
     } else if (type) {
         spec.type = LEEWAY_TRY(readType(*type));
     }
-    LEEWAY_TRY(
-        buffer.allowOnly({"type", "shape", "file", "values", "fill", "uniform", "normal", "expr", "seed", "fields",
-                          "symbol", "output", "metric", "floor", "region", "non_finite", "decimal", "skip_rows"},
-                         owner));
+    LEEWAY_TRY(buffer.allowOnly({"type", "shape", "file", "values", "fill", "uniform", "normal", "expr", "seed",
+                                 "fields", "symbol", "output", "metric", "floor", "region", "non_finite", "decimal",
+                                 "skip_rows", "skip_columns"},
+                                owner));
     LEEWAY_TRY(buffer.require("type", owner));
     if (const TomlNode* shape = buffer.find("shape"))
         spec.shape = LEEWAY_TRY(shape->asFormulas(scope, 1, limits::rank));

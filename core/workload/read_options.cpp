@@ -1,6 +1,7 @@
 #include "core/workload/read_options.h"
 
 #include "core/support/suggest.h"
+#include "core/support/user_files/advice.h"
 #include "core/workload/sections.h"
 #include "core/workload/text.h"
 
@@ -81,8 +82,9 @@ Result<FlagUse> recognise(std::string_view option, const Location& where) {
         if (flag.effect != Effect::Card)
             known.emplace_back(option.starts_with("--") ? flag.longName : flag.shortName);
     }
+    const std::string advice = adviceOnLookalikes(name);
     return badInput(where, fmt::format("option '{}' is not one that a workload may set", option),
-                    suggestName(name, known));
+                    advice.empty() ? suggestName(name, known) : advice);
 }
 
 Result<void> addMacro(const FlagUse& use, const Location& where, CompileOptions& options) {

@@ -1,6 +1,8 @@
 #include "core/workload/toml_node.h"
 
 #include "core/support/suggest.h"
+#include "core/support/user_files/advice.h"
+#include "core/support/user_files/text_file.h"
 #include "core/workload/limits.h"
 
 #include <fmt/core.h>
@@ -53,7 +55,13 @@ Result<TomlNode> convert(const toml::node& from, std::string_view key, const Loc
     return node;
 }
 
-std::string adviceOn(std::string_view syntaxError) {
+std::string_view lineOf(std::string_view text, int number) {
+    for (; number > 1; --number)
+        text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+    return text.substr(0, text.find('\n'));
+}
+
+std::string adviceOn(std::string_view syntaxError, std::string_view line) {
     const auto mentions = [&](std::string_view words) { return syntaxError.find(words) != std::string_view::npos; };
     if (mentions("not representable"))
         return "write an integer of 2^63 or more in quotes";
@@ -63,6 +71,8 @@ std::string adviceOn(std::string_view syntaxError) {
         return "save the file as UTF-8";
     if (mentions("after '\\r'"))
         return "save the file with LF or CRLF line ends";
+    if (std::string advice = adviceOnLookalikes(line.substr(0, line.find('#'))); !advice.empty())
+        return advice;
     if (mentions("inline table"))
         return "a table in braces stays on one line, with = after each key and no comma at its end";
     if (mentions("redefine"))
@@ -73,11 +83,14 @@ std::string adviceOn(std::string_view syntaxError) {
 } // namespace
 
 Result<TomlNode> parseToml(std::string_view text, const std::string& fileName) {
+    if (isUtf16(text))
+        return badInput({fileName}, "the file is UTF-16, which TOML does not allow", "save the file as UTF-8");
     try {
         return convert(toml::parse(text), {}, {fileName, 1, 1}, 0);
     } catch (const toml::parse_error& error) {
-        return badInput(locate(error.source(), fileName), std::string(error.description()),
-                        adviceOn(error.description()));
+        const Location where = locate(error.source(), fileName);
+        return badInput(where, std::string(error.description()),
+                        adviceOn(error.description(), lineOf(text, where.line)));
     }
 }
 

@@ -29,7 +29,7 @@ protected:
 
     [[nodiscard]] ProcessResult run(const Command& words) const { return must(runProcess(words, m_folder)); }
     [[nodiscard]] ProcessResult leeway(const Command& words) const {
-        return run(Command{programFolder() / "leeway"} + words);
+        return run(Command{"env", "TMPDIR=" + m_folder.string(), programFolder() / "leeway"} + words);
     }
     /// What the program printed is under `printed`.
     [[nodiscard]] Json json(Command words) const {

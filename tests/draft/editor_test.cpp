@@ -134,6 +134,12 @@ TEST_P(HandWrittenFile, TakesTypedTextAsText) {
     expectChange("64", R"("1 # two")");
     type({"params", "n"}, FieldKind::Value, "1]\nx = [\"2");
     expectChange("64", R"("1]\u000Ax = [\"2")");
+    type(launch / "args" / "2", FieldKind::Value, "1] #");
+    expectChange("0.5]", R"("1] #"])");
+    type(launch / "args" / "2", FieldKind::Text, "'a'] #");
+    expectChange("0.5]", R"("'a'] #"])");
+    for (const char* value : {"1] #", "[1]] #", "[1] #", "1,"})
+        EXPECT_FALSE(editor.set(launch / "args" / "2", value)) << value;
     EXPECT_THAT(errorOf(setField(editor, launch / "args" / "1", FieldKind::Value, "{x = ")), HasSubstr("Error"));
     expectChange("", "");
 }

@@ -133,7 +133,8 @@ private:
         const fs::path file = folder.string() + ".so";
         create_directory_symlink(library.parent_path(), folder, error);
         create_symlink(library, file, error);
-        command.insert(command.end(), {file, "-Xlinker", "-rpath=" + folder.string()});
+        // nvcc hands this to a shell unquoted, so it must not spell the scratch folder, which may have spaces.
+        command.insert(command.end(), {file, "-Xlinker", "-rpath=$ORIGIN/../" + folder.filename().string()});
         return {};
     }
 

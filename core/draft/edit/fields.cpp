@@ -67,10 +67,8 @@ std::string itemText(const TomlEditor& editor, const Path& path) {
 }
 
 std::string spelled(const std::string& typed, bool isText, std::string_view before) {
-    const Result<TomlNode> alone = parseToml("value = [" + typed + "]", {});
-    const std::vector<TomlNode> items = alone ? alone->children.front().children : std::vector<TomlNode>();
-    const bool isOne = items.size() == 1 && !typed.ends_with(',');
-    if (isOne && (isQuoted(typed) || (!isText && items.front().kind != TomlNode::Kind::Date)))
+    const Result<TomlNode> alone = parseValue(typed);
+    if (alone && (isQuoted(typed) || (!isText && alone->kind != TomlNode::Kind::Date)))
         return typed;
     if (!isText && (typed.starts_with('[') || typed.starts_with('{')))
         return typed;
@@ -168,7 +166,7 @@ Result<void> setInitialiser(TomlEditor& editor, const Path& buffer, const Initia
         LEEWAY_TRY(setField(changed, buffer / key, wanted.kind, typed));
     const std::string extension = text::lowerCase(std::filesystem::path(typed).extension().string());
     const bool isTable = key == "file" && (extension == ".csv" || extension == ".tsv" || extension == ".txt");
-    for (const std::string extra : {"seed", "decimal", "skip_rows"})
+    for (const std::string extra : {"seed", "decimal", "skip_rows", "skip_columns"})
         if (extra == "seed" ? key != "uniform" && key != "normal" : !isTable)
             LEEWAY_TRY(changed.remove(buffer / extra));
     editor = std::move(changed);

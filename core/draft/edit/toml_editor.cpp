@@ -124,10 +124,7 @@ void TomlEditor::unmarkGuess(const Path& path) {
 }
 
 Result<void> TomlEditor::set(const Path& path, const std::string& value) {
-    // In a list of its own, it cannot bring a comment or more keys along.
-    if (const Result<TomlNode> alone = parseToml("value = [" + value + "]", m_fileName);
-        !alone || alone->children.size() != 1 || alone->children.front().children.size() != 1)
-        return alone ? badInput({}, "this is not one value") : badInput({}, alone.error().message, alone.error().hint);
+    LEEWAY_TRY(parseValue(value));
     if (const Piece* piece = find(path); piece && piece->kind != PieceKind::Header) {
         LEEWAY_TRY(replace({piece->valueBegin, piece->end}, value));
         unmarkGuess(path);

@@ -134,6 +134,16 @@ std::vector<Piece> layOut(std::string_view text) {
     return LayoutScanner(text).scan();
 }
 
+Result<TomlNode> parseValue(const std::string& text) {
+    const std::string line = "value = " + text;
+    Result<TomlNode> root = parseToml(line, {});
+    if (!root)
+        return badInput({}, root.error().message, root.error().hint);
+    if (layOut(line).front().end != line.size())
+        return badInput({}, "this is not one value");
+    return std::move(root->children.front());
+}
+
 std::string unquoted(std::string_view literal) {
     const Result<TomlNode> root = parseToml("value = " + std::string(literal), {});
     return root ? root->children.front().text : std::string(literal);

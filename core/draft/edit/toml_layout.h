@@ -1,8 +1,14 @@
 #pragma once
 
+#include "core/support/error.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
+
+namespace leeway {
+struct TomlNode;
+}
 
 namespace leeway::draft {
 
@@ -33,6 +39,9 @@ struct Piece {
 /// Where everything lies in a text that is valid TOML, in order, with a value before its parts.
 /// toml++ gives the values, but neither the bytes that they take nor the form in which a table was written.
 [[nodiscard]] std::vector<Piece> layOut(std::string_view text);
+
+/// A text that is one value to its last byte, so that it cannot bring a comment or more keys along.
+[[nodiscard]] Result<TomlNode> parseValue(const std::string& text);
 
 /// What a TOML string holds, given with its quotes.
 [[nodiscard]] std::string unquoted(std::string_view literal);

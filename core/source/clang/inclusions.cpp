@@ -4,6 +4,7 @@
 #include "core/source/clang/nearby_header.h"
 #include "core/source/parse.h"
 #include "core/support/blob.h"
+#include "core/support/user_files/advice.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -202,6 +203,10 @@ void InclusionRecorder::describe(DeviceCode& device) const {
     for (MissingHeader& missing : llvm::MutableArrayRef(device.missingHeaders).take_front(mostLookedFor))
         if (const auto folder = findFolderWith(missing.name, start))
             missing.remedy = "add -I" + folder->lexically_relative(m_folder).string() + " to the workload's 'options'";
+        else if (std::string advice =
+                     adviceOnMissingFile((m_folder / missing.where.file).replace_filename(missing.name));
+                 !advice.empty())
+            missing.remedy = std::move(advice);
 }
 
 } // namespace leeway::parsing

@@ -65,8 +65,8 @@ Result<BufferSpec> readUnseenBuffer(const TomlNode& node, TomlNode buffer, const
     if (given.kind != TomlNode::Kind::Table || given.children.empty())
         return badInput(node.where, fmt::format("'{}' takes a file's name, or an initialiser in braces", node.key),
                         fmt::format(R"(as in {0} = "other.npy" or {0} = {{uniform = [0, 100]}})", node.key));
-    const std::initializer_list<std::string_view> keys{"file", "values", "fill",    "uniform",   "normal",
-                                                       "expr", "seed",   "decimal", "skip_rows", "fields"};
+    const std::initializer_list<std::string_view> keys{"file", "values",  "fill",      "uniform",      "normal", "expr",
+                                                       "seed", "decimal", "skip_rows", "skip_columns", "fields"};
     LEEWAY_TRY(given.allowOnly(keys, fmt::format("the unseen data of '{}'", node.key)));
     std::erase_if(buffer.children, [&](const TomlNode& old) { return std::ranges::count(keys, old.key) > 0; });
     buffer.children.insert(buffer.children.end(), given.children.begin(), given.children.end());
