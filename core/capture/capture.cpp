@@ -157,7 +157,7 @@ Result<std::optional<Recording>> partFromOneSource(const BuiltProgram& built, co
 } // namespace
 
 bool Report::replaysExactly() const {
-    return std::ranges::all_of(checks, &Check::isSame);
+    return !checks.empty() && std::ranges::all_of(checks, &Check::isSame);
 }
 
 std::vector<std::string> Report::summary() const {
@@ -181,7 +181,9 @@ std::vector<std::string> Report::summary() const {
             sentences.push_back(
                 fmt::format("Replayed, it gives the very bytes {} in '{}'.", bytes, fmt::join(same, "', '")));
     }
-    if (!replaysExactly())
+    if (checks.empty())
+        sentences.emplace_back("No result holds numbers, so the replay could not be checked.");
+    else if (!replaysExactly())
         sentences.emplace_back(
             "A race, the order of atomics, or memory that the workload does not hold can cause that.");
     return sentences;

@@ -61,7 +61,8 @@ Result<std::vector<Check>> replay(const std::filesystem::path& workload, const D
     for (const Drafted::Expected& expected : drafted.expected) {
         const JobBuffer& buffer = *std::ranges::find(declared, expected.buffer, &JobBuffer::name);
         const Array& output = result->outputs.at(buffer.structs ? buffer.name + '.' + wholeStruct : buffer.name);
-        checks.push_back(compare(expected, buffer, output.data, recording));
+        if (!buffer.structs || !buffer.structs->fields.empty())
+            checks.push_back(compare(expected, buffer, output.data, recording));
     }
     return checks;
 }

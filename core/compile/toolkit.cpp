@@ -2,8 +2,8 @@
 
 #include "core/compile/tool_log.h"
 #include "core/install/cuda_toolkit.h"
-#include "core/support/files.h"
 #include "core/support/process.h"
+#include "core/support/scratch_file.h"
 #include "core/support/user_files/text_file.h"
 
 #include <fmt/core.h>
@@ -21,8 +21,11 @@ Result<Compiled> runCompiler(const Command& command, const fs::path& folder, con
                              const std::string& name, const Control& control, Seconds timeLimit) {
     const ProcessResult run = LEEWAY_TRY(runProcess(command, folder, control, timeLimit));
     const std::string log = run.errorOutput + run.output;
-    if (run.status != 0)
+    if (run.status != 0) {
+        // The tools word a full disk in many ways, and not all say so. It must not pass for an error in the code.
+        LEEWAY_TRY(writeScratchFile(folder / "room", std::string(1 << 20, '\0')));
         return Failure(readFirstError(log, name));
+    }
     Compiled compiled{.resources = readResources(log)};
     compiled.ptx = LEEWAY_TRY(readFile(folder / "unit.ptx"));
     compiled.cubin = LEEWAY_TRY(readFile(folder / cubinName));
@@ -58,7 +61,7 @@ void restoreFileNames(std::string& ptx, const fs::path& folder) {
 Result<Compiled> compileWithPtxas(const CompileRequest& request) {
     const fs::path ptxas = workersCudaToolkit().program("ptxas");
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
-    LEEWAY_TRY(writeFile(scratch.path() / "unit.ptx", withoutByteOrderMark(request.text)));
+    LEEWAY_TRY(writeScratchFile(scratch.path() / "unit.ptx", withoutByteOrderMark(request.text)));
     // The model ties machine code to PTX by its line information.
     Command command{ptxas,      "-v", "-lineinfo", fmt::format("-arch=sm_{}", request.architecture),
                     "unit.ptx", "-o", "unit.cubin"};
@@ -95,13 +98,13 @@ Result<Compiled> compileWithNvcc(const CompileRequest& request, HostPass host, c
         const fs::path name = fs::path(file.name.c_str()).lexically_normal();
         if (!name.native().starts_with("tree/"))
             return badInput({request.name}, fmt::format("'{}' cannot be the name of a source", name.string()));
-        LEEWAY_TRY(writeFile(folder / name, file.text));
+        LEEWAY_TRY(writeScratchFile(folder / name, file.text));
     }
-    LEEWAY_TRY(writeFile(folder / "unit.cu", request.text));
+    LEEWAY_TRY(writeScratchFile(folder / "unit.cu", request.text));
 
     // nvcc passes its arguments through a shell and splits them at commas, so the user's text goes by file and link.
     // The macros must come before the runtime's header, which nvcc includes first of all.
-    LEEWAY_TRY(writeFile(folder / "macros.h", directivesFor(request.options.macros)));
+    LEEWAY_TRY(writeScratchFile(folder / "macros.h", directivesFor(request.options.macros)));
     const std::string target = fmt::format("sm_{}", request.architecture);
     // Its temporary files go with the folder, also when it is stopped.
     Command command{"env",

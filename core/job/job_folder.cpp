@@ -2,7 +2,7 @@
 
 #include "core/job/job_check.h"
 #include "core/job/result_fields.h"
-#include "core/support/files.h"
+#include "core/support/scratch_file.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -236,9 +236,9 @@ Result<void> writeDocument(const fs::path& file, const char* key, const T& value
     for (const Blob& blob : encoder.blobs) {
         const fs::path path = file.parent_path() / "blobs" / blob.hash();
         if (std::error_code absent; fs::file_size(path, absent) != blob.size())
-            LEEWAY_TRY(writeFile(path, blob.text()));
+            LEEWAY_TRY(writeScratchFile(path, blob.text()));
     }
-    return writeFile(file, document.dump() + '\n');
+    return writeScratchFile(file, document.dump() + '\n');
 }
 
 template <typename T>

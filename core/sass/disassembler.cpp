@@ -2,8 +2,8 @@
 
 #include "core/install/cuda_toolkit.h"
 #include "core/install/folders.h"
-#include "core/support/files.h"
 #include "core/support/process.h"
+#include "core/support/scratch_file.h"
 
 #include <cstdlib>
 
@@ -28,7 +28,7 @@ std::optional<fs::path> findDisassembler() {
 Result<std::string> disassemble(const fs::path& disassembler, std::string_view cubin, const Control& control) {
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
     const fs::path file = scratch.path() / "unit.cubin";
-    LEEWAY_TRY(writeFile(file, cubin));
+    LEEWAY_TRY(writeScratchFile(file, cubin));
     // Its analysis of the data flow takes half as long again, and is needed only for the targets of a jump table.
     Command command{disassembler,   file, "--print-code", "--print-instruction-encoding", "--print-line-info-ptx",
                     "--no-dataflow"};

@@ -136,6 +136,23 @@ private:
         }
     }
 
+    /// A template's parameter has another value in each instance.
+    [[nodiscard]] std::vector<double> valuesOfConstant(NodeId constant) const {
+        std::vector<double> values;
+        for (const Sample& sample : m_samples) {
+            const std::vector<KernelSignature>& kernels = m_facts.source.kernels;
+            const InstanceId instance =
+                m_syntax.kernels[std::ranges::find(kernels, sample.launch->kernel, &KernelSignature::name) -
+                                 kernels.begin()];
+            const auto body = m_syntax.within(m_syntax.instances[instance].body);
+            const auto same = std::ranges::find_if(
+                body, [&](NodeId id) { return m_syntax[id].integer && m_syntax[id].span == m_syntax[constant].span; });
+            values.push_back(same == body.end() ? std::numeric_limits<double>::quiet_NaN()
+                                                : static_cast<double>(*m_syntax[*same].integer));
+        }
+        return values;
+    }
+
     void collectFormulas() {
         std::set<NodeId> seen;
         for (const BufferLoads::Load& load : m_loads.loads)
@@ -163,9 +180,8 @@ private:
         for (const NodeId id : m_syntax.within(instance.body)) {
             const Syntax::Node& node = m_syntax[id];
             if (node.integer && text::isIdentifier(textOf(id)) && !(node.name && m_syntax.names[*node.name].instance))
-                m_formulas.push_back({Formula::Kind::Macro, textOf(id),
-                                      std::vector(m_samples.size(), static_cast<double>(*node.integer)),
-                                      m_inIndex.contains(textOf(id))});
+                m_formulas.push_back(
+                    {Formula::Kind::Macro, textOf(id), valuesOfConstant(id), m_inIndex.contains(textOf(id))});
         }
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const auto blocks = [&](std::size_t at) { return steadyValueOf(m_samples[at].launch->grid[axis]); };

@@ -55,8 +55,8 @@ public:
         for (const Writer& writer : writers)
             LEEWAY_TRY(add(writer));
         std::size_t count = 0;
-        for (const auto& [function, forms] : m_kernels)
-            count = std::max(count, forms.size());
+        for (const auto& [function, kernel] : m_kernels)
+            count = std::max(count, kernel.forms.size());
         std::vector<Form> forms;
         forms.reserve(count);
         for (std::size_t n = 0; n < count; ++n)
@@ -65,6 +65,17 @@ public:
     }
 
 private:
+    /// What the first instance of a kernel gives, and all others must too.
+    struct Rewritten {
+        Sample sample;
+        std::vector<std::string> conditions; ///< For each store, the code that says whether its element is kept.
+        std::vector<KernelForm> forms;
+    };
+
+    static std::string describe(const Sample& sample) {
+        return fmt::format("'{}', which writes '{}'", sample.launch->kernel, sample.buffer->name);
+    }
+
     Result<void> add(const Writer& writer) {
         const Shape& shape = writer.samples.front().buffer->shape;
         Perforation perforation = LEEWAY_TRY(perforationOf(m_choice.options, shape));
@@ -82,11 +93,20 @@ private:
         const PerforatedKernel kernel(writer, perforation);
         LEEWAY_TRY(checkBands(kernel, m_facts));
         std::vector<KernelForm> forms = formsOf(kernel, m_facts);
-        const auto [known, isFirst] = m_kernels.emplace(writer.function(), forms);
-        if (!isFirst && !std::ranges::equal(known->second, forms, [](const KernelForm& a, const KernelForm& b) {
+        std::vector<std::string> conditions;
+        conditions.reserve(writer.stores.size());
+        for (const Store& store : writer.stores)
+            conditions.push_back(kernel.coordinatesOf(store.place).isKept());
+        const Rewritten& known =
+            m_kernels.try_emplace(writer.function(), Rewritten{writer.samples.front(), conditions, forms})
+                .first->second;
+        if (known.conditions != conditions ||
+            !std::ranges::equal(known.forms, forms, [](const KernelForm& a, const KernelForm& b) {
                 return a.name == b.name && a.shape == b.shape;
             }))
-            throw Obstacle{function.where, "the instances of its template differ in their sizes or indices"};
+            throw Obstacle{function.where, fmt::format("the instances of its template differ in their sizes or "
+                                                       "indices: one patch would change both {}, and {}",
+                                                       describe(known.sample), describe(writer.samples.front()))};
         std::set<std::string> others = writer.buffers;
         for (const std::string& site : m_choice.sites)
             others.erase(site);
@@ -101,7 +121,8 @@ private:
         Form form{.headers = {perforationHeader(), outputHeader}, .remarks = m_remarks};
         LaunchChange change;
         std::vector<std::string> names;
-        for (const auto& [function, forms] : m_kernels) {
+        for (const auto& [function, kernel] : m_kernels) {
+            const std::vector<KernelForm>& forms = kernel.forms;
             const KernelForm& own = forms[std::min(n, forms.size() - 1)];
             std::ranges::copy(own.rewrites, std::back_inserter(form.rewrites));
             change.shapes.push_back(own.shape);
@@ -115,7 +136,7 @@ private:
 
     const Facts& m_facts;
     const Choice& m_choice;
-    std::map<FunctionId, std::vector<KernelForm>> m_kernels;
+    std::map<FunctionId, Rewritten> m_kernels;
     std::vector<std::string> m_remarks;
 };
 

@@ -170,14 +170,23 @@ public:
           m_writer{.source = &facts.source, .instance = facts.source.syntax->kernels[kernel]},
           m_function(facts.source.functions[m_writer.function()]) {}
 
-    std::optional<Writer> find(const std::set<BufferIndex>& buffers) {
+    /// The parameters through which its launches write any of the buffers.
+    [[nodiscard]] std::set<std::uint32_t> positionsOf(const std::set<BufferIndex>& buffers) const {
+        std::set<std::uint32_t> positions;
         for (const LaunchStep* launch : launchesIn(*m_facts.job))
             for (std::uint32_t i = 0; i < launch->arguments.size(); ++i)
                 for (const Argument::Address& address : launch->arguments[i].addresses)
                     if (buffers.contains(address.buffer) && isWrittenThrough(i))
-                        m_positions.insert(i);
-        if (m_positions.empty())
+                        positions.insert(i);
+        return positions;
+    }
+
+    std::optional<Writer> find(const std::set<std::uint32_t>& written) {
+        if (written.empty() || launchesIn(*m_facts.job).empty())
             return std::nullopt;
+        m_positions = written;
+        if (*m_positions.rbegin() >= m_signature.parameters.size())
+            refuse("the instances of its template differ in their parameters");
         requireEditable();
         m_writer.position = *m_positions.begin();
         for (const Job* job : {m_facts.job, m_facts.timingJob})
@@ -294,9 +303,16 @@ std::vector<Writer> writersOf(std::span<const std::string> buffers, const Facts&
     for (const std::string& name : buffers)
         group.merge(swappingWith(
             std::ranges::find(facts.job->buffers, name, &JobBuffer::name) - facts.job->buffers.begin(), *facts.job));
+    // The instances of a template share their text, so each is perforated if one is.
+    const auto functionOf = [&](std::size_t kernel) {
+        return facts.source.syntax->instances[facts.source.syntax->kernels[kernel]].function;
+    };
+    std::map<FunctionId, std::set<std::uint32_t>> positions;
+    for (std::size_t kernel = 0; kernel < facts.source.kernels.size(); ++kernel)
+        positions[functionOf(kernel)].merge(WriterFinder(facts, kernel).positionsOf(group));
     std::vector<Writer> writers;
     for (std::size_t kernel = 0; kernel < facts.source.kernels.size(); ++kernel)
-        if (std::optional<Writer> writer = WriterFinder(facts, kernel).find(group))
+        if (std::optional<Writer> writer = WriterFinder(facts, kernel).find(positions[functionOf(kernel)]))
             writers.push_back(std::move(*writer));
     return writers;
 }

@@ -53,7 +53,7 @@ struct Writer {
     [[nodiscard]] bool isSteady(NameId parameter) const;
 };
 
-/// The kernels that write some buffers, or those that they swap with.
+/// The kernels that write some buffers, or those that they swap with, and all other instances of their templates.
 [[nodiscard]] std::vector<Writer> writersOf(std::span<const std::string> buffers, const Facts& facts);
 
 } // namespace leeway::perforating

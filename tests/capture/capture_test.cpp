@@ -104,6 +104,13 @@ TEST_F(Capture, EveryKindOfMemoryAndArgumentReplays) {
     EXPECT_EQ(replayed("new folder/all.toml", "rows_data").at(10), 3 * 3 + 3 * 3);
 }
 
+TEST_F(Capture, AStructOfPointersProvesNothingSoWhatItPointsAtIsChecked) {
+    const Json report = json({"capture", "pointers.cu"});
+    EXPECT_EQ(report["replay"], Json::parse(R"([{"buffer": "to", "got_back": false, "same": true}])"));
+    EXPECT_THAT(warningsOf(report), ElementsAre(HasSubstr("holds only pointers")));
+    EXPECT_EQ(replayed("pointers.toml", "to").at(0), 3 + 1);
+}
+
 TEST_F(Capture, ALoopOnAFlagFoldsAndIsPointedOut) {
     const Json report = captureHost("flag");
     // 94 is halved seven times, and the eighth pass finds nothing to do.

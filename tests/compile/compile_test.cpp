@@ -1,6 +1,8 @@
 #include "core/compile/cache.h"
 #include "core/compile/compiler.h"
 #include "core/compile/tool_log.h"
+#include "core/compile/toolkit.h"
+#include "tests/full_disk.h"
 #include "tests/testing.h"
 
 namespace leeway::testing {
@@ -19,6 +21,17 @@ ptxas info    : Used 8 registers, used 0 barriers, 372 bytes cmem[0]
 )");
     EXPECT_EQ(resources.at("first"), (KernelResources{40, 84, 88, 96, 6144, 1}));
     EXPECT_EQ(resources.at("second"), (KernelResources{.registers = 8}));
+}
+
+TEST(Toolkit, AFullDiskIsNoErrorInTheCode) {
+    const CompileRequest request{.name = "k.cu", .text = "__global__ void k() {}"};
+    // With some room the source is written, and nvcc's own files are not.
+    for (const rlim_t room : {0, 4096}) {
+        const Result<Compiled> compiled =
+            withFullDisk([&] { return compileWithNvcc(request, HostPass::Skip, {}); }, room);
+        ASSERT_FALSE(compiled);
+        EXPECT_EQ(compiled.error().kind, ErrorKind::BackendFailure) << errorOf(compiled);
+    }
 }
 
 TEST(ToolLog, EachToolsErrorsAreLocated) {

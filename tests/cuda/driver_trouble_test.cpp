@@ -4,6 +4,7 @@
 
 #include "tests/cuda/driver_double.h"
 #include "tests/cuda/test_kernels.h"
+#include "tests/full_disk.h"
 
 namespace leeway {
 namespace {
@@ -37,6 +38,16 @@ TEST(DriverTrouble, ACrashOfTheRunnerCostsOnlyTheJobInHand) {
     const auto results = must(makeCudaBackend())->run(twoJobs(), {}, {});
     EXPECT_TRUE(must(results.at(0)).time);
     EXPECT_THAT(errorOf(results.at(1)), HasSubstr("leeway-cuda-runner ended with status 9"));
+}
+
+TEST(DriverTrouble, AFullDiskIsTheMachinesFailureAndPasses) {
+    const DriverDouble driver;
+    const std::shared_ptr<Backend> backend = must(makeCudaBackend());
+    const std::vector<Job> jobs = twoJobs();
+    const Result<JobResult> lost = withFullDisk([&] { return backend->run(jobs, {}, {}); }).at(0);
+    ASSERT_THAT(errorOf(lost), HasSubstr("make room"));
+    EXPECT_EQ(lost.error().kind, ErrorKind::BackendFailure);
+    EXPECT_TRUE(must(backend->run(jobs, {}, {}).at(0)).time);
 }
 
 TEST(DriverTrouble, AFaultInATimedRepeatCostsOnlyThatJob) {

@@ -65,7 +65,7 @@ public:
         std::vector<Outcomes::FinalState> states;
         states.reserve(m_states.size());
         for (const State& state : m_states)
-            states.push_back({state.content, state.holdsResult()});
+            states.push_back({state.content, state.holdsResult(), state.pointers.fillsElement()});
         m_outcomes.finish(m_history, states, isPart || m_hasMissedReadBack);
         return std::move(m_history);
     }

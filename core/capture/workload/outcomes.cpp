@@ -39,8 +39,16 @@ std::vector<Outcomes::Reading> Outcomes::resultsOf(BufferId buffer) const {
 
 void Outcomes::finish(History& history, std::span<const FinalState> states, bool isPart) const {
     std::multimap<std::size_t, Action, std::greater<>> copies;
+    const bool readsNumbers =
+        std::ranges::any_of(m_readings, [&](const auto& read) { return !states[read.first].holdsOnlyPointers; });
     for (BufferId buffer = 0; buffer < states.size(); ++buffer) {
         const FinalState& state = states[buffer];
+        if (state.holdsOnlyPointers) {
+            if (m_readings.contains(buffer))
+                history.warnings.push_back("The host reads '" + history.buffers[buffer].name +
+                                           "' back, but it holds only pointers, which are not compared.");
+            continue;
+        }
         const bool isFlag = history.buffers[buffer].allocation.sizeBytes <= flagBytes &&
                             timesReadBefore(buffer, history.actions.size()) > 1;
         std::vector<Reading> results = resultsOf(buffer);
@@ -56,13 +64,14 @@ void Outcomes::finish(History& history, std::span<const FinalState> states, bool
             }
             history.outcomes.push_back({holder, result.content, true, !isFlag});
         }
-        if (results.empty() && state.holdsResult && (isPart || m_readings.empty()))
+        if (results.empty() && state.holdsResult && (isPart || !readsNumbers))
             history.outcomes.push_back({buffer, state.content, false});
     }
     if (history.outcomes.empty()) {
         history.warnings.emplace_back("The launches changed no buffer, so all of them are outputs.");
         for (BufferId buffer = 0; buffer < states.size(); ++buffer)
-            history.outcomes.push_back({buffer, states[buffer].content, false});
+            if (!states[buffer].holdsOnlyPointers)
+                history.outcomes.push_back({buffer, states[buffer].content, false});
     }
     if (std::ranges::none_of(history.outcomes, &History::Outcome::isOutput))
         for (History::Outcome& outcome : history.outcomes)

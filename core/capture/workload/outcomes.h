@@ -17,6 +17,7 @@ public:
     struct FinalState {
         Content content;
         bool holdsResult = false; ///< A launch has had it since the host last replaced it, and some launch wrote it.
+        bool holdsOnlyPointers = false; ///< Addresses differ in each run, so it is no result.
     };
     /// Fills in the history's outcomes. A result that is overwritten later is first copied to a buffer of its own.
     void finish(History& history, std::span<const FinalState> states, bool isPart) const;

@@ -25,6 +25,10 @@ struct PointerLayout {
     };
     std::uint64_t elementBytes = 0;
     std::vector<Member> members;
+
+    [[nodiscard]] bool fillsElement() const {
+        return !members.empty() && members.size() * sizeof(std::uint64_t) == elementBytes;
+    }
 };
 
 /// A struct that is pointed at from inside another is looked up among those that the kernels and symbols point at.
