@@ -11,7 +11,7 @@ include(cmake/Cuda.cmake)
 include(cmake/Data.cmake)
 
 foreach(part support install remote job access quality workload ptx sass model source technique compile explore draft advice
-             calibrate capture labs)
+             calibrate capture labs display report)
   add_subdirectory(core/${part})
 endforeach()
 add_subdirectory(gpu-backends/cuda)

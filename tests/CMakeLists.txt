@@ -32,6 +32,6 @@ function(leeway_test name)
     PROPERTIES TIMEOUT 600 ENVIRONMENT ${LEEWAY_TEST_CACHE} ${ptx_only})
 endfunction()
 
-foreach(part support job quality workload draft ptx sass model source technique compile explore calibrate cuda remote emulator plugins samples search faults labs cli capture views)
+foreach(part support job quality workload draft ptx sass model source technique compile explore calibrate cuda remote emulator plugins samples search faults labs cli keeping capture views)
   add_subdirectory(${part})
 endforeach()

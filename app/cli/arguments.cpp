@@ -59,6 +59,24 @@ void addReference(CLI::App& command, Arguments& arguments) {
         ->type_name("RUN");
 }
 
+CLI::Option* addSave(CLI::App& command, Arguments& arguments, const char* help) {
+    CLI::Option* save = command.add_option("--save", arguments.savePath, help)->type_name("X.leeway");
+    command.add_flag("--embed", arguments.embedsData, "Puts the data files into it too, up to 256 MiB")->needs(save);
+    return save;
+}
+
+void addReportOptions(CLI::App& command, Arguments& arguments) {
+    for (const char* flag : {"--apply", "--set", "--variant"})
+        command.remove_option(command.get_option(flag));
+    command.get_option("W")->description("A saved exploration (.leeway)");
+    command.add_option("-o,--output", arguments.reportPath, "The page to write")->required()->type_name("X.html");
+    command
+        .add_option("--pictures", arguments.mostPictured,
+                    "The most variants to run again for pictures of their outputs; 12 by default")
+        ->check(CLI::Range(0, 10'000).description(""))
+        ->type_name("N");
+}
+
 void addInspectOptions(CLI::App& command, Arguments& arguments) {
     command.add_flag("--cross-check", arguments.crossCheck, "Also runs nvcc's baseline, and compares the outputs");
     command.add_flag_callback(
@@ -100,7 +118,7 @@ void addExploreOptions(CLI::App& command, Arguments& arguments) {
             "The most error to accept: 5% or 0.05; 1% by default; repeatable")
         ->allow_extra_args(false)
         ->type_name("BUDGET");
-    command.add_option("--save", arguments.savePath, "Keeps the variants in an exploration")->type_name("X.leeway");
+    addSave(command, arguments, "Keeps the variants in an exploration");
     addTimeLimit(command, arguments, "Starts no more plans after this long");
     addReference(command, arguments);
     CLI::Option* planner =
@@ -212,8 +230,7 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     CLI::App& run = addVerb("run", Verb::Run, "Runs the baseline and the variant, and compares them");
     run.add_option("--save-outputs", arguments.outputsFolder, "Writes baseline/NAME.npy and variant/NAME.npy")
         ->type_name("DIR");
-    CLI::Option* save =
-        run.add_option("--save", arguments.savePath, "Keeps the variant in an exploration")->type_name("X.leeway");
+    CLI::Option* save = addSave(run, arguments, "Keeps the variant in an exploration");
     run.add_option("--name", arguments.name, "Names the saved variant")->needs(save)->type_name("NAME");
     run.add_option("--schedules", arguments.environment.schedules,
                    "Checks every block for races under this many schedules; 6 if the plan drops a barrier")
@@ -239,6 +256,9 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
     exporting.add_option("--root", arguments.root, "The folder to apply it in; the workload's by default")
         ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
         ->type_name("DIR");
+
+    addReportOptions(addVerb("report", Verb::Report, "Writes a saved exploration as one self-contained HTML page"),
+                     arguments);
 
     addLabCommand(app, arguments);
     count = addProgramCommands(app, arguments, {words, words + count});

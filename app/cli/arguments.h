@@ -28,6 +28,7 @@ enum class Verb {
     Faults,
     Export,
     Lab,
+    Report,
     Calibrate
 };
 
@@ -56,6 +57,7 @@ struct Arguments {
 
     std::filesystem::path outputsFolder;
     std::filesystem::path savePath;
+    bool embedsData = false;
     std::string name;
     std::optional<double> maxError; ///< As a fraction.
     std::optional<Seconds> timeLimit;
@@ -66,6 +68,9 @@ struct Arguments {
 
     std::filesystem::path patchPath;
     std::filesystem::path root;
+
+    std::filesystem::path reportPath;
+    std::optional<std::size_t> mostPictured;
 
     std::shared_ptr<capture::Request> capture;
 

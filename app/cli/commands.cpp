@@ -6,6 +6,7 @@
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/explore/errors/rescore.h"
+#include "core/explore/keeping/embedded_data.h"
 #include "core/explore/stray_costs.h"
 #include "core/technique/patch.h"
 #include "core/workload/npy.h"
@@ -133,6 +134,16 @@ Result<ExitStatus> exportPatch(Task& task) {
     return Done;
 }
 
+/// It comes after the variants are saved, so that data which cannot be embedded costs none of them.
+Result<ExitStatus> withEmbedding(Result<ExitStatus> status, const Arguments& arguments) {
+    if (status && arguments.embedsData)
+        LEEWAY_TRY(embedDataIn(arguments.savePath).map_error([&](Error error) {
+            error.hint += "\nthe variants have been saved to " + arguments.savePath.string() + " without it";
+            return error;
+        }));
+    return status;
+}
+
 } // namespace
 
 Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token& stop) {
@@ -144,19 +155,20 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     case Verb::Init: return initWorkload(task);
     case Verb::Inspect: return inspect(task);
     case Verb::Profile: return profile(task);
-    case Verb::Explore: return explore(task);
-    case Verb::Search: return searchPlans(task);
+    case Verb::Explore: return withEmbedding(explore(task), arguments);
+    case Verb::Search: return withEmbedding(searchPlans(task), arguments);
     case Verb::Registers: return showRegisters(task);
     case Verb::Errors: return showErrors(task);
     case Verb::Faults: return showFaults(task);
     case Verb::Export: return exportPatch(task);
     case Verb::Lab: return checkLab(task);
+    case Verb::Report: return writeReport(task);
     case Verb::Calibrate: return calibrateCard(arguments, control, progress);
     case Verb::Capture: return captureWorkload(arguments, control, progress);
     case Verb::Emulate: return emulateProgram(arguments, control, progress);
     case Verb::Run: break;
     }
-    return run(task);
+    return withEmbedding(run(task), arguments);
 }
 
 } // namespace leeway::cli

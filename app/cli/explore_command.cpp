@@ -1,6 +1,7 @@
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "app/cli/text_table.h"
+#include "core/explore/front.h"
 #include "core/explore/occupancy/planner.h"
 
 #include <fmt/format.h>
@@ -23,18 +24,6 @@ std::vector<const Variant*> variantsOf(std::span<const KernelSearch> searches) {
             if (std::ranges::count(all, variant->plan, &Variant::plan) == 0)
                 all.push_back(variant);
     return all;
-}
-
-/// Those that no other beats in both error and time, by rising error.
-std::vector<const Variant*> frontOf(std::vector<const Variant*> variants) {
-    std::ranges::stable_sort(variants, {}, [](const Variant* one) {
-        return std::pair(one->figures.error.value_or(HUGE_VAL), -one->figures.speedup);
-    });
-    std::vector<const Variant*> front;
-    for (const Variant* variant : variants)
-        if (front.empty() || variant->figures.speedup > front.back()->figures.speedup)
-            front.push_back(variant);
-    return front;
 }
 
 Json jsonOf(const KernelSearch& search) {

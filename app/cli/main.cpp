@@ -1,10 +1,13 @@
 #include "app/cli/commands.h"
 #include "app/cli/interrupt.h"
 
+#include <csignal>
 #include <iostream>
 
 int main(int count, char** words) {
     using namespace leeway;
+    // A write past `ulimit -f` then fails as on a full disk, and does not end the program.
+    std::signal(SIGXFSZ, SIG_IGN);
     const auto arguments = cli::parseArguments(count, words);
     if (!arguments)
         return arguments.error();

@@ -35,15 +35,20 @@ Result<void> Task::read() {
     return {};
 }
 
-Result<Explorer> Task::openExplorer() {
+Result<Environment> Task::environment() const {
     Environment environment = LEEWAY_TRY(makeEnvironment(arguments.environment, control));
     // Without a GPU or --device, a saved exploration stays with the card that it was made for.
     if (saved && !saved->variants.empty() && arguments.environment.device.empty() && !environment.backend->gpu())
         environment.card =
             findCard(savedVariant.value_or(saved->variants.front()).figures.device).value_or(environment.card);
-    device = environment.card.name;
-    return saved ? Explorer::open(*saved, std::move(environment), control)
-                 : Explorer::open(arguments.input, arguments.settings, std::move(environment), control);
+    return environment;
+}
+
+Result<Explorer> Task::openExplorer() {
+    Environment made = LEEWAY_TRY(environment());
+    device = made.card.name;
+    return saved ? Explorer::open(*saved, std::move(made), control)
+                 : Explorer::open(arguments.input, arguments.settings, std::move(made), control);
 }
 
 } // namespace leeway::cli

@@ -17,6 +17,7 @@ struct Task {
     std::string device;
 
     [[nodiscard]] Result<void> read();
+    [[nodiscard]] Result<Environment> environment() const;
     [[nodiscard]] Result<Explorer> openExplorer();
 };
 
@@ -31,5 +32,6 @@ void note(std::span<const std::string> sentences);
 [[nodiscard]] Result<ExitStatus> showRegisters(Task& task);
 [[nodiscard]] Result<ExitStatus> showErrors(Task& task);
 [[nodiscard]] Result<ExitStatus> showFaults(Task& task);
+[[nodiscard]] Result<ExitStatus> writeReport(Task& task);
 
 } // namespace leeway::cli

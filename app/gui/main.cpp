@@ -1,4 +1,5 @@
 #include "app/wiring/wiring.h"
+#include "core/explore/keeping/recovery.h"
 #include "core/install/folders.h"
 #include "views/remote/remembered.h"
 #include "views/window/main_window.h"
@@ -8,6 +9,7 @@
 
 #include <clocale>
 #include <cmath>
+#include <csignal>
 #include <iostream>
 
 namespace {
@@ -74,7 +76,11 @@ views::WindowSetup setupOf(const EnvironmentRequest& request) {
         own.slurm = views::rememberedSlurm().value_or(SlurmOptions{});
         return makeEnvironment(own, control);
     };
-    return {make, {"emulator", "cuda"}, {request.backend, request.device}, shippedPath("sample-kernels")};
+    return {make,
+            {"emulator", "cuda"},
+            {request.backend, request.device},
+            shippedPath("sample-kernels"),
+            defaultStateFolder().value_or("")};
 }
 
 } // namespace
@@ -95,6 +101,8 @@ int main(int argc, char** argv) {
         return badInputStatus;
     }
 
+    // A write past `ulimit -f` then fails as on a full disk, and does not end the program.
+    std::signal(SIGXFSZ, SIG_IGN);
     const QApplication application(argc, argv);
     // Qt takes up the user's locale, in which the C library might read and write 0.5 as 0,5.
     std::setlocale(LC_NUMERIC, "C");

@@ -7,6 +7,7 @@
 
 #include "app/wiring/wiring.h"
 #include "benchmarks/stalls/large_case.h"
+#include "core/explore/keeping/recovery.h"
 #include "core/support/files.h"
 #include "tests/testing.h"
 #include "tests/views/widgets.h"
@@ -99,8 +100,11 @@ public:
     }
 
 private:
-    MainWindow m_window{
-        {[](const Target&, const Control&) { return makeEnvironment({.backend = "emulator"}); }, {"emulator"}, {}, {}}};
+    MainWindow m_window{{[](const Target&, const Control&) { return makeEnvironment({.backend = "emulator"}); },
+                         {"emulator"},
+                         {},
+                         {},
+                         *defaultStateFolder()}};
     double m_worstMs = 0;
 };
 

@@ -10,6 +10,13 @@ std::optional<double> timeBandOf(const Figures& figures) {
     return figures.model->timeBand;
 }
 
+std::pair<double, double> likelyMsOf(const Figures& figures) {
+    const double ms = figures.time.ms;
+    const double half = figures.time.spreadMs.value_or(0) / 2;
+    const double band = timeBandOf(figures).value_or(1);
+    return {ms / band - half, ms * band + half};
+}
+
 std::optional<double> speedupBandOf(const Figures& figures) {
     const TimeFigure& time = figures.time;
     if (time.basis == TimeBasis::Modelled)

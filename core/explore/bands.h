@@ -7,6 +7,8 @@ namespace leeway {
 
 /// Absent for a measured time, and for a modelled one that was saved before the model had bands.
 [[nodiscard]] std::optional<double> timeBandOf(const Figures& figures);
+/// The ends of the model's band, or of a measurement's interquartile range.
+[[nodiscard]] std::pair<double, double> likelyMsOf(const Figures& figures);
 /// The model's band, or the relative spread of a measurement.
 [[nodiscard]] std::optional<double> speedupBandOf(const Figures& figures);
 

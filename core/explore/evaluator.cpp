@@ -119,7 +119,7 @@ Result<Job> Evaluator::baselineTimingJob(const Control& control) const {
 }
 
 Variant Evaluator::unrun(const Build& build) const {
-    Variant variant{.plan = build.plan, .ptx = std::string(build.program.code.ptx.text()), .remarks = build.remarks};
+    Variant variant{.plan = build.plan, .ptx = build.program.code.ptx, .remarks = build.remarks};
     variant.figures = {
         .backend = m_environment->backend->name(), .device = m_environment->card.name, .compileWallMs = build.wallMs};
     if (m_timingJob)
@@ -359,7 +359,7 @@ Result<Variant> Evaluator::profile(const Build& build, const Control& control) {
     figures.compileWallMs += compiling.elapsedMs();
     figures.error.reset();
     // The model's lines are those of the code that it was given.
-    variant.ptx = timed.code.ptx.text();
+    variant.ptx = timed.code.ptx;
 
     const Stopwatch executing;
     std::vector<LaunchShape> launches = launchesOf(build.program);

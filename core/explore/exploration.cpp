@@ -22,7 +22,8 @@ std::vector<std::string> changesOnDisk(const Exploration& exploration) {
     std::vector<std::string> changes;
     const auto check = [&](const std::string& name, const std::string& savedHash, std::string_view consequence) {
         const std::string hash = dataHashOf(exploration.workloadPath.parent_path() / name);
-        if (hash != savedHash)
+        // One that embeds its data is made to go where the files are not.
+        if (hash != savedHash && !(hash.empty() && exploration.embeddedData))
             changes.push_back(fmt::format("{} has {} since this exploration read it; {}.", name,
                                           hash.empty() ? "gone" : "changed", consequence));
     };
@@ -33,7 +34,10 @@ std::vector<std::string> changesOnDisk(const Exploration& exploration) {
         if (file.name != projectOptionsName)
             check(file.name, contentHash(file.text), usesCopy);
     for (const auto& [name, hash] : exploration.dataHashes)
-        check(name, hash, "its figures are for the old data");
+        check(name, hash,
+              exploration.embeddedData && exploration.embeddedData->contains(name)
+                  ? usesCopy
+                  : "its figures are for the old data");
     return changes;
 }
 

@@ -7,7 +7,7 @@
 
 namespace leeway {
 
-/// The contents of a `.leeway` file.
+/// The contents of a `.leeway` file. Copies share the large parts, which are the PTX and the data.
 struct Exploration {
     std::filesystem::path workloadPath; ///< Data files are looked for beside it.
     std::string workloadText;
@@ -16,6 +16,8 @@ struct Exploration {
     std::map<std::string, std::string> dataHashes; ///< Of the data files, by their names in the workload.
     std::vector<Variant> variants;                 ///< The baseline first. Names are unique.
     std::string notes;
+    /// Present if it embeds its data: copies of the data files, by their names in the workload.
+    std::optional<std::map<std::string, Blob>> embeddedData;
 };
 
 inline constexpr std::string_view baselineName = "exact";

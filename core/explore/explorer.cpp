@@ -2,10 +2,12 @@
 
 #include "core/compile/toolkit.h"
 #include "core/explore/cross_check.h"
+#include "core/explore/keeping/embedded_data.h"
 #include "core/explore/races/race_check.h"
 #include "core/explore/tuning/retuning.h"
 #include "core/support/files.h"
 #include "core/support/user_files/advice.h"
+#include "core/workload/copies/data_copies.h"
 
 #include <fmt/core.h>
 
@@ -44,7 +46,7 @@ struct Explorer::State {
 
     Result<void> open(const Control& control) {
         const fs::path& path = exploration.workloadPath;
-        const Workload workload = LEEWAY_TRY(parseWorkload(exploration.workloadText, path, exploration.settings));
+        const Workload workload = LEEWAY_TRY(workloadOf(exploration));
         const auto origin = exploration.sources.empty() ? Builder::Origin::Disk : Builder::Origin::Saved;
         if (origin == Builder::Origin::Disk) {
             auto text = readFile(path.parent_path() / workload.source, maxTextBytes);
@@ -62,7 +64,7 @@ struct Explorer::State {
 
         inventory.sources = exploration.sources = builder->source().files;
         for (const fs::path& file : dataFilesOf(workload))
-            exploration.dataHashes.emplace(file, dataHashOf(path.parent_path() / file));
+            exploration.dataHashes.emplace(file, dataHashOf(placeOfData(workload, file)));
         for (const auto& technique : environment.techniques)
             inventory.techniques.push_back(technique->info());
         for (const Site& site : builder->sites())

@@ -68,7 +68,7 @@ struct Variant {
     std::string notes;
     Plan plan; ///< With full site ids and every default spelled out, in a fixed order.
     std::string patch;
-    std::string ptx;
+    Blob ptx; ///< Shared, so that a copy of hundreds of variants costs little.
     Figures figures;
     std::vector<std::string> remarks; ///< What the user should know: "merge saved no register".
 

@@ -21,6 +21,23 @@ Failure cannot(std::string_view verb, const fs::path& path, std::error_code caus
     return badInput({path.string()}, fmt::format("cannot {} the file: {}", verb, cause.message()));
 }
 
+constexpr std::string_view scratchPrefix = "leeway-";
+
+/// A temporary folder that is full is no fault of the input, and the name of a file in it would tell the user nothing.
+Failure cannotWrite(const fs::path& path, std::error_code cause) {
+    Failure failed = cannot("write", path, cause);
+    if (cause.value() != ENOSPC && cause.value() != EDQUOT && cause.value() != EFBIG)
+        return failed;
+    std::error_code ignored;
+    const fs::path temporary = fs::temp_directory_path(ignored);
+    if (path.string().starts_with((temporary / scratchPrefix).string()))
+        return failure(ErrorKind::BackendFailure,
+                       fmt::format("cannot write to the temporary folder {}: {}", temporary.string(), cause.message()),
+                       "make room there, or set TMPDIR to another folder");
+    failed.value().hint = "what was there has not been changed; make room, or write to another disk";
+    return failed;
+}
+
 } // namespace
 
 Result<std::string> readFile(const fs::path& path, std::uintmax_t maxBytes) {
@@ -42,7 +59,7 @@ Result<void> writeFile(const fs::path& path, std::string_view bytes) {
     if (path.has_parent_path())
         fs::create_directories(path.parent_path(), error);
     if (error)
-        return cannot("write", path, error);
+        return cannotWrite(path, error);
 
     // A device or a pipe, such as /dev/stdout, is written to and not replaced. A link keeps pointing at its file.
     const bool inPlace = fs::is_other(fs::status(path, error));
@@ -61,7 +78,7 @@ Result<void> writeFile(const fs::path& path, std::string_view bytes) {
     std::error_code ignored;
     if (!inPlace)
         fs::remove(draft, ignored);
-    return cannot("write", path, error);
+    return cannotWrite(path, error);
 }
 
 fs::path folderOf(const fs::path& file) {
@@ -77,7 +94,7 @@ fs::path programFolder() {
 
 Result<ScratchFolder> ScratchFolder::create() {
     std::error_code error;
-    std::string pattern = (fs::temp_directory_path(error) / "leeway-XXXXXX").string();
+    std::string pattern = (fs::temp_directory_path(error) / scratchPrefix).string() + "XXXXXX";
     if (!error && !mkdtemp(pattern.data()))
         error = lastError();
     if (error)

@@ -136,6 +136,7 @@ struct Params {
     [[nodiscard]] const ParamValues& at(Size size) const { return size == Size::Quality ? quality : timing; }
 };
 
+struct DataCopies;
 struct SearchSections;
 
 /// A workload with every key and name checked, and its sizes still open.
@@ -147,6 +148,7 @@ struct WorkloadDocument {
     std::vector<StepSpec> steps;
     std::uint32_t variableCount = 0;
     std::shared_ptr<const SearchSections> search;
+    std::shared_ptr<const DataCopies> dataCopies; ///< Null if all data is read where the workload says.
 };
 
 } // namespace leeway

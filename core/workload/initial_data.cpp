@@ -3,6 +3,7 @@
 #include "core/support/files.h"
 #include "core/support/overloaded.h"
 #include "core/support/user_files/advice.h"
+#include "core/workload/copies/data_copies.h"
 #include "core/workload/data_files.h"
 #include "core/workload/limits.h"
 #include "core/workload/npy.h"
@@ -74,12 +75,12 @@ std::string adviceOnShape(const FileData& file) {
 class Initialiser {
 public:
     Initialiser(const Workload& workload, Size size, const DataRequest& request)
-        : m_folder(workload.path.parent_path()), m_spec(request.spec), m_type(request.type), m_shape(request.shape),
+        : m_workload(workload), m_spec(request.spec), m_type(request.type), m_shape(request.shape),
           m_qualityShape(request.qualityShape), m_params(workload.document->params.at(size)),
           m_tilesRandomData(size == Size::Timing && workload.hasTiming), m_where(m_spec.initialiserWhere) {}
 
     [[nodiscard]] Result<Array> make(const FileData& file) const {
-        const std::filesystem::path path = m_folder / file.path;
+        const std::filesystem::path path = placeOfData(m_workload, file.path);
         if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
             const std::string advice = adviceOnMissingFile(path);
             return badInput(m_where, fmt::format("there is no file '{}'", path.string()),
@@ -213,7 +214,7 @@ private:
         return {};
     }
 
-    std::filesystem::path m_folder;
+    const Workload& m_workload;
     const BufferSpec& m_spec;
     ScalarType m_type;
     const Shape& m_shape;

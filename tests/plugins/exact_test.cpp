@@ -139,7 +139,7 @@ __global__ void k(const float* in, float* out, int n) {
                 AllOf(HasSubstr("return leeway::cached_by<2>(values[1]);"),
                       HasSubstr("SQUARE(leeway::cached_by<2>(*row))"), HasSubstr("leeway::ldg_cached_by<2>(&row[2])"),
                       HasSubstr("= out[threadIdx.x] / 3 + leeway::")));
-    EXPECT_THAT(two.ptx,
+    EXPECT_THAT(two.ptx.text(),
                 AllOf(HasSubstr("ld.global.cg.v4"), Not(HasSubstr("ld.global.nc")), Not(HasSubstr("isspacep"))));
     EXPECT_THAT(exactly(trial, {"bypass-cache:out:warps=0"}).patch,
                 HasSubstr("written_cached_by<0>(out[threadIdx.x]) / 3"));

@@ -185,7 +185,7 @@ __global__ void k(const float* in, float* out, int n) {
     }
 
     EXPECT_THAT(trial.run({"fast-math:call@17"}).patch, HasSubstr("+    y /= leeway::fast(x + 1);"));
-    EXPECT_THAT(trial.run({"fast-math:k"}).ptx, Not(HasSubstr("sqrt.rn")));
+    EXPECT_THAT(trial.run({"fast-math:k"}).ptx.text(), Not(HasSubstr("sqrt.rn")));
     EXPECT_THAT(trial.run({"fast-math:k"}).remarks,
                 Contains(HasSubstr("skips an operation on line 14: it is in the body of a macro")));
     EXPECT_THAT(trial.answerOf("fast-math", "call@14"), HasSubstr("in the body of a macro"));

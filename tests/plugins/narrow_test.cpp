@@ -17,7 +17,8 @@ using ::testing::Not;
 
 std::set<std::string> opcodesOn(const std::string& type, const Variant& variant) {
     const std::regex opcode(R"(\b[a-z][a-z0-9.]*\.)" + type + R"([a-z0-9.]*)");
-    return {std::sregex_token_iterator(variant.ptx.begin(), variant.ptx.end(), opcode), {}};
+    const std::string ptx(variant.ptx.text());
+    return {std::sregex_token_iterator(ptx.begin(), ptx.end(), opcode), {}};
 }
 
 /// The same kernel in double and, as a person would edit it, in float.
@@ -227,8 +228,8 @@ TEST(Narrow, FusesAlikeOnEveryCard) {
         Explorer explorer = must(Explorer::open(trial.workload(), {}, emulatorEnvironment(device)));
         const Variant variant =
             must(explorer.evaluate({must(parseChoice(std::string("precision:k:math=narrow:to=") + format))}));
-        EXPECT_THAT(variant.ptx, HasSubstr(opcode));
-        EXPECT_THAT(variant.ptx, Not(HasSubstr("fma.rn.f32")));
+        EXPECT_THAT(variant.ptx.text(), HasSubstr(opcode));
+        EXPECT_THAT(variant.ptx.text(), Not(HasSubstr("fma.rn.f32")));
         const auto r = format[0] == 'f' ? toF16 : toBf16;
         const auto in = [&](int i) -> double { return r(Trial::input(i)); };
         const Array& out = variant.outputs.at("out");

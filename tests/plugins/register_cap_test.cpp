@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(32) k(const float* in, float* out, int n) {
     extern __shared__ float scratch[];
     out[threadIdx.x] = n < 0 ? scratch[0] : in[0];
 })");
-    EXPECT_THAT(trial.run({"register-cap:k:max=32"}).ptx, HasSubstr(".maxnreg 32"));
+    EXPECT_THAT(trial.run({"register-cap:k:max=32"}).ptx.text(), HasSubstr(".maxnreg 32"));
     EXPECT_THAT(trial.refusalOf({"register-cap:k:max=32:spill=shared"}), HasSubstr("dynamic shared memory"));
 }
 

@@ -57,7 +57,7 @@ __global__ void k(const float* in, float* out, int n) {
     const Variant one = trial.run({"precision:literal@6:to=f32"});
     EXPECT_THAT(one.patch, HasSubstr("\n+    out[0] = x * 0.1f + 0.7f;\n "));
     EXPECT_THAT(one.patch, Not(HasSubstr("leeway")));
-    EXPECT_THAT(trial.run({all}).ptx, Not(HasSubstr(".f64")));
+    EXPECT_THAT(trial.run({all}).ptx.text(), Not(HasSubstr(".f64")));
     const std::vector<float> out = trial.outputOf({all});
     EXPECT_EQ(trial.outputOf({"precision:k:to=f32:math=narrow"}), out);
     for (int t = 0; t < Trial::threads; ++t) {

@@ -236,8 +236,8 @@ TEST(Vector, TakesFastMathAlong) {
     const Variant variant = trial.run({"storage:in,out:vector=2", "fast-math:k"});
     EXPECT_EQ(variant.figures.error, 0) << variant.patch;
     EXPECT_THAT(variant.patch, HasSubstr("); // a cube\n+"));
-    EXPECT_THAT(variant.ptx, HasSubstr("div.approx"));
-    EXPECT_THAT(variant.ptx, Not(::testing::ContainsRegex("(div|rcp|sqrt)\\.rn")));
+    EXPECT_THAT(variant.ptx.text(), HasSubstr("div.approx"));
+    EXPECT_THAT(variant.ptx.text(), Not(::testing::ContainsRegex("(div|rcp|sqrt)\\.rn")));
 }
 
 constexpr const char* unsuitable = R"(__device__ int position() { return X; }

@@ -242,7 +242,7 @@ TEST(Loading, AFaultInAVariantNamesTheUnpatchedLine) {
 
 TEST(Loading, PtxRunsButIsNotRewritten) {
     Trial trial("__global__ void k(const float* in, float* out, int n) { float x = in[n]; out[threadIdx.x] = x; }\n");
-    trial.write("k.ptx", trial.run({}).ptx);
+    trial.write("k.ptx", std::string(trial.run({}).ptx.text()));
     std::string workload = trial.read("k.toml");
     trial.write("k.toml", workload.replace(workload.find("k.cu"), 4, "k.ptx"));
     Explorer explorer = must(trial.open());

@@ -15,6 +15,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QProcess>
+#include <QSignalSpy>
 #include <QTest>
 #include <QTreeView>
 
@@ -63,6 +64,8 @@ class StoryTest : public QObject {
     void reopen() {
         m_ui->restart();
         m_ui->click("open mine.leeway");
+        QSignalSpy opened(&m_ui->workbench(), &Workbench::opened);
+        QVERIFY(opened.wait(60'000));
     }
 
     QTemporaryDir m_settings;
@@ -402,6 +405,7 @@ steps = [{repeat = 3, steps = [{kernel = "first", grid = [1], block = [32], args
         QVERIFY(QFile::copy(m_ui->path(blurSource), m_ui->path("damaged.leeway")));
         m_ui->willPickFile(m_ui->path("damaged.leeway"));
         m_ui->trigger("Open");
+        m_ui->settle();
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("file"), "damaged.leeway");
         QCOMPARE(m_ui->variantNames(), QStringList{"exact"});
     }

@@ -3,6 +3,7 @@
 #include "app/wiring/wiring.h"
 #include "core/model/trace.h"
 #include "core/support/files.h"
+#include "views/window/file_commands.h"
 #include "views/window/notices.h"
 
 #include <QAbstractItemView>
@@ -92,12 +93,17 @@ void WindowDriver::restart() {
         return environment;
     };
     m_window.reset();
-    m_window =
-        std::make_unique<views::MainWindow>(views::WindowSetup{make, {"emulator"}, {}, m_folder.path().toStdString()});
+    m_window = std::make_unique<views::MainWindow>(
+        views::WindowSetup{make, {"emulator"}, {}, m_folder.path().toStdString(), m_stateFolder});
     m_window->resize(m_size);
     m_window->show();
     if (!QTest::qWaitForWindowActive(m_window.get()))
         throw std::runtime_error("the window did not open");
+}
+
+void WindowDriver::autosaveIn(const std::filesystem::path& stateFolder) {
+    m_stateFolder = stateFolder;
+    restart();
 }
 
 QString WindowDriver::read(const QString& relative) const {
@@ -159,6 +165,7 @@ void WindowDriver::trigger(const QString& action) const {
     if (!get<QAction>(action).isEnabled())
         throw std::runtime_error(action.toStdString() + " is disabled");
     get<QAction>(action).trigger();
+    m_window->files().saver().finish();
 }
 
 void WindowDriver::willPickFile(const QString& path) const {

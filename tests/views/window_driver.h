@@ -33,6 +33,8 @@ public:
 
     /// Closes the window without asking, and starts another.
     void restart();
+    /// Restarts. Until then no window autosaves.
+    void autosaveIn(const std::filesystem::path& stateFolder);
     [[nodiscard]] views::MainWindow& window() const { return *m_window; }
     [[nodiscard]] views::Workbench& workbench() const { return m_window->workbench(); }
     [[nodiscard]] BackendSwitches& backend() { return m_switches; }
@@ -66,6 +68,7 @@ public:
 private:
     QSize m_size;
     QTemporaryDir m_folder;
+    std::filesystem::path m_stateFolder;
     BackendSwitches m_switches;
     std::unique_ptr<views::MainWindow> m_window;
 };

@@ -86,6 +86,15 @@ SourcePanel::SourcePanel(Workbench& workbench)
         listFiles();
         invalidate();
     });
+    connect(&edits, &Edits::typedRestored, this, [this](const UnsavedEdits::Edit& edit) {
+        if (indexOf(edit.name) < 0) {
+            m_files.push_back({edit.name, edit.original});
+            m_picker->addItem(qs(edit.name));
+        }
+        m_picker->setCurrentIndex(indexOf(edit.name));
+        m_editor->showBytes(edit.text);
+        editAction().setChecked(true);
+    });
     connect(&workbench, &Workbench::planChanged, this, &Panel::invalidate);
     connect(&results(), &Results::stateChanged, this, [this] {
         m_editor->setGaugesStale(results().isStale() || Edits::of(m_workbench).typed());

@@ -35,7 +35,7 @@ PtxPanel::PtxPanel(Results& results, Selection& selection)
 bool PtxPanel::refresh() {
     if (!results().onSide())
         return false;
-    m_editor->showText(qs(results().onSide()->ptx));
+    m_editor->showText(qs(results().onSide()->ptx.text()));
     const auto analysis = results().analysis();
     if (!analysis)
         return true;

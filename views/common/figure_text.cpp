@@ -1,6 +1,7 @@
 #include "views/common/figure_text.h"
 
 #include "core/advice/units.h"
+#include "core/display/figure_words.h"
 #include "core/explore/bands.h"
 #include "views/common/glossary.h"
 #include "views/common/wording.h"
@@ -24,8 +25,7 @@ QString banded(const QString& figure, std::optional<double> band) {
 }
 
 QString doubtAbout(const Variant& variant) {
-    const Verdict verdict = variant.plan.empty() ? Verdict::Faster : verdictOf(variant.figures);
-    return verdict == Verdict::Unclear ? "no clear difference" : verdict == Verdict::NoBand ? "no error band" : "";
+    return qs(words::doubtAbout(variant));
 }
 
 QString bandTerm(std::optional<double> band) {

@@ -1,5 +1,7 @@
 #include "views/common/theme.h"
 
+#include "core/display/colour_map.h"
+
 #include <QApplication>
 #include <QFontDatabase>
 #include <QPainter>
@@ -63,7 +65,7 @@ Colours colours() {
     c.loop = c.dark ? 0x3cc29d : 0x00875f;
     c.warning = c.selected;
     c.error = c.dark ? 0xff8552 : 0xc44a00;
-    c.nonFinite = 0x00e5ff;
+    c.nonFinite = nonFiniteRgb;
     c.keyword = c.dark ? 0x82b8f0 : 0x1550a8;
     c.number = c.dark ? 0xdfa0c6 : 0x9c3a76;
     return c;

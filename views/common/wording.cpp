@@ -1,11 +1,11 @@
 #include "views/common/wording.h"
 
-#include "core/explore/races/race_check.h"
+#include "core/display/figure_words.h"
+
 #include <QLocale>
 #include <QRegularExpression>
 
 #include <charconv>
-#include <cmath>
 #include <cstring>
 
 namespace leeway::views {
@@ -68,8 +68,7 @@ QString counted(std::uint64_t count, const QString& noun) {
 }
 
 QString numberText(double value, int digits) {
-    const bool large = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e6;
-    return large ? QString::number(value, 'f', 0) : QString::number(value, 'g', digits);
+    return qs(words::number(value, digits));
 }
 
 QString rawText(const Array& array, std::uint64_t index) {
@@ -84,7 +83,7 @@ QString rawText(const Array& array, std::uint64_t index) {
 }
 
 QString percentText(double fraction) {
-    return numberText(fraction * 100, fraction < 0.01 ? 2 : 3) + "\u00a0%";
+    return qs(words::percent(fraction));
 }
 
 QString occupancyText(const Occupancy& occupancy) {
@@ -92,26 +91,19 @@ QString occupancyText(const Occupancy& occupancy) {
 }
 
 QString timeText(double ms) {
-    if (ms < 0.9995)
-        return numberText(ms * 1e3) + "\u00a0µs";
-    return ms < 999.5 ? numberText(ms) + "\u00a0ms" : numberText(ms / 1e3) + "\u00a0s";
+    return qs(words::time(ms));
 }
 
 QString speedupText(double speedup) {
-    return QString::number(speedup, 'f', 2) + "×";
+    return qs(words::speedup(speedup));
 }
 
 QString metricText(Metric metric, double value) {
-    return metric == Metric::MeanAbs || metric == Metric::MaxAbs ? numberText(value) : percentText(value);
+    return qs(words::metric(metric, value));
 }
 
 QString errorText(const Figures& figures) {
-    if (!figures.error)
-        return "not finite";
-    for (const auto& [name, quality] : figures.outputs)
-        if (quality.error == figures.error)
-            return metricText(quality.metric, *figures.error);
-    return percentText(*figures.error);
+    return qs(words::error(figures));
 }
 
 QString timeBasisOf(const Figures& figures) {
@@ -119,7 +111,7 @@ QString timeBasisOf(const Figures& figures) {
 }
 
 QString errorBasisOf(const Figures& figures) {
-    return isErrorMeasured(figures) ? "measured" : "emulated";
+    return qs(words::errorBasis(figures));
 }
 
 QString applyFlags(const Plan& plan) {

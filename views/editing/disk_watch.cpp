@@ -1,5 +1,6 @@
 #include "views/editing/disk_watch.h"
 
+#include "core/explore/keeping/embedded_data.h"
 #include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "core/workload/compile_commands.h"
@@ -111,6 +112,10 @@ void DiskWatch::look(bool isAsked) {
         }
         for (const auto& [name, hash] : open.dataHashes)
             findings.isWhole = findings.isWhole && QFileInfo::exists(pathText(folder / name));
+        if (!findings.changes.empty())
+            findings.newData = onlyCopiesIn(open);
+        std::erase_if(findings.newData,
+                      [&](const std::string& name) { return !QFileInfo::exists(pathText(folder / name)); });
         context.answer([this, findings = std::move(findings)] { act(findings); });
     });
 }
@@ -119,13 +124,19 @@ void DiskWatch::act(const Findings& findings) {
     const bool isAsked = std::exchange(m_isAsked, false);
     const bool follows = m_agreed && findings.isWhole && !Edits::of(m_workbench).typed() && !m_isFormEdited();
     if (findings.changes.empty()) {
-        m_agreed = true;
+        // One that embeds its data does not miss files that have gone, and must not follow others that turn up.
+        m_agreed = m_agreed || findings.isWhole;
         m_notices.withdraw(diskTopic);
     } else if (isAsked || follows) {
         // The saved file is a record of other sources, which the next Save must not replace unasked.
         if (!m_agreed)
             m_workbench.document().forgetPath();
         m_notices.withdraw(diskTopic);
+        if (auto copies = m_workbench.document().exploration().embeddedData) {
+            for (const std::string& name : findings.newData)
+                copies->erase(name);
+            m_workbench.document().setEmbeddedData(std::move(copies));
+        }
         m_workbench.applyFiles(findings.files, true);
     } else {
         QStringList sentences;

@@ -26,6 +26,7 @@ private:
     struct Findings {
         std::vector<std::string> changes; ///< As sentences.
         std::vector<SourceFile> files;    ///< The sources and the workload that could be read.
+        std::vector<std::string> newData; ///< Files on disk that differ from their embedded copies.
         bool isWhole = true;              ///< No file has gone.
     };
     [[nodiscard]] QStringList watchedPaths() const;

@@ -85,6 +85,26 @@ void Edits::revert(const std::string& name) {
     }
 }
 
+UnsavedEdits Edits::unsaved() const {
+    UnsavedEdits edits;
+    for (const auto& [name, tried] : m_tried)
+        edits.tried.push_back({name, tried.original, tried.text});
+    if (m_typed)
+        edits.typed = {m_typed->name, m_beforeTyping, m_typed->text};
+    return edits;
+}
+
+void Edits::restore(const UnsavedEdits& edits) {
+    for (const UnsavedEdits::Edit& edit : edits.tried)
+        m_tried[edit.name] = {edit.original, edit.text};
+    if (edits.typed) {
+        m_typed = {edits.typed->name, edits.typed->text};
+        m_beforeTyping = edits.typed->original;
+        emit typedRestored(*edits.typed);
+    }
+    emit changed();
+}
+
 void Edits::run(const SourceFile& file, bool isOnDisk) {
     if (m_workbench.document().exploration().sources.empty())
         m_workbench.reload();

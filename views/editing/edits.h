@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/keeping/unsaved_edits.h"
 #include "core/source/source_file.h"
 #include "core/support/error.h"
 
@@ -36,8 +37,14 @@ public:
     /// Drops what is typed or, if nothing is, what was tried.
     void revert(const std::string& name);
 
+    /// For autosave. They are restored into the exploration that they were taken from.
+    [[nodiscard]] UnsavedEdits unsaved() const;
+    void restore(const UnsavedEdits& edits);
+
 signals:
     void changed();
+    /// Text that the editor is to show, as it was not typed there.
+    void typedRestored(const UnsavedEdits::Edit& edit);
 
 private:
     explicit Edits(Workbench& workbench);

@@ -1,5 +1,6 @@
 #include "views/output/metrics_text.h"
 
+#include "core/display/figure_words.h"
 #include "core/quality/quick_compare.h"
 #include "views/common/glossary.h"
 #include "views/common/theme.h"
@@ -9,14 +10,6 @@
 
 namespace leeway::views {
 
-namespace {
-
-QString titleOf(Metric metric) {
-    return qs(nameOf(metric)).replace("nrmse", "NRMSE").replace("dssim", "DSSIM").replace('_', ' ');
-}
-
-} // namespace
-
 QString metricsSummary(const Quality& quality, const Figures& figures, bool isPreview) {
     QStringList parts;
     const auto add = [&](const QString& name, const QString& title, const QString& value) {
@@ -24,7 +17,7 @@ QString metricsSummary(const Quality& quality, const Figures& figures, bool isPr
     };
     const auto addMetric = [&](Metric metric) {
         if (const auto found = quality.metrics.find(metric); found != quality.metrics.end())
-            add(qs(nameOf(metric)), titleOf(metric), metricText(metric, found->second));
+            add(qs(nameOf(metric)), qs(words::titleOf(metric)), metricText(metric, found->second));
     };
     addMetric(quality.metric);
     if (quality.psnrDb)

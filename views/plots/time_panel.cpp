@@ -18,12 +18,9 @@ QString countText(std::uint64_t count) {
     return unbroken(quantityText(static_cast<double>(count)));
 }
 
-/// The model's band, or a measurement's interquartile range.
-QCPRange likelyMsOf(const Figures& figures) {
-    const double ms = figures.time.ms;
-    const double half = figures.time.spreadMs.value_or(0) / 2;
-    const double band = timeBandOf(figures).value_or(1);
-    return {ms / band - half, ms * band + half};
+QCPRange likelyRangeOf(const Figures& figures) {
+    const auto [least, most] = likelyMsOf(figures);
+    return {least, most};
 }
 
 std::optional<double> modelledMsBeside(const Figures& figures) {
@@ -94,7 +91,7 @@ QString TimePanel::draw(const std::vector<const Variant*>& variants) {
     int labelWidth = 0;
     for (const Variant* variant : shown) {
         longest =
-            std::max({longest, likelyMsOf(variant->figures).upper, modelledMsBeside(variant->figures).value_or(0)});
+            std::max({longest, likelyRangeOf(variant->figures).upper, modelledMsBeside(variant->figures).value_or(0)});
         labelWidth = std::max(labelWidth, plot().fontMetrics().horizontalAdvance(barLabel(*variant)));
     }
     const double perMs = longest < 1 ? 1e3 : 1;
@@ -109,7 +106,7 @@ QString TimePanel::draw(const std::vector<const Variant*>& variants) {
         bar->setWidth(0.62);
         bar->setPen(Qt::NoPen);
         bar->setBrush(colourOf(variant));
-        const QCPRange likely = likelyMsOf(variant.figures);
+        const QCPRange likely = likelyRangeOf(variant.figures);
         if (likely.size() > 0) {
             auto* whiskers = new QCPErrorBars(plot().yAxis, plot().xAxis);
             whiskers->setDataPlottable(bar);

@@ -37,7 +37,7 @@ QString TradeOffPanel::draw(const std::vector<const Variant*>& variants) {
     plot().xAxis->setRange(speedups.lower - speedups.size() * 0.08, speedups.upper + speedups.size() * 0.14);
     plot().xAxis->setLabel(QString("speed-up (×), %1, %2").arg(timeBasisOf(figures), qs(figures.device)));
     plot().yAxis->setLabel("error, " + errorBasisOf(figures));
-    scale.applyTo(*plot().yAxis);
+    applyTo(*plot().yAxis, scale);
 
     const QCPRange errors = plot().yAxis->range();
     plot().addLine({1, 1}, {errors.lower, errors.upper}, QPen(c.line, 1.2));

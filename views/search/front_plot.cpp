@@ -87,7 +87,7 @@ void FrontPlot::redraw() {
         gains.expand(findings.gainOf(entry));
     }
     const ErrorScale scale(errors);
-    scale.applyTo(*m_plot->yAxis);
+    applyTo(*m_plot->yAxis, scale);
     gains = {gains.lower - gains.size() * 0.04, gains.upper + gains.size() * 0.08};
     const Figures& exact = findings.baseline->figures;
     m_plot->xAxis->setRange(gains);

@@ -35,13 +35,18 @@ bool comparable(const Figures& a, const Figures& b) {
     return a.backend == b.backend && a.device == b.device;
 }
 
+Document::Document() {
+    connect(this, &Document::changed, this, [this] { ++m_revision; });
+}
+
 Exploration Document::withoutVariants() const {
     return {.workloadPath = m_exploration.workloadPath,
             .workloadText = m_exploration.workloadText,
             .settings = m_exploration.settings,
             .sources = m_exploration.sources,
             .dataHashes = m_exploration.dataHashes,
-            .notes = m_exploration.notes};
+            .notes = m_exploration.notes,
+            .embeddedData = m_exploration.embeddedData};
 }
 
 const Variant* Document::find(const Plan& plan) const {
@@ -61,16 +66,17 @@ bool Document::isOutdone(const Variant& variant) const {
     });
 }
 
-void Document::reset(Exploration exploration, std::filesystem::path path) {
+void Document::reset(Exploration exploration, std::filesystem::path path, bool isModified) {
     m_exploration = std::move(exploration);
     m_path = std::move(path);
-    m_modified = false;
+    m_modified = isModified;
     emit changed();
 }
 
 void Document::replaceWorkload(Exploration exploration, bool isWork) {
     exploration.variants = std::move(m_exploration.variants);
     exploration.notes = std::move(m_exploration.notes);
+    exploration.embeddedData = std::move(m_exploration.embeddedData);
     m_exploration = std::move(exploration);
     m_modified = isWork || variants().size() > 1 || !m_path.empty();
     emit changed();
@@ -100,12 +106,9 @@ void Document::forgetPath() {
     m_path.clear();
 }
 
-Result<void> Document::saveAs(const std::filesystem::path& path) {
-    LEEWAY_TRY(saveExploration(path, m_exploration));
-    m_path = path;
-    m_modified = false;
-    emit changed();
-    return {};
+void Document::setEmbeddedData(std::optional<std::map<std::string, Blob>> copies) {
+    m_exploration.embeddedData = std::move(copies);
+    touch();
 }
 
 void Document::record(Variant variant) {

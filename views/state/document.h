@@ -19,18 +19,25 @@ namespace leeway::views {
 class Document : public QObject {
     Q_OBJECT
 public:
+    Document();
+
     [[nodiscard]] const Exploration& exploration() const { return m_exploration; }
     [[nodiscard]] const std::vector<Variant>& variants() const { return m_exploration.variants; }
     [[nodiscard]] Exploration withoutVariants() const;
     /// Empty until it is saved.
     [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
     [[nodiscard]] bool isModified() const { return m_modified; }
+    /// It changes with anything that Save would write.
+    [[nodiscard]] std::uint64_t revision() const { return m_revision; }
+    /// What the file held when it was last read or written here. Never null.
+    [[nodiscard]] const std::shared_ptr<const Exploration>& onDisk() const { return m_onDisk; }
     [[nodiscard]] const Variant* find(const Plan& plan) const;
     /// Whether a comparable variant is surely no slower and is as accurate, and better in one of the two.
     [[nodiscard]] bool isOutdone(const Variant& variant) const;
 
-    void reset(Exploration exploration, std::filesystem::path path);
-    /// Takes all but the variants and the notes. `isWork` says that there is no other copy of it.
+    void reset(Exploration exploration, std::filesystem::path path, bool isModified = false);
+    void setOnDisk(std::shared_ptr<const Exploration> exploration) { m_onDisk = std::move(exploration); }
+    /// Takes all but the variants, the notes and the embedded data. `isWork` says that there is no other copy of it.
     void replaceWorkload(Exploration exploration, bool isWork);
     /// Gives each variant a remark, which is saved with it until it is run again.
     void markOutdated();
@@ -39,7 +46,9 @@ public:
     void respell(const std::function<Plan(const Plan&)>& spelling);
     /// So that the next save asks for a file.
     void forgetPath();
-    [[nodiscard]] Result<void> saveAs(const std::filesystem::path& path);
+    void setEmbeddedData(std::optional<std::map<std::string, Blob>> copies);
+    /// Marks it as modified.
+    void touch();
 
     /// Lists a variant, or gives the listed one with the same plan its figures. A name that is missing or taken is
     /// replaced with the next free one.
@@ -61,10 +70,11 @@ private:
     [[nodiscard]] std::vector<Variant>::iterator locate(const Plan& plan);
     [[nodiscard]] bool isTaken(const std::string& name) const;
     void list(Variant variant, std::size_t position = SIZE_MAX);
-    void touch();
 
     Exploration m_exploration;
     std::filesystem::path m_path;
+    std::shared_ptr<const Exploration> m_onDisk = std::make_shared<const Exploration>();
+    std::uint64_t m_revision = 0;
     bool m_modified = false;
 };
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t mostVariantsKept = 8;
 
 std::size_t keyOfCode(const Variant& variant) {
-    return qHashMulti(0, QByteArrayView(variant.ptx), QByteArrayView(variant.figures.device));
+    return qHashMulti(0, QByteArrayView(variant.ptx.text()), QByteArrayView(variant.figures.device));
 }
 
 } // namespace

@@ -79,26 +79,9 @@ std::vector<const Variant*> Workbench::variantsFromElsewhere() const {
     return found;
 }
 
-Result<void> Workbench::open(const std::filesystem::path& path, std::vector<std::string> settings, Plan plan) {
-    if (!isExplorationPath(path)) {
-        m_target = m_chosenTarget;
-        startOver({.workloadPath = path, .settings = std::move(settings)}, {}, std::move(plan));
-        return {};
-    }
-    if (!settings.empty())
-        return badInput({path.string()}, "--set cannot change a saved exploration", "open its workload instead");
-    Exploration saved = LEEWAY_TRY(loadExploration(path));
+void Workbench::open(const std::filesystem::path& path, std::vector<std::string> settings, Plan plan) {
     m_target = m_chosenTarget;
-    if (!saved.variants.empty()) {
-        const Variant& last = saved.variants.back();
-        // Never the backend that the file names: opening one must not reach another machine.
-        if (m_target == Target{} && last.figures.time.basis == TimeBasis::Modelled)
-            m_target = {"emulator", last.figures.device};
-        if (plan.empty())
-            plan = last.plan;
-    }
-    startOver(std::move(saved), path, std::move(plan));
-    return {};
+    startOver({.workloadPath = path, .settings = std::move(settings)}, {}, std::move(plan));
 }
 
 void Workbench::openDraft(Exploration draft, Plan plan) {
@@ -177,9 +160,11 @@ void Workbench::startOver(Exploration exploration, const std::filesystem::path& 
     m_results.show(nullptr, nullptr);
     m_inventory = {};
     m_signatures = {};
-    m_hasUnsavedWorkload =
-        path.empty() ? !exploration.workloadText.empty() : isUnsavedWorkload(exploration.workloadPath);
-    if (m_hasUnsavedWorkload && !path.empty())
+    stopReading();
+    m_document.setOnDisk(std::make_shared<const Exploration>(path.empty() ? Exploration() : exploration));
+    const bool isDraft = exploration.sources.empty() && !exploration.workloadText.empty();
+    m_hasUnsavedWorkload = isDraft || isUnsavedWorkload(exploration.workloadPath);
+    if (isUnsavedWorkload(exploration.workloadPath))
         exploration.workloadPath.replace_extension();
     m_isReopening = false;
     m_beforeReload.reset();
@@ -261,6 +246,10 @@ void Workbench::refreshAll() {
 void Workbench::stop() {
     if (!isBusy())
         return;
+    if (m_isReading) {
+        stopReading();
+        return advance();
+    }
     m_explorer.stop();
     m_activity = Activity::Idle;
     m_stopped = true;

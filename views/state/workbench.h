@@ -10,6 +10,10 @@
 
 #include <deque>
 
+namespace leeway {
+struct UnsavedWork;
+}
+
 namespace leeway::views {
 
 /// Holds the current plan, and keeps the results and the document in step with it.
@@ -39,7 +43,7 @@ public:
     /// Whether plans can be run, and then whether on a real card.
     [[nodiscard]] bool isReady() const { return m_ready; }
     [[nodiscard]] bool measures() const { return m_ready && m_measures; }
-    [[nodiscard]] bool isBusy() const { return m_activity != Activity::Idle; }
+    [[nodiscard]] bool isBusy() const { return m_activity != Activity::Idle || m_isReading; }
     [[nodiscard]] bool isStopped() const { return m_stopped; }
     [[nodiscard]] const TimeLeft& timeLeft() const { return m_timeLeft; }
     /// Its file is named from the workload's folder, as those of sites are.
@@ -47,9 +51,13 @@ public:
     /// The listed variants whose figures are from another backend or card, and are not about to be replaced.
     [[nodiscard]] std::vector<const Variant*> variantsFromElsewhere() const;
 
-    /// Opens a workload or an exploration. If an exploration cannot be read, what was open stays open.
-    [[nodiscard]] Result<void> open(const std::filesystem::path& path, std::vector<std::string> settings = {},
-                                    Plan plan = {});
+    /// Opens a workload.
+    void open(const std::filesystem::path& path, std::vector<std::string> settings = {}, Plan plan = {});
+    /// Reads an exploration off the UI thread. What is open stays open; opening anything, or Stop, drops the answer.
+    void read(const std::filesystem::path& path, const ExplorerThread::Answer<Exploration>& done);
+    /// With no plan it shows the last variant.
+    void openSaved(Exploration saved, const std::filesystem::path& path, Plan plan = {});
+    void recover(UnsavedWork work);
     /// Opens a workload that has a text and a path, but no file yet.
     void openDraft(Exploration draft, Plan plan = {});
     /// Goes on with another text of the workload. The plan, the variants and their notes stay, and all are run again.
@@ -101,6 +109,8 @@ private:
     };
 
     void startOver(Exploration exploration, const std::filesystem::path& path, Plan plan);
+    void stopReading();
+    void chooseTargetFor(const Exploration& saved);
     void setPlan(const Plan& plan);
     void reopen(Exploration edited, bool isSaved);
     void refreshModelled();
@@ -141,6 +151,7 @@ private:
 
     Activity m_activity = Activity::Idle;
     bool m_ready = false;
+    bool m_isReading = false;
     bool m_measures = false;
     bool m_stopped = false;
     bool m_runAgain = false;
@@ -150,6 +161,7 @@ private:
     TimeLeft m_timeLeft;
     std::optional<Error> m_error;
     ExplorerThread m_explorer;
+    TaskThread m_reader;
 };
 
 } // namespace leeway::views

@@ -94,10 +94,16 @@ void Commands::addFileMenu(const std::vector<Sample>& samples) {
     menu->addSeparator();
     add(menu, "&Save", QKeySequence::Save, [&] { files.save(); }, hasVariants);
     add(menu, "Save &As…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [&] { files.saveAs(); }, hasVariants);
+    const auto embeds = [&] { return workbench.document().exploration().embeddedData.has_value(); };
+    QAction* embed =
+        add(menu, "Em&bed Data", {}, [&files, embeds] { files.saver().setEmbedding(!embeds()); }, hasVariants);
+    embed->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, embed, [embed, embeds] { embed->setChecked(embeds()); });
     menu->addSeparator();
     add(
         menu, "&Export Patch…", Qt::CTRL | Qt::Key_E, [&] { files.exportPatch(); },
         [&] { return workbench.isReady() && !workbench.plan().empty(); });
+    add(menu, "Export Report…", Qt::CTRL | Qt::Key_P, [&] { files.exportReport(); }, hasVariants);
     QMenu* pictures = menu->addMenu("Export &Picture");
     for (const char* name :
          {"Output", "Histogram", "Iterations", "By variable", "Lifetimes", "CFG", "Occupancy", "Time", "Trade-off",

@@ -1,6 +1,5 @@
 #include "views/window/file_commands.h"
 
-#include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "views/capture/capture_dialog.h"
 #include "views/common/picture_export.h"
@@ -33,23 +32,6 @@ Notice exportNotice(const ExportedPatch& patch, const QString& path, const QStri
             {{"Copy Command", [command] { QApplication::clipboard()->setText(command); }}}};
 }
 
-Result<void> saveOpenExploration(Workbench& workbench, const std::filesystem::path& file) {
-    if (!isExplorationPath(file))
-        return badInput({file.string()}, "an exploration's name must end in .leeway");
-    Document& document = workbench.document();
-    // Such a file could not be opened again, and it may take the place of one that can.
-    if (document.exploration().sources.empty())
-        return badInput({file.string()}, "not saved, as the source that the workload names has not been read",
-                        "mend any error in the workload, and save once it has opened");
-    if (!workbench.hasUnsavedWorkload())
-        return document.saveAs(file);
-    Exploration marked = document.exploration();
-    marked.workloadPath += unsavedWorkloadSuffix;
-    LEEWAY_TRY(saveExploration(file, marked));
-    document.reset(document.exploration(), file);
-    return {};
-}
-
 /// Returns false if the user would rather stay, or if `save` does.
 bool offerToSave(QWidget& window, const QString& question, const std::function<bool()>& save) {
     QMessageBox box(QMessageBox::Question, "Leeway", {}, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
@@ -64,13 +46,18 @@ bool offerToSave(QWidget& window, const QString& question, const std::function<b
 } // namespace
 
 FileCommands::FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window,
-                           EnvironmentFactory makeEnvironment)
+                           const EnvironmentFactory& makeEnvironment, const std::filesystem::path& stateFolder)
     : m_workbench(workbench), m_notices(notices), m_window(window),
       m_capture(new CaptureDialog(
           workbench, makeEnvironment, [this](const auto& report) { openCaptured(report); }, window)),
       m_form(new WorkloadDialog(
-          workbench, std::move(makeEnvironment), [this] { return mayDiscard(); }, window)),
-      m_disk(workbench, notices, [this] { return m_form->isEdited(); }) {
+          workbench, makeEnvironment, [this] { return mayDiscard(); }, window)),
+      m_disk(workbench, notices, [this] { return m_form->isEdited(); }),
+      m_saver(workbench, notices, [this] { saveAs(); }),
+      m_autosaver(workbench, notices, stateFolder, {[this] { return m_form->editedText(); }, [this] { save(); }}),
+      m_recovery(notices, stateFolder, std::bind_front(&FileCommands::recover, this)),
+      m_report(workbench, notices, makeEnvironment) {
+    m_recovery.look();
     connect(&workbench, &Workbench::choicesDropped, this, [this](const QStringList& choices) {
         m_notices.post(fileTopic,
                        {Notice::Level::Warning, "Left out, as their sites have changed: " + choices.join(", ")});
@@ -89,19 +76,59 @@ bool FileCommands::open(QString path, std::vector<std::string> settings, Plan pl
             "Workloads, explorations and sources (*.toml *.leeway *.cu *.cuh);;All files (*)");
     if (path.isEmpty() || !mayDiscard())
         return false;
-    m_notices.withdrawAll();
-    Result<void> opened;
+    m_notices.withdraw(fileTopic);
+    if (isExplorationPath(path.toStdString())) {
+        if (settings.empty())
+            openExploration(path, plan);
+        else
+            m_notices.post(fileTopic, noticeOf({.where = {path.toStdString()},
+                                                .message = "--set cannot change a saved exploration",
+                                                .hint = "open its workload instead"}));
+        return settings.empty();
+    }
+    m_recovery.withdrawOtherNotices();
     if (path.endsWith(".cu") || path.endsWith(".cuh"))
         m_form->draftFrom(path.toStdString(), std::move(settings), std::move(plan));
     else
-        opened = m_workbench.open(path.toStdString(), std::move(settings), std::move(plan));
-    if (!opened) {
-        m_notices.post(fileTopic, noticeOf(opened.error()));
-        return false;
-    }
+        m_workbench.open(path.toStdString(), std::move(settings), std::move(plan));
+    remember(path);
+    return true;
+}
+
+void FileCommands::openExploration(const QString& path, const Plan& plan) {
+    const std::uint64_t revision = m_workbench.document().revision();
+    m_workbench.read(path.toStdString(), [=, this](Result<Exploration> saved) {
+        if (!saved)
+            return m_notices.post(fileTopic, noticeOf(saved.error()));
+        // The user may have gone on working meanwhile.
+        if (m_workbench.document().revision() != revision && !mayDiscard())
+            return;
+        m_recovery.withdrawOtherNotices();
+        m_workbench.openSaved(std::move(*saved), path.toStdString(), plan);
+        remember(path);
+    });
+}
+
+void FileCommands::remember(const QString& path) {
     m_lastFolder = QFileInfo(path).absolutePath();
     addRecentFile(path);
-    return true;
+}
+
+void FileCommands::recover(UnsavedWork work, RecoveryFolder folder) {
+    if (!mayDiscard())
+        return;
+    m_notices.withdrawAll();
+    const UnsavedEdits edits = work.edits;
+    m_lastFolder = pathText(folderOf(work.path.empty() ? work.exploration.workloadPath : work.path));
+    m_workbench.recover(std::move(work));
+    Edits::of(m_workbench).restore(edits);
+    m_disk.check();
+    if (edits.form)
+        m_form->edit(*edits.form);
+    m_autosaver.adopt(std::move(folder));
+    m_notices.post(fileTopic, {Notice::Level::Note,
+                               "This is the recovered work. It has not been saved yet.",
+                               {{"Save", [this] { save(); }}}});
 }
 
 void FileCommands::openSource() {
@@ -136,23 +163,27 @@ void FileCommands::reload() {
 }
 
 bool FileCommands::save() {
-    const std::filesystem::path& path = m_workbench.document().path();
-    return path.empty() ? saveAs() : saveTo(pathText(path));
+    const Document& document = m_workbench.document();
+    // A first save that is under way is about to give it a file.
+    if (document.path().empty())
+        m_saver.finish();
+    if (document.path().empty())
+        return saveAs();
+    m_saver.save(document.path());
+    return true;
 }
 
 bool FileCommands::saveAs() {
     const QString path = askWhereToSave("Save Exploration", stem() + ".leeway", {"Explorations (*.leeway)"});
-    return !path.isEmpty() && saveTo(path);
+    if (!path.isEmpty())
+        m_saver.save(path.toStdString());
+    return !path.isEmpty();
 }
 
-bool FileCommands::saveTo(const QString& path) {
-    m_notices.withdraw(fileTopic);
-    const Result<void> saved = saveOpenExploration(m_workbench, path.toStdString());
-    if (saved)
-        addRecentFile(path);
-    else
-        m_notices.post(fileTopic, noticeOf(saved.error()));
-    return saved.has_value();
+void FileCommands::exportReport() {
+    const QString path = askWhereToSave("Export Report", stem() + ".html", {"Web pages (*.html)"});
+    if (!path.isEmpty())
+        m_report.start(path.toStdString(), stem().toStdString());
 }
 
 void FileCommands::exportPatch() {
@@ -181,6 +212,7 @@ void FileCommands::exportPicture(Panel& panel) {
 }
 
 bool FileCommands::mayDiscard() {
+    m_saver.finish();
     Edits& edits = Edits::of(m_workbench);
     const auto saveTyped = [&] {
         const Result<void> saved = edits.save(std::string(edits.typed()->name));
@@ -194,11 +226,18 @@ bool FileCommands::mayDiscard() {
         !offerToSave(m_window, "Save the form's changes to " + workload + "?", [this] { return m_form->save(); }))
         return false;
     const QString what = m_workbench.hasUnsavedWorkload() ? "workload, variants and notes" : "variants and notes";
-    if (m_workbench.document().isModified() &&
-        !offerToSave(m_window, "Save the " + what + " of " + stem() + "?", [this] { return save(); }))
+    if (m_workbench.document().isModified() && !offerToSave(m_window, "Save the " + what + " of " + stem() + "?",
+                                                            [this] { return save() && m_saver.finish(); }))
         return false;
     m_form->dropEdits();
     return true;
+}
+
+bool FileCommands::mayClose() {
+    const bool may = mayDiscard();
+    if (may)
+        m_autosaver.discard();
+    return may;
 }
 
 QString FileCommands::askWhereToSave(const QString& title, const QString& name, const QStringList& filters) {

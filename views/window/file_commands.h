@@ -2,7 +2,10 @@
 
 #include "core/technique/plan.h"
 #include "views/editing/disk_watch.h"
-#include "views/state/explorer_thread.h"
+#include "views/keeping/autosaver.h"
+#include "views/keeping/recovery_offer.h"
+#include "views/keeping/report_export.h"
+#include "views/keeping/saver.h"
 
 #include <QWidget>
 
@@ -21,7 +24,8 @@ class WorkloadDialog;
 /// What the File menu does: the dialogs, the question about unsaved work, and the notices about how it went.
 class FileCommands : public QObject {
 public:
-    FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window, EnvironmentFactory makeEnvironment);
+    FileCommands(Workbench& workbench, NoticeBar& notices, QWidget& window, const EnvironmentFactory& makeEnvironment,
+                 const std::filesystem::path& stateFolder);
     ~FileCommands() override;
 
     /// Asks for a file if `path` is empty. For a source it drafts a workload. Returns whether it is being opened.
@@ -31,18 +35,25 @@ public:
     void captureProgram();
     void editWorkload();
     void reload();
+    // These two only start saving, and return false if the user picks no file.
     bool save();
     bool saveAs();
+    [[nodiscard]] Saver& saver() { return m_saver; }
+    void exportReport();
     void exportPatch();
     void exportPicture(Panel& panel);
     /// Offers to save unsaved work, and returns false if the user would rather stay.
     [[nodiscard]] bool mayDiscard();
+    /// The same for a window that is closing, whose autosave then goes too.
+    [[nodiscard]] bool mayClose();
     void checkDisk() { m_disk.check(); }
 
 private:
     [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name, const QStringList& filters);
     [[nodiscard]] QString stem() const;
-    bool saveTo(const QString& path);
+    void openExploration(const QString& path, const Plan& plan);
+    void remember(const QString& path);
+    void recover(UnsavedWork work, RecoveryFolder folder);
     void openCaptured(const capture::Report& report);
 
     Workbench& m_workbench;
@@ -52,6 +63,10 @@ private:
     WorkloadDialog* m_form;
     QString m_lastFolder;
     DiskWatch m_disk;
+    Saver m_saver;
+    Autosaver m_autosaver;
+    RecoveryOffer m_recovery;
+    ReportExport m_report;
 };
 
 } // namespace leeway::views

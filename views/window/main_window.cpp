@@ -34,7 +34,8 @@ void prepareApplication() {
 MainWindow::MainWindow(const WindowSetup& setup)
     : m_workbench(setup.makeEnvironment, setup.target), m_pages(new QStackedWidget), m_notices(new NoticeBar),
       m_workspace(new Workspace(m_workbench)),
-      m_files(std::make_unique<FileCommands>(m_workbench, *m_notices, *this, setup.makeEnvironment)) {
+      m_files(
+          std::make_unique<FileCommands>(m_workbench, *m_notices, *this, setup.makeEnvironment, setup.stateFolder)) {
     const std::vector<Sample> samples = samplesIn(setup.samplesFolder);
     auto* start = new QWidget;
     auto* startLayout = new QVBoxLayout(start);
@@ -149,7 +150,7 @@ void MainWindow::showNotices() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(m_files->mayDiscard());
+    event->setAccepted(m_files->mayClose());
     if (!event->isAccepted())
         return;
     m_workbench.stop();

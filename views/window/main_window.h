@@ -21,6 +21,7 @@ struct WindowSetup {
     std::vector<std::string> backends; ///< To pick from.
     Target target;
     std::filesystem::path samplesFolder;
+    std::filesystem::path stateFolder; ///< For autosave, of which there is none if it is empty.
 };
 
 /// Sets the style, the theme and the icon. Call it once, before making a window.
@@ -37,6 +38,7 @@ public:
 
     [[nodiscard]] Workbench& workbench() { return m_workbench; }
     [[nodiscard]] Workspace& workspace() const { return *m_workspace; }
+    [[nodiscard]] FileCommands& files() const { return *m_files; }
     [[nodiscard]] NoticeBar& notices() const { return *m_notices; }
 
 protected:

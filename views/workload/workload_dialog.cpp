@@ -1,5 +1,6 @@
 #include "views/workload/workload_dialog.h"
 
+#include "core/explore/keeping/embedded_data.h"
 #include "core/support/files.h"
 #include "core/workload/limits.h"
 #include "core/workload/workload.h"
@@ -34,7 +35,7 @@ struct FormCheck {
 
 /// All that can be checked without compiling. Arguments are checked if the kernels are those that are open.
 FormCheck checkWorkload(const Exploration& edited, const Workbench::Signatures& known) {
-    const Result<Workload> workload = parseWorkload(edited.workloadText, edited.workloadPath, edited.settings);
+    const Result<Workload> workload = workloadOf(edited);
     if (!workload)
         return {workload.error()};
     FormCheck check;
@@ -269,7 +270,11 @@ void WorkloadDialog::check() {
     showState();
     if (!m_isChecking)
         return;
-    const Exploration edited{m_path, m_form->editor()->text(), m_workbench.document().exploration().settings};
+    const Exploration& open = m_workbench.document().exploration();
+    const Exploration edited{.workloadPath = m_path,
+                             .workloadText = m_form->editor()->text(),
+                             .settings = open.settings,
+                             .embeddedData = open.embeddedData};
     m_checkThread.start([this, edited, known = m_workbench.signatures()](const TaskThread::Context& context) {
         context.answer([this, found = checkWorkload(edited, known)] {
             m_isChecking = false;
@@ -284,6 +289,18 @@ void WorkloadDialog::check() {
 
 bool WorkloadDialog::isEdited() const {
     return m_form->editor() && m_form->editor()->text() != m_loadedText;
+}
+
+std::optional<std::string> WorkloadDialog::editedText() const {
+    return isEdited() ? std::optional(m_form->editor()->text()) : std::nullopt;
+}
+
+void WorkloadDialog::edit(const std::string& text) {
+    load();
+    if (Result<draft::TomlEditor> editor = draft::TomlEditor::open(text, m_path))
+        m_form->load(std::move(*editor), m_path);
+    edit();
+    check();
 }
 
 void WorkloadDialog::showPreview() {

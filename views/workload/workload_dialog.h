@@ -34,6 +34,10 @@ public:
     [[nodiscard]] bool isBusy() const { return m_isDrafting || m_isChecking; }
     /// Whether the form holds edits that have not been applied.
     [[nodiscard]] bool isEdited() const;
+    /// Their text, if it does.
+    [[nodiscard]] std::optional<std::string> editedText() const;
+    /// Shows the form with such a text in it.
+    void edit(const std::string& text);
     /// Writes the workload and applies it. If that is refused or fails, the form is shown with the reason.
     bool save();
     void dropEdits();

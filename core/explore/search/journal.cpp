@@ -56,7 +56,7 @@ std::string lineOf(const Entry& entry) {
     if (const Variant* variant = entry.variant.get();
         variant && Record::parse(toText(variant->patch)) == variant->patch)
         record["variant"] = {{"patch", variant->patch},
-                             {"ptx", variant->ptx},
+                             {"ptx", variant->ptx.text()},
                              {"figures", toJson(variant->figures)},
                              {"remarks", variant->remarks}};
     return toText(record);
@@ -84,7 +84,7 @@ std::optional<Entry> entryIn(const std::string& line) try {
     if (const auto variant = record.find("variant"); variant != record.end())
         entry.variant = std::make_shared<const Variant>(Variant{.plan = *plan,
                                                                 .patch = variant->at("patch"),
-                                                                .ptx = variant->at("ptx"),
+                                                                .ptx = Blob(variant->at("ptx").get<std::string>()),
                                                                 .figures = figuresFromJson(variant->at("figures")),
                                                                 .remarks = variant->at("remarks")});
     else if (entry.status == Entry::Status::Checked)

@@ -8,6 +8,7 @@
 #include "core/explore/search/journal.h"
 #include "core/explore/search/space_builder.h"
 #include "core/remote/waiting.h"
+#include "core/workload/copies/data_copies.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -41,12 +42,12 @@ std::string keyOf(Explorer& explorer, const Goal& goal, const Plan& base) {
         all.push_back(fmt::to_string(fmt::join(more, "\n")));
     for (const SourceFile& file : exploration.sources)
         all.push_back(file.text);
-    // The data is read from disk, whatever a saved exploration once held.
+    // Data that is not embedded is read from disk, whatever a saved exploration once held.
     for (const std::filesystem::path& file : dataFilesOf(parts.builder.workload()))
-        all.push_back(dataHashOf(exploration.workloadPath.parent_path() / file));
+        all.push_back(dataHashOf(placeOfData(parts.builder.workload(), file)));
     for (const UnseenInput& input : unseenInputsOf(parts.builder.workload(), 0).value_or(std::vector<UnseenInput>()))
         for (const std::filesystem::path& file : dataFilesOf(input.workload))
-            all.push_back(dataHashOf(exploration.workloadPath.parent_path() / file));
+            all.push_back(dataHashOf(placeOfData(parts.builder.workload(), file)));
     // On a GPU without a sensor, only a search for energy models it.
     if (environment.backend->gpu() && goal.objective == Objective::Energy)
         all.emplace_back("energy");

@@ -20,17 +20,21 @@ bool isMacro(const TunedValue& value, const Workload& workload) {
     return std::ranges::find(sectionsOf(workload).tunables, value.name, &Tunable::name)->isMacro;
 }
 
-Result<Workload> withSettings(const Workload& workload, std::span<const std::string> more) {
-    std::vector<std::string> settings = sectionsOf(workload).settings;
-    settings.insert(settings.end(), more.begin(), more.end());
-    return more.empty() ? workload : parseWorkload(sectionsOf(workload).text, workload.path, settings);
-}
-
 /// Gives the workload a document of its own.
 WorkloadDocument& editable(Workload& workload) {
     const auto copy = std::make_shared<WorkloadDocument>(*workload.document);
     workload.document = copy;
     return *copy;
+}
+
+Result<Workload> withSettings(const Workload& workload, std::span<const std::string> more) {
+    std::vector<std::string> settings = sectionsOf(workload).settings;
+    settings.insert(settings.end(), more.begin(), more.end());
+    if (more.empty())
+        return workload;
+    Workload other = LEEWAY_TRY(parseWorkload(sectionsOf(workload).text, workload.path, settings));
+    editable(other).dataCopies = workload.document->dataCopies;
+    return other;
 }
 
 /// Says whether the buffer has any random data.

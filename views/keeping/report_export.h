@@ -1,0 +1,27 @@
+#pragma once
+
+#include "views/state/explorer_thread.h"
+
+namespace leeway::views {
+
+class NoticeBar;
+class Workbench;
+
+/// Writes a report of the open exploration, with an explorer of its own, so that the user can go on working.
+class ReportExport : public QObject {
+public:
+    ReportExport(Workbench& workbench, NoticeBar& notices, EnvironmentFactory makeEnvironment);
+
+    /// Takes the place of any that is still being made.
+    void start(const std::filesystem::path& file, const std::string& title);
+
+private:
+    void showProgress(const QString& text);
+
+    Workbench& m_workbench;
+    NoticeBar& m_notices;
+    EnvironmentFactory m_makeEnvironment;
+    TaskThread m_thread;
+};
+
+} // namespace leeway::views
