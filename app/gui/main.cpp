@@ -34,9 +34,10 @@ std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QStrin
 
 void describeFlags(QCommandLineParser& parser) {
     parser.setApplicationDescription("Explores approximations of CUDA kernels.");
-    parser.addPositionalArgument(
-        "FILE", "A workload (.toml), a saved exploration (.leeway), or a source (.cu) to draft a workload from.",
-        "[FILE]");
+    parser.addPositionalArgument("FILE",
+                                 "A workload (.toml), a saved exploration (.leeway), a lab (.lab.toml), or a source "
+                                 "(.cu) to draft a workload from.",
+                                 "[FILE]");
     parser.addOptions({{{"h", "help"}, "Shows this text."},
                        {"backend", "Where kernels run: auto, emulator, cuda, ssh://HOST or slurm.", "NAME", "auto"},
                        {"device", "The card to compile for and to model, or a card file.", "CARD"},
@@ -76,11 +77,15 @@ views::WindowSetup setupOf(const EnvironmentRequest& request) {
         own.slurm = views::rememberedSlurm().value_or(SlurmOptions{});
         return makeEnvironment(own, control);
     };
-    return {make,
-            {"emulator", "cuda"},
-            {request.backend, request.device},
-            shippedPath("sample-kernels"),
-            defaultStateFolder().value_or("")};
+    std::vector labFolders{shippedPath("labs")};
+    for (const std::filesystem::path& folder : dataFolders())
+        labFolders.push_back(folder / "labs");
+    return {.makeEnvironment = make,
+            .backends = {"emulator", "cuda"},
+            .target = {request.backend, request.device},
+            .samplesFolder = shippedPath("sample-kernels"),
+            .stateFolder = defaultStateFolder().value_or(""),
+            .labFolders = labFolders};
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "views/window/file_commands.h"
 
+#include "core/labs/lab.h"
 #include "core/support/files.h"
 #include "views/capture/capture_dialog.h"
 #include "views/common/picture_export.h"
@@ -73,7 +74,9 @@ bool FileCommands::open(QString path, std::vector<std::string> settings, Plan pl
     if (path.isEmpty())
         path = QFileDialog::getOpenFileName(
             &m_window, "Open", m_lastFolder,
-            "Workloads, explorations and sources (*.toml *.leeway *.cu *.cuh);;All files (*)");
+            "Workloads, explorations, labs and sources (*.toml *.leeway *.cu *.cuh);;All files (*)");
+    if (openLab && labs::isLabPath(path.toStdString()))
+        return startLab(path, !settings.empty() || !plan.empty());
     if (path.isEmpty() || !mayDiscard())
         return false;
     m_notices.withdraw(fileTopic);
@@ -129,6 +132,19 @@ void FileCommands::recover(UnsavedWork work, RecoveryFolder folder) {
     m_notices.post(fileTopic, {Notice::Level::Note,
                                "This is the recovered work. It has not been saved yet.",
                                {{"Save", [this] { save(); }}}});
+}
+
+bool FileCommands::startLab(const QString& path, bool hasFlags) {
+    const Result<bool> opened = hasFlags ? badInput({path.toStdString()}, "--apply and --set cannot change a lab")
+                                         : openLab(path.toStdString());
+    if (!opened)
+        m_notices.post(fileTopic, noticeOf(opened.error()));
+    if (!opened.value_or(false))
+        return false;
+    m_notices.withdraw(fileTopic);
+    m_recovery.withdrawOtherNotices();
+    addRecentFile(path);
+    return true;
 }
 
 void FileCommands::openSource() {

@@ -48,10 +48,14 @@ public:
     [[nodiscard]] bool mayClose();
     void checkDisk() { m_disk.check(); }
 
+    /// Where `open` sends a lab. It asks about unsaved work itself, and gives false if the user would rather stay.
+    std::function<Result<bool>(const std::filesystem::path&)> openLab;
+
 private:
     [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name, const QStringList& filters);
     [[nodiscard]] QString stem() const;
     void openExploration(const QString& path, const Plan& plan);
+    bool startLab(const QString& path, bool hasFlags);
     void remember(const QString& path);
     void recover(UnsavedWork work, RecoveryFolder folder);
     void openCaptured(const capture::Report& report);

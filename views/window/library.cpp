@@ -45,10 +45,10 @@ Result<QString> fileToOpenAmong(const QList<QUrl>& urls) {
         const QFileInfo dropped(url.toLocalFile());
         files << (dropped.isDir() ? QDir(dropped.filePath()).entryInfoList(QDir::Files) : QFileInfoList{dropped});
     }
-    for (const char* suffix : {"leeway", "toml", "cu", "cuh"}) {
+    for (const char* suffix : {"leeway", "lab.toml", "toml", "cu", "cuh"}) {
         QStringList found;
         for (const QFileInfo& file : files)
-            if (file.suffix() == suffix)
+            if (file.fileName().endsWith('.' + QString(suffix)))
                 found << file.filePath();
         if (found.size() > 1)
             return badInput({}, QString("%1 .%2 files were dropped").arg(found.size()).arg(suffix).toStdString(),

@@ -4,6 +4,7 @@
 #include "views/common/flat_style.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/labs/lab_commands.h"
 #include "views/window/commands.h"
 #include "views/window/file_commands.h"
 #include "views/window/notices.h"
@@ -15,6 +16,7 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QFileInfo>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
@@ -34,8 +36,8 @@ void prepareApplication() {
 MainWindow::MainWindow(const WindowSetup& setup)
     : m_workbench(setup.makeEnvironment, setup.target), m_pages(new QStackedWidget), m_notices(new NoticeBar),
       m_workspace(new Workspace(m_workbench)),
-      m_files(
-          std::make_unique<FileCommands>(m_workbench, *m_notices, *this, setup.makeEnvironment, setup.stateFolder)) {
+      m_files(std::make_unique<FileCommands>(m_workbench, *m_notices, *this, setup.makeEnvironment, setup.stateFolder)),
+      m_labs(std::make_unique<LabCommands>(*this, m_workbench, *m_workspace, *m_files, setup.labFolders)) {
     const std::vector<Sample> samples = samplesIn(setup.samplesFolder);
     auto* start = new QWidget;
     auto* startLayout = new QVBoxLayout(start);
@@ -49,6 +51,7 @@ MainWindow::MainWindow(const WindowSetup& setup)
     const auto toggleStartPage = [this] { showStartPage(m_pages->currentWidget() == m_workspace); };
     m_commands = std::make_unique<Commands>(
         Commands::Parts{*this, m_workbench, *m_workspace, *m_files, toggleStartPage}, samples, setup.backends);
+    menuBar()->insertMenu(menuBar()->actions().back(), m_labs->menu());
 
     connect(&m_workbench, &Workbench::opened, this, [this] { showStartPage(false); });
     connect(&m_workbench, &Workbench::statusChanged, this, &MainWindow::showNotices);
@@ -63,6 +66,7 @@ MainWindow::MainWindow(const WindowSetup& setup)
 MainWindow::~MainWindow() {
     // These refer to the workbench, which as a member would go before them.
     m_commands.reset();
+    m_labs.reset();
     m_files.reset();
     delete takeCentralWidget();
     delete statusBar();
@@ -82,6 +86,7 @@ StartPage* MainWindow::makeStartPage(const std::vector<Sample>& samples) {
                  starts.push_back({QFileInfo(path).fileName(), QFileInfo(path).path(), opener(path)});
              return starts;
          }});
+    page->addSection({"Guided labs", 3, [this] { return m_labs->starts(); }});
     page->addSection({"Samples", 3, [samples, opener] {
                           Starts starts;
                           for (const Sample& sample : samples)
@@ -96,6 +101,7 @@ void MainWindow::open(const std::filesystem::path& path, std::vector<std::string
 }
 
 void MainWindow::showStartPage(bool show) {
+    m_labs->setWorkspaceShown(!show);
     m_pages->setCurrentIndex(show ? 0 : 1);
     // Below the code, where a notice that comes or goes moves nothing that the user is about to click.
     (show ? m_pages->currentWidget() : m_workspace->centralWidget())->layout()->addWidget(m_notices);

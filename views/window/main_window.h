@@ -10,6 +10,7 @@ namespace leeway::views {
 
 class Commands;
 class FileCommands;
+class LabCommands;
 class NoticeBar;
 class StartPage;
 class Workspace;
@@ -22,6 +23,7 @@ struct WindowSetup {
     Target target;
     std::filesystem::path samplesFolder;
     std::filesystem::path stateFolder; ///< For autosave, of which there is none if it is empty.
+    std::vector<std::filesystem::path> labFolders;
 };
 
 /// Sets the style, the theme and the icon. Call it once, before making a window.
@@ -58,6 +60,7 @@ private:
     NoticeBar* m_notices;
     Workspace* m_workspace;
     std::unique_ptr<FileCommands> m_files;
+    std::unique_ptr<LabCommands> m_labs;
     std::unique_ptr<Commands> m_commands;
 };
 
