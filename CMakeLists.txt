@@ -10,8 +10,8 @@ include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Data.cmake)
 
-foreach(part support install remote job access quality workload ptx sass model source technique compile explore draft advice
-             calibrate capture labs display report)
+foreach(part support install remote job access quality workload ptx sass model source technique plugin compile explore
+             draft advice calibrate capture labs display report)
   add_subdirectory(core/${part})
 endforeach()
 add_subdirectory(gpu-backends/cuda)
@@ -21,6 +21,7 @@ add_subdirectory(gpu-backends/runtime)
 add_subdirectory(plugins)
 add_subdirectory(views)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(LEEWAY_TESTS)
   enable_testing()

@@ -32,6 +32,7 @@ function(leeway_test name)
     PROPERTIES TIMEOUT 600 ENVIRONMENT ${LEEWAY_TEST_CACHE} ${ptx_only})
 endfunction()
 
-foreach(part support job quality workload draft ptx sass model source technique compile explore calibrate cuda remote emulator plugins samples search faults labs cli keeping capture views)
+foreach(part support job quality workload draft ptx sass model source technique compile explore calibrate cuda remote
+             emulator plugin plugins samples search faults labs cli keeping capture views install)
   add_subdirectory(${part})
 endforeach()

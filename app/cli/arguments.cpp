@@ -2,6 +2,8 @@
 
 #include "app/cli/capture_command.h"
 #include "app/cli/lab_command.h"
+#include "app/cli/doctor/doctor_command.h"
+#include "app/cli/manual/manual.h"
 #include "app/cli/remote_flags.h"
 #include "core/explore/errors/lowering.h"
 #include "core/explore/faults/fault_campaign.h"
@@ -271,6 +273,9 @@ tl::expected<Arguments, ExitStatus> parseArguments(int count, const char* const*
         ->type_name("X.csv");
     calibrating.add_flag("--force", arguments.force, "Replaces a file that exists");
     calibrating.add_flag("--json", arguments.json, "Prints JSON");
+
+    addDoctorCommand(app, arguments);
+    addGenerateCommand(app);
 
     try {
         app.parse(count, words);

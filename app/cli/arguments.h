@@ -15,6 +15,7 @@ namespace leeway::cli {
 enum class ErrorView { Histogram, Iterations, Variables };
 
 enum class Verb {
+    Doctor,
     Init,
     Capture,
     Emulate,

@@ -3,6 +3,7 @@
 #include "app/cli/calibrate_command.h"
 #include "app/cli/capture_command.h"
 #include "app/cli/lab_command.h"
+#include "app/cli/doctor/doctor_command.h"
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/explore/errors/rescore.h"
@@ -152,6 +153,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments, const std::stop_token&
     Task task{arguments, control, progress};
     LEEWAY_TRY(task.read());
     switch (arguments.verb) {
+    case Verb::Doctor: return showCheckups(arguments, control, progress);
     case Verb::Init: return initWorkload(task);
     case Verb::Inspect: return inspect(task);
     case Verb::Profile: return profile(task);

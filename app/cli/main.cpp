@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/interrupt.h"
+#include "app/wiring/techniques.h"
 
 #include <csignal>
 #include <iostream>
@@ -11,6 +12,9 @@ int main(int count, char** words) {
     const auto arguments = cli::parseArguments(count, words);
     if (!arguments)
         return arguments.error();
+    if (arguments->verb != cli::Verb::Doctor)
+        for (const Error& refusal : outsidePlugins().refused)
+            std::cerr << "note: " << toString(refusal) << '\n';
     Result<cli::ExitStatus> status = cli::runCommand(*arguments, cli::stopOnInterrupt());
     if (status && !std::cout.flush())
         status = badInput({}, "cannot write to standard output");

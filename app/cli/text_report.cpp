@@ -9,6 +9,7 @@
 #include "core/explore/bands.h"
 #include "core/explore/errors/rescore.h"
 #include "core/explore/races/race_check.h"
+#include "core/quality/outside_metrics.h"
 
 #include <fmt/format.h>
 
@@ -119,7 +120,10 @@ std::string rangesText(const Inventory& inventory, const Ranges& ranges) {
 
 std::string qualityText(const Quality& quality) {
     std::string text = quality.nonFinite > 0 ? "over the finite elements, " : "";
-    for (const Metric metric : {Metric::Nrmse, Metric::MaxAbs, Metric::MeanRelative})
+    std::vector<Metric> shown{Metric::Nrmse, Metric::MaxAbs, Metric::MeanRelative};
+    if (outsideMetricOf(quality.metric))
+        shown.insert(shown.begin(), quality.metric);
+    for (const Metric metric : shown)
         if (const auto value = quality.metrics.find(metric); value != quality.metrics.end())
             text += fmt::format("{} {:.3g}, ", nameOf(metric), value->second);
     if (quality.psnrDb && std::isfinite(*quality.psnrDb))

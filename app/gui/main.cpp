@@ -1,3 +1,4 @@
+#include "app/wiring/techniques.h"
 #include "app/wiring/wiring.h"
 #include "core/explore/keeping/recovery.h"
 #include "core/install/folders.h"
@@ -112,10 +113,15 @@ int main(int argc, char** argv) {
     // Qt takes up the user's locale, in which the C library might read and write 0.5 as 0,5.
     std::setlocale(LC_NUMERIC, "C");
     QApplication::setApplicationVersion(LEEWAY_VERSION);
+    QApplication::setDesktopFileName("leeway");
     views::prepareApplication();
     views::MainWindow window(setupOf(arguments->request));
     window.show();
+    QStringList refusals;
+    for (const Error& refusal : outsidePlugins().refused)
+        refusals << QString::fromStdString(toString(refusal));
     if (!arguments->file.empty())
         window.open(arguments->file, arguments->settings, arguments->plan);
+    window.notices().post("plugins", {views::Notice::Level::Warning, refusals.join('\n')});
     return QApplication::exec();
 }

@@ -1,6 +1,6 @@
 leeway_library(wiring
-  SOURCES wiring.cpp
-  PUBLIC leeway_explore leeway_install leeway_remote
+  SOURCES techniques.cpp wiring.cpp
+  PUBLIC leeway_explore leeway_install leeway_plugin leeway_remote
   PRIVATE leeway_cuda_backend leeway_emulator_backend leeway_remote_backends
           leeway_merge leeway_perforate_loop leeway_perforate_output leeway_precision leeway_register_cap
           leeway_storage leeway_fast_math leeway_tensor_core leeway_bypass_cache leeway_swizzle leeway_replicate

@@ -1,25 +1,12 @@
 #include "app/wiring/wiring.h"
 
+#include "app/wiring/techniques.h"
 #include "core/compile/cache.h"
 #include "core/support/suggest.h"
 #include "gpu-backends/cuda/cuda_backend.h"
 #include "gpu-backends/emulator/emulator_backend.h"
 #include "gpu-backends/remote/slurm/slurm_backend.h"
 #include "gpu-backends/remote/ssh/ssh_backend.h"
-#include "plugins/approximate-load/approximate_load.h"
-#include "plugins/bypass-cache/bypass_cache.h"
-#include "plugins/elide-sync/elide_sync.h"
-#include "plugins/fast-math/fast_math.h"
-#include "plugins/merge/merge.h"
-#include "plugins/perforate-input/perforate_input.h"
-#include "plugins/perforate-loop/perforate_loop.h"
-#include "plugins/perforate-output/perforate_output.h"
-#include "plugins/precision/precision.h"
-#include "plugins/register-cap/register_cap.h"
-#include "plugins/replicate/replicate.h"
-#include "plugins/storage/storage.h"
-#include "plugins/swizzle/swizzle.h"
-#include "plugins/tensor-core/tensor_core.h"
 
 namespace leeway {
 
@@ -67,10 +54,7 @@ Result<Environment> makeEnvironment(const EnvironmentRequest& request, const Con
     const std::shared_ptr<Backend> backend = LEEWAY_TRY(makeBackend(request, card, control));
     if (const auto gpu = backend->gpu())
         card = cardOf(*gpu);
-    return Environment{.techniques = {makePrecision(), makeMerge(), makePerforateLoop(), makeRegisterCap(),
-                                      makeLaunchBounds(), makeStorage(), makeFastMath(), makeTensorCore(),
-                                      makePerforateOutput(), makeBypassCache(), makePerforateInput(),
-                                      makeApproximateLoad(), makeSwizzle(), makeReplicate(), makeElideSync()},
+    return Environment{.techniques = allTechniques(),
                        .backend = backend,
                        .card = card ? *card : findCard(defaultCardName).value(),
                        .runOptions = request.runOptions,

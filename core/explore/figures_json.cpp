@@ -2,6 +2,7 @@
 
 #include "core/explore/bands.h"
 #include "core/explore/races/race_json.h"
+#include "core/quality/outside_metrics.h"
 
 #include <nlohmann/json.hpp>
 
@@ -143,7 +144,7 @@ Json toJson(const Quality& quality) {
 }
 
 Quality qualityFromJson(const Json& json) {
-    Quality quality{.metric = metricNamed(json.at("metric").get<std::string>()).value_or(Metric::Nrmse),
+    Quality quality{.metric = savedMetricNamed(json.at("metric").get<std::string>()),
                     .error = numberAt(json, "error"),
                     .ssim = numberAt(json, "ssim"),
                     .mismatches = json.at("mismatches"),
@@ -152,6 +153,8 @@ Quality qualityFromJson(const Json& json) {
     for (const std::string_view name : metricNames)
         if (const auto value = numberAt(json, name))
             quality.metrics[*metricNamed(name)] = *value;
+    if (const auto value = numberAt(json, nameOf(quality.metric)))
+        quality.metrics[quality.metric] = *value;
     if (json.contains("psnr"))
         quality.psnrDb = numberAt(json, "psnr").value_or(HUGE_VAL);
     return quality;

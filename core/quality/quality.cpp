@@ -1,5 +1,6 @@
 #include "core/quality/quality.h"
 
+#include "core/quality/outside_metrics.h"
 #include "core/quality/quick_compare.h"
 #include "core/quality/scored_part.h"
 #include "core/quality/ssim.h"
@@ -119,6 +120,8 @@ Quality measure(const Array& baseline, const Array& variant, const Scoring& scor
         quality.ssim = 1 - loss;
         record(Metric::Dssim, loss / 2);
     }
+    if (const OutsideMetric* outside = outsideMetricOf(scoring.metric))
+        record(scoring.metric, measureOutside(*outside, exact, approximate).value_or(NAN));
     if (sums.nonFinite == 0 && quality.metrics.contains(scoring.metric))
         quality.error = quality.metrics.at(scoring.metric);
     return quality;
@@ -134,7 +137,8 @@ Quality measure(std::shared_ptr<const Yardstick> yardstick, const Array& output,
 } // namespace
 
 std::string_view nameOf(Metric metric) {
-    return metricNames[static_cast<std::size_t>(metric)];
+    const OutsideMetric* outside = outsideMetricOf(metric);
+    return outside ? std::string_view(outside->name) : metricNames[static_cast<std::size_t>(metric)];
 }
 
 std::string_view nameOf(Reference reference) {

@@ -25,6 +25,10 @@ public:
 
     Result<void> add(const ChosenForm& chosen) {
         m_choice = &chosen.choice;
+        for (const DeviceHeader& header : chosen.form->headers)
+            if (const auto& [text, owner] = m_headers.try_emplace(header.name, header.text, m_choice).first->second;
+                text != header.text)
+                return conflict(*owner, {}, fmt::format("write {}", header.name), "keep one of the two");
         for (const Rewrite& rewrite : chosen.form->rewrites)
             LEEWAY_TRY(std::visit([this](const auto& one) { return add(one); }, rewrite));
         return {};
@@ -211,6 +215,7 @@ private:
     const SourceModel& m_source;
     LaunchChange m_launchChange;
     std::map<std::string, const std::string*> m_bufferOwners;
+    std::map<std::string_view, std::pair<std::string_view, const std::string*>> m_headers;
     const std::string* m_choice = nullptr;
     std::map<const void*, const std::string*> m_owners;
     std::map<const Variable*, std::string> m_formats;

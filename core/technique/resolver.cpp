@@ -98,7 +98,7 @@ Result<std::vector<PreparedChoice>> preparePlan(const Plan& plan, Techniques tec
     for (const Choice& choice : plan) {
         if (rankOf(choice) == names.size())
             return badInput({}, fmt::format("there is no technique '{}'", choice.technique),
-                            suggestName(choice.technique, names));
+                            suggestName(choice.technique, names) + "\nif a plugin should add it, see 'leeway doctor'");
         const Technique& technique = *techniques[rankOf(choice)];
         ResolvedChoice resolved{{choice.technique, {}, LEEWAY_TRY(completeOptions(choice, technique.info()))}};
         for (const std::string& name : choice.sites) {

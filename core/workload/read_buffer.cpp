@@ -1,4 +1,5 @@
 #include "core/workload/data_files.h"
+#include "core/quality/outside_metrics.h"
 #include "core/workload/limits.h"
 #include "core/workload/random_data.h"
 #include "core/workload/sections.h"
@@ -144,10 +145,20 @@ Result<void> readInitialiser(const TomlNode& buffer, const Scope& scope, std::si
     return {};
 }
 
+Result<Metric> readMetric(const TomlNode& node) {
+    const std::vector<Metric> metrics = usableMetrics();
+    std::vector<std::string_view> names;
+    std::ranges::transform(metrics, std::back_inserter(names), [](Metric metric) { return nameOf(metric); });
+    Result<std::size_t> index = node.asChoice(names);
+    if (!index && node.kind == Kind::Text)
+        index.error().hint += "\nif a plugin should add it, see 'leeway doctor'";
+    return metrics[LEEWAY_TRY(std::move(index))];
+}
+
 /// What the table leaves out stays as it is in `spec`.
 Result<ScoringSpec> readScoring(const TomlNode& buffer, const Scope& scope, ScoringSpec spec) {
     if (const TomlNode* metric = buffer.find("metric")) {
-        spec.fixed.metric = static_cast<Metric>(LEEWAY_TRY(metric->asChoice(metricNames)));
+        spec.fixed.metric = LEEWAY_TRY(readMetric(*metric));
         spec.fixed.where = metric->where;
     }
     if (const TomlNode* rule = buffer.find("non_finite")) {

@@ -1,5 +1,6 @@
 #include "views/common/glossary.h"
 
+#include "core/quality/outside_metrics.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 
@@ -136,6 +137,9 @@ QString explain(const QString& term) {
     for (const auto& [bound, meaning] : bounds)
         if (term.compare(qs(nameOf(bound)), Qt::CaseInsensitive) == 0)
             return meaning;
+    for (const Metric metric : usableMetrics())
+        if (const OutsideMetric* outside = outsideMetricOf(metric); outside && term == qs(outside->name))
+            return qs(outside->summary);
     return {};
 }
 

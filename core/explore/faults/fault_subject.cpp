@@ -4,6 +4,7 @@
 #include "core/explore/tuner.h"
 #include "core/ptx/liveness.h"
 #include "core/ptx/parser.h"
+#include "core/quality/outside_metrics.h"
 
 #include <fmt/core.h>
 
@@ -30,8 +31,9 @@ Result<std::vector<FaultOrder::Measure>> measuresOf(const Explorer::Parts& parts
     const Job& declared = parts.evaluator.job();
     std::vector<FaultOrder::Measure> measures;
     for (const auto& [name, scoring] : LEEWAY_TRY(scoringsOf(parts.builder.workload(), declared))) {
-        measures.push_back(
-            {name, std::string(nameOf(scoring.metric)), scoring.floor, {}, decodingOf(name, program, declared)});
+        // The emulator sizes faults in a process of its own, perhaps on another machine, and loads no plugins.
+        const Metric metric = outsideMetricOf(scoring.metric) ? Metric::Nrmse : scoring.metric;
+        measures.push_back({name, std::string(nameOf(metric)), scoring.floor, {}, decodingOf(name, program, declared)});
         for (const Scoring::Range& range : scoring.region)
             measures.back().region.push_back({range.begin, range.end});
     }

@@ -7,8 +7,10 @@
 #include "core/explore/search/finalists.h"
 #include "core/explore/search/journal.h"
 #include "core/explore/search/space_builder.h"
+#include "core/quality/outside_metrics.h"
 #include "core/remote/waiting.h"
 #include "core/workload/copies/data_copies.h"
+#include "core/technique/proposer.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -51,6 +53,13 @@ std::string keyOf(Explorer& explorer, const Goal& goal, const Plan& base) {
     // On a GPU without a sensor, only a search for energy models it.
     if (environment.backend->gpu() && goal.objective == Objective::Energy)
         all.emplace_back("energy");
+    // A plugin can change while Leeway does not, and its metric scores every plan.
+    for (const auto& technique : environment.techniques)
+        if (const auto* proposer = dynamic_cast<const Proposer*>(technique.get()))
+            all.push_back(proposer->fingerprint());
+    for (const Metric metric : usableMetrics())
+        if (const OutsideMetric* outside = outsideMetricOf(metric))
+            all.push_back(outside->fingerprint);
     std::ranges::transform(all, all.begin(), contentHash);
     return contentHash(fmt::to_string(fmt::join(all, "")));
 }

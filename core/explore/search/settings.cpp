@@ -182,7 +182,10 @@ Settings listedSettings(const std::string& technique, const SiteFacts& facts) {
     // Only a barrier that guards nothing passes the check for races, and dropping that is exact.
     if (technique == "elide-sync")
         return oneKey("mode", {"remove", "warp"}, {0.05});
-    return {{{}, {0.2, 1e-2}}};
+    Settings proposed;
+    for (const Proposer::Proposal& proposal : facts.proposals)
+        proposed.push_back({proposal.options, {std::log(proposal.speedup), proposal.error}});
+    return proposed.empty() ? Settings{{{}, {0.2, 1e-2}}} : proposed;
 }
 
 } // namespace

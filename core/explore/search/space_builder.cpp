@@ -146,6 +146,14 @@ private:
         return {site.id};
     }
 
+    [[nodiscard]] std::vector<Proposer::Proposal> proposalsOf(const TechniqueInfo& info, const Site& site) const {
+        for (const auto& technique : m_builder.environment().techniques)
+            if (const auto* proposer = dynamic_cast<const Proposer*>(technique.get());
+                proposer && technique->info().name == info.name)
+                return proposer->propose(m_builder.facts(), site);
+        return {};
+    }
+
     void add(const TechniqueInfo& technique, const Site& site, const Offer& offer) {
         const std::vector<std::string> group = groupOf(site);
         const std::string name = technique.name + ":" + site.id;
@@ -159,7 +167,8 @@ private:
                               site.kind == SiteKind::Kernel ? &figuresOf(site) : nullptr,
                               m_builder.environment().card.gpu,
                               site.kind == SiteKind::Buffer ? m_explorer.inventory().bufferShapes.at(site.id).size()
-                                                            : 0};
+                                                            : 0,
+                              proposalsOf(technique, site)};
         const std::optional<std::string> reason = reasonAgainst(technique.name, site, offer, facts.weight);
         const SiteValues values = valuesOf(site);
         std::vector<Move> moves;
