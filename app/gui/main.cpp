@@ -4,6 +4,7 @@
 #include "core/install/folders.h"
 #include "views/remote/remembered.h"
 #include "views/window/main_window.h"
+#include "views/window/notices.h"
 
 #include <QApplication>
 #include <QCommandLineParser>

@@ -94,7 +94,7 @@ TEST_F(LookupTable, StaysWithinTheBoundOfInterpolationAndIsScoredByThePluginsMet
     std::ranges::sort(errors);
     const double percentile = errors[static_cast<std::size_t>(std::ceil(0.99 * side * side)) - 1];
     EXPECT_EQ(variant["outputs"]["picture"]["metric"], "p99");
-    EXPECT_DOUBLE_EQ(variant["error"], percentile / brightest);
+    EXPECT_DOUBLE_EQ(variant["error"].get<double>(), percentile / brightest);
 }
 
 TEST_F(LookupTable, ItsEntriesAreWhatTheCompiledFunctionGives) {
@@ -156,8 +156,8 @@ TEST_F(LookupTable, WhatWasSavedOutlivesThePluginsVersion) {
     const Variant kept = must(loadExploration(scratch.path() / "a.leeway")).variants.back();
     const Quality& quality = kept.figures.outputs.at("picture");
     EXPECT_EQ(nameOf(quality.metric), "p99");
-    EXPECT_EQ(quality.metrics.at(quality.metric), variant["error"]);
-    EXPECT_EQ(toString(kept.plan.front()), variant["plan"][0]);
+    EXPECT_EQ(variant["error"], quality.metrics.at(quality.metric));
+    EXPECT_EQ(variant["plan"][0], toString(kept.plan.front()));
 
     // A plugin of another version, which hides the user's own of the same name.
     std::string bytes = must(readFile(stage / "example/lookup-table.so"));
