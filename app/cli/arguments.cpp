@@ -1,8 +1,8 @@
 #include "app/cli/arguments.h"
 
 #include "app/cli/capture_command.h"
-#include "app/cli/lab_command.h"
 #include "app/cli/doctor/doctor_command.h"
+#include "app/cli/lab_command.h"
 #include "app/cli/manual/manual.h"
 #include "app/cli/remote_flags.h"
 #include "core/explore/errors/lowering.h"

@@ -2,8 +2,8 @@
 
 #include "app/cli/calibrate_command.h"
 #include "app/cli/capture_command.h"
-#include "app/cli/lab_command.h"
 #include "app/cli/doctor/doctor_command.h"
+#include "app/cli/lab_command.h"
 #include "app/cli/report.h"
 #include "app/cli/task.h"
 #include "core/explore/errors/rescore.h"

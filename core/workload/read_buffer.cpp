@@ -1,5 +1,5 @@
-#include "core/workload/data_files.h"
 #include "core/quality/outside_metrics.h"
+#include "core/workload/data_files.h"
 #include "core/workload/limits.h"
 #include "core/workload/random_data.h"
 #include "core/workload/sections.h"

@@ -93,8 +93,8 @@ void WindowDriver::restart() {
         return environment;
     };
     m_window.reset();
-    m_window = std::make_unique<views::MainWindow>(
-        views::WindowSetup{make, {"emulator"}, {}, m_folder.path().toStdString(), m_stateFolder, {LEEWAY_SOURCE_DIR "/labs"}});
+    m_window = std::make_unique<views::MainWindow>(views::WindowSetup{
+        make, {"emulator"}, {}, m_folder.path().toStdString(), m_stateFolder, {LEEWAY_SOURCE_DIR "/labs"}});
     m_window->resize(m_size);
     m_window->show();
     if (!QTest::qWaitForWindowActive(m_window.get()))

@@ -9,8 +9,8 @@
 #include "core/explore/search/space_builder.h"
 #include "core/quality/outside_metrics.h"
 #include "core/remote/waiting.h"
-#include "core/workload/copies/data_copies.h"
 #include "core/technique/proposer.h"
+#include "core/workload/copies/data_copies.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
