@@ -15,18 +15,15 @@
 #include "views/window/command_finder.h"
 #include "views/window/file_commands.h"
 #include "views/window/layouts.h"
-#include "views/window/target_pickers.h"
+#include "views/window/tool_bar.h"
 #include "views/window/workspace.h"
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
 #include <QDockWidget>
-#include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QToolBar>
-#include <QToolButton>
 
 namespace leeway::views {
 
@@ -49,7 +46,7 @@ Commands::Commands(Parts parts, const std::vector<Sample>& samples, const std::v
     m_parts.window.menuBar()->addMenu("V&ariants")->addActions(m_parts.workspace.variants().actions());
     m_parts.window.menuBar()->addMenu("&Output")->addActions(m_parts.workspace.output().actions());
     addHelpMenu();
-    addToolBar(backends);
+    addToolBar(m_parts.window, workbench, *m_samples, backends);
     connect(&workbench, &Workbench::statusChanged, this, &Commands::updateActions);
     connect(&workbench.document(), &Document::changed, this, &Commands::updateActions);
     connect(&workbench.selection(), &Selection::changed, this, &Commands::updateActions);
@@ -294,38 +291,6 @@ void Commands::addHelpMenu() {
                                "</b><p>Explores approximations of CUDA kernels. Hover over a term for its meaning; "
                                "the manual is in the docs folder.");
     });
-}
-
-void Commands::addToolBar(const std::vector<std::string>& backends) {
-    QToolBar* bar = m_parts.window.addToolBar("Toolbar");
-    bar->setMovable(false);
-    bar->toggleViewAction()->setVisible(false);
-    bar->setIconSize({14, 14});
-    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    const auto addActions = [&](std::initializer_list<const char*> names) {
-        for (const char* name : names)
-            bar->addAction(m_parts.window.menuBar()->findChild<QAction*>(name));
-    };
-    auto* samples = new QToolButton;
-    samples->setText("Samples ");
-    samples->setMenu(m_samples);
-    samples->setPopupMode(QToolButton::InstantPopup);
-    bar->addWidget(samples);
-    addActions({"Open", "Save"});
-    bar->addSeparator();
-    auto* pickers = new TargetPickers(m_parts.workbench, backends);
-    bar->addWidget(pickers);
-    auto* runMenu = qobject_cast<QMenu*>(m_parts.window.menuBar()->findChild<QAction*>("Run")->parent());
-    runMenu->addSeparator();
-    runMenu->addActions(pickers->actions());
-    bar->addSeparator();
-    addActions({"Run", "Stop"});
-    bar->addSeparator();
-    addActions({"Explore", "Perforation Gallery", "Export Patch"});
-    auto* space = new QWidget;
-    space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    bar->addWidget(space);
-    addActions({"Approximate Layout", "Registers Layout", "Performance Layout", "Faults Layout"});
 }
 
 void Commands::updateActions() {

@@ -39,7 +39,6 @@ private:
     void addMargins(QMenu* menu);
     void addThemes(QMenu* menu);
     void addHelpMenu();
-    void addToolBar(const std::vector<std::string>& backends);
     void updateActions();
 
     Parts m_parts;
