@@ -85,13 +85,10 @@ TEST_F(CardFile, ASpreadsheetsFileReadsTheSame) {
     const Card card = must(read("\xEF\xBB\xBF"
                                 "Figure,Value,Basis\r\n,,\r\n# mine\r\n\"like\", t4 ,\r\nL2_MiB,\"5.5\","));
     EXPECT_EQ(card.gpu.l2Bytes, 5632U << 10);
-    std::string utf16 = "\xFE\xFF";
-    for (const char c : std::string_view("like\tt4\r\nl2_mib\t5.5\r\n"))
-        utf16 += {'\0', c};
     for (const std::string text : {"figure;value;basis\nlike;t4;\nl2_mib;5,5;data sheet, page 3\n",
                                    "sep=;\nlike;t4\nl2_mib;5.5", "like,t4\nl2_mib,\"5,5\",one; two"})
         EXPECT_EQ(must(read(text)).gpu.l2Bytes, 5632U << 10) << text;
-    EXPECT_EQ(must(read(utf16)).gpu.l2Bytes, 5632U << 10);
+    EXPECT_EQ(must(read("like\tt4\r\nl2_mib\t5.5\r\n")).gpu.l2Bytes, 5632U << 10);
     for (const std::string value : {"1,008", "1.008"})
         EXPECT_THAT(errorOf(read("like;t4\ndram_peak_gb_s;" + value)), HasSubstr("may mark decimals or thousands"));
 }

@@ -125,7 +125,7 @@ TEST(TextTables, GiveTheSameValuesHoweverTheyWereSaved) {
         "1.5 -2\t3000\n4\t0.25 6\n",
         "1.5,\t-2,\t3000\n4,\t0.25,\t6\n",
         "1,5 -2 3000\n4 0,25 6\n",
-        "1,5;-2;3\240000\r\n4;0,25;6\r\n",
+        "L\344nge;y;z\r\n1,5;-2;3000\r\n4;0,25;6\r\n",
         "1.5;-2;3\u2019000\n4;0.25;6\n",
         " 1.5D+00 -2.0D+00 3.0D+03\n 4.0d0 0.25D0 6.D0\n",
         ",x,y,z\n0,1.5,-2.0,3000.0\n1,4.0,0.25,6.0\n",
@@ -141,8 +141,9 @@ TEST(TextTables, GiveTheSameValuesHoweverTheyWereSaved) {
     }
 }
 
-TEST(TextTables, MayBeUtf16) {
-    EXPECT_THAT(valuesOf(must(load(fixture("utf16.txt")))), ElementsAre(1.5, -2, 3000, 4, 0.25, 6));
+TEST(TextTables, InAnotherEncodingAreExplained) {
+    EXPECT_THAT(errorOf(load(fixture("utf16.txt"))), HasSubstr("not as UTF-16"));
+    EXPECT_THAT(errorOf(loadBytes("a.csv", "1,5;3\240000\r\n4;6\r\n")), HasSubstr("save the file as UTF-8"));
 }
 
 TEST(TextTables, ADoubtIsSettledByASepLineAShapeOrAKey) {
@@ -193,7 +194,6 @@ TEST(TextTables, NameTheLineOfWhatIsWrongOrInDoubt) {
                                 {"x,y,z\n1.5,2,\n3,4,\n", "a.csv:1: column 3 has a heading, but no values"},
                                 {"0,1\n7.5,8.0\n", "a.csv:1: this row counts from 0"},
                                 {"x,y\n", "holds no row of numbers"},
-                                {"\xff\xfe\x31", "not UTF-8"},
                                 {std::string("1\0", 2), "not UTF-8"}};
     for (const auto& [text, words] : refusals)
         EXPECT_THAT(errorOf(loadBytes("a.csv", text)), HasSubstr(words));

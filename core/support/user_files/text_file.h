@@ -14,7 +14,7 @@ namespace leeway {
 /// Without the byte-order mark of UTF-8.
 [[nodiscard]] std::string_view withoutByteOrderMark(std::string_view text);
 
-/// A text file without its byte-order mark, converted to UTF-8 if that is the mark of UTF-16.
+/// A file of UTF-8, without its byte-order mark.
 [[nodiscard]] Result<std::string> readTextFile(const std::filesystem::path& path, std::uintmax_t maxBytes);
 
 /// The separator that a table names in a first line such as `sep=;`, which Excel reads.
