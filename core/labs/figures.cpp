@@ -145,7 +145,12 @@ constexpr FigureRule figureRules[] = {
     {{"live", "live at the peak", ""}, Holders, [](S s) -> Value { return s.registers->code().liveAtPeak(); }},
     {{"site_registers", "held at the peak", ""},
      SiteHolders,
-     [](S s) -> Value { return s.registers->heldBySite(s.registers->code().peak)[s.siteId]; }},
+     [](S s) -> Value {
+         double held = 0;
+         for (const Share& share : sharesAt(s.registers->code(), s.registers->code().peak))
+             held += s.registers->holders[share.holder].site == s.siteId ? share.registers : 0;
+         return held;
+     }},
     {{"site_min", "least value", ""}, SiteRange, [](S s) -> Value { return s.range->minimum; }},
     {{"site_max", "greatest value", ""}, SiteRange, [](S s) -> Value { return s.range->maximum; }},
     {{"site_smallest", "value nearest to zero", ""},

@@ -12,10 +12,10 @@ namespace leeway::labs {
 inline constexpr std::string_view labSuffix = ".lab.toml";
 
 /// The panels that a step can show, by their names in the window.
-inline constexpr std::array<std::string_view, 21> panelNames{
-    "Sites",     "Variants", "Source",    "Patch",      "PTX",         "SASS",      "CFG",
-    "Lifetimes", "Output",   "Histogram", "Iterations", "By variable", "Occupancy", "Time",
-    "Trade-off", "Limits",   "Memory",    "Reuse",      "Transit",     "Roofline",  "Monitor"};
+inline constexpr std::array<std::string_view, 23> panelNames{
+    "Sites",  "Variants",  "Source",     "Patch",       "PTX",       "SASS",   "CFG",       "Lifetimes",
+    "Output", "Histogram", "Iterations", "By variable", "Occupancy", "Time",   "Trade-off", "Limits",
+    "Memory", "Reuse",     "Transit",    "Roofline",    "Monitor",   "Faults", "Notes"};
 
 /// Markdown, in which each `{{formula}}` stands for its value.
 struct Prose {

@@ -65,7 +65,7 @@ Damage::Damage(const Regions& faulty, const Regions& sound) : m_faulty(faulty), 
 
 bool Damage::touches(const Extent& extent) const {
     const Marks& marks = m_marks[extent.region];
-    const std::uint64_t first = std::max(extent.begin / sectorBytes, marks.first);
+    const std::uint64_t first = std::max<std::uint64_t>(extent.begin / sectorBytes, marks.first);
     const std::uint64_t end = std::min(sectorsIn(extent.end), marks.end);
     return first < end && std::memchr(&marks.differs[first], 1, end - first) != nullptr;
 }

@@ -94,7 +94,7 @@ Result<ProbedKernel> decodeWithProbes(const Task& task, const ptx::Function& fun
         ProbedKernel::SegmentFacts& facts = kernel.segments[segment];
         ++facts.instructions;
         facts.readsUnseen |= readsUnseen(*source, task.module);
-        facts.fetches |= isOneOf(*source, {"tex", "tld4"});
+        facts.fetches |= source->is({"tex", "tld4"});
         kernel.ids.push_back(idOf(*source, task.module));
     }
     return kernel;
