@@ -62,12 +62,16 @@ Result<void> writeFile(const fs::path& path, std::string_view bytes) {
         return cannotWrite(path, error);
 
     // A device or a pipe, such as /dev/stdout, is written to and not replaced. A link keeps pointing at its file.
-    const bool inPlace = fs::is_other(fs::status(path, error));
+    const fs::file_status old = fs::status(path, error);
+    const bool inPlace = fs::is_other(old);
     const fs::path target = !inPlace && fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
     static std::atomic<unsigned> counter;
     const fs::path draft =
         inPlace ? target : fs::path(fmt::format("{}.{}-{}.tmp", target.string(), getpid(), counter++));
     std::ofstream stream(draft, std::ios::binary);
+    // A private file stays private, and one that a group works on stays open to it.
+    if (stream && fs::is_regular_file(old))
+        fs::permissions(draft, old.permissions() & fs::perms::all, error);
     stream << bytes;
     stream.close();
     error = stream ? std::error_code() : lastError();

@@ -134,6 +134,27 @@ TEST_F(Mishaps, AnAutosaveThatFailsLeavesTheOneBefore) {
     EXPECT_TRUE(must(own.read()).exploration.variants.at(1).ptx == saved.variants[1].ptx);
 }
 
+TEST_F(Mishaps, VariantsOutliveTheLossOfTheRestOfAnAutosave) {
+    must(must(RecoveryFolder::create(folder)).write(workOn(larger)));
+    fs::resize_file(abandonedWorkIn(folder).at(0).folder / "about", 0);
+    const AbandonedWork found = abandonedWorkIn(folder).at(0);
+    EXPECT_EQ(std::pair(found.name, found.variants), std::pair(std::string("k.toml"), std::size_t{2}));
+    const UnsavedWork back = must(must(RecoveryFolder::claim(found.folder)).read());
+    EXPECT_TRUE(back.exploration.variants.at(2).ptx == larger.variants[2].ptx);
+}
+
+TEST_F(Mishaps, AnAutosaveThatIsCutShortNeverGivesWorkTheFileOfOtherWork) {
+    RecoveryFolder own = must(RecoveryFolder::create(folder));
+    must(own.write({saved, path, std::make_shared<const Exploration>(saved)}));
+    UnsavedWork other = workOn(saved);
+    other.exploration.notes = "other work";
+    other.edits.form = std::string(1 << 20, 'x');
+    const FileSizeLimit limit(200'000);
+    EXPECT_THAT(errorOf(own.write(other)), HasSubstr("cannot write"));
+    const UnsavedWork back = must(own.read());
+    EXPECT_EQ(std::pair(back.exploration.notes, back.path), std::pair(other.exploration.notes, fs::path()));
+}
+
 TEST(FullDisk, AFullCacheCostsNothingAndAFullTemporaryFolderOneResult) {
     const Trial trial("__global__ void k(const float* in, float* out, int n) { float x = in[n]; out[0] = x; }");
     const auto openWithCache = [&](const char* cache) {

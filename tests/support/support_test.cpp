@@ -40,12 +40,15 @@ TEST(Process, ArgumentsStayText) {
     EXPECT_THAT(errorOf(runProcess({"no-such-program"})), HasSubstr("cannot start no-such-program: No such file"));
 }
 
-TEST(Files, WritingKeepsLinksAndReadingKeepsToItsLimit) {
+TEST(Files, WritingKeepsLinksAndPermissionsAndReadingKeepsToItsLimit) {
     const ScratchFolder scratch = must(ScratchFolder::create());
     const auto file = scratch.path() / "deep" / "file";
     must(writeFile(file, "old"));
     std::filesystem::create_symlink(file, scratch.path() / "link");
+    constexpr auto forTheGroup = static_cast<std::filesystem::perms>(0660);
+    std::filesystem::permissions(file, forTheGroup);
     must(writeFile(scratch.path() / "link", "newer"));
+    EXPECT_EQ(std::filesystem::status(file).permissions(), forTheGroup);
     EXPECT_EQ(must(readFile(file)), "newer");
     EXPECT_THAT(errorOf(readFile(file, 4)), HasSubstr("5 bytes, and the limit is 4"));
     EXPECT_THAT(errorOf(readFile(scratch.path())), HasSubstr("Is a directory"));

@@ -153,6 +153,44 @@ steps = [{kernel = "mean", grid = [1], block = [1], args = ["out", "in"]}]
         QVERIFY(m_ui->read("lab/mean.cu").endsWith("// tried, only typed"));
     }
 
+    void aChangeOnDiskLeavesNotesAndATriedEditUnsaved() {
+        const auto changeData = [this](const QString& values) {
+            m_ui->write("lab/in.csv", values);
+            const std::string hash = contentHash(values.toStdString());
+            QTRY_VERIFY_WITH_TIMEOUT(
+                document().exploration().dataHashes == (std::map{std::pair{std::string("in.csv"), hash}}), patienceMs);
+            m_ui->settle();
+        };
+        open("lab/mean.toml");
+        document().setNotes("only notes");
+        changeData("4,4,4,4\n");
+        QVERIFY(document().isModified());
+
+        document().setNotes("");
+        const SourceFile original = document().exploration().sources.front();
+        Edits::of(m_ui->workbench()).type(original, original.text + "\n// tried");
+        Edits::of(m_ui->workbench()).tryTyped();
+        m_ui->settle();
+        changeData("5,5,5,5\n");
+        QVERIFY(document().isModified() && document().exploration().sources.front().text.ends_with("// tried"));
+    }
+
+    void variantsOutliveAWorkloadThatNamesABrokenOrMissingSource() {
+        open("lab/mean.toml", planOf("perforate-loop:loop@3"));
+        const QString source = m_ui->read("lab/mean.cu");
+        m_ui->write("lab/copy.cu", source + " oops");
+        m_ui->replaceIn("lab/mean.toml", "mean.cu", "cpoy.cu");
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->notice("error").contains("cpoy.cu"), patienceMs);
+        m_ui->replaceIn("lab/mean.toml", "cpoy.cu", "copy.cu");
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->notice("error").contains("oops"), patienceMs);
+
+        Edits::of(m_ui->workbench()).type({"copy.cu", source.toStdString() + " oops"}, source.toStdString());
+        QVERIFY(Edits::of(m_ui->workbench()).save("copy.cu"));
+        m_ui->settle();
+        QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));
+        QVERIFY(!isOutdated(document().variants()[1]));
+    }
+
     void followsNewDataOnDiskAndEmbedsThat() {
         openAndSave();
         m_ui->trigger("Embed Data");

@@ -79,8 +79,19 @@ void DiskWatch::watch() {
 /// What could not be opened has no copies to compare with, and is simply tried again.
 void DiskWatch::settle() {
     const bool isUnopened = m_workbench.document().exploration().sources.empty();
-    look(isUnopened && m_workbench.document().variants().empty() && !Edits::of(m_workbench).typed() &&
-         !m_isFormEdited());
+    look(isUnopened && !Edits::of(m_workbench).typed() && !m_isFormEdited());
+}
+
+/// There are variants to keep if it was an edit of the workload that named a source which cannot be opened.
+void DiskWatch::openAgain() {
+    const Exploration& open = m_workbench.document().exploration();
+    if (open.variants.empty())
+        return m_workbench.reload();
+    std::vector<SourceFile> files;
+    if (const Result<std::string> text = readFile(open.workloadPath, largestText);
+        text && !m_workbench.hasUnsavedWorkload())
+        files.push_back({open.workloadPath.filename(), *text});
+    m_workbench.applyFiles(files, true);
 }
 
 /// Files that were edited here are not expected to agree.
@@ -97,7 +108,7 @@ void DiskWatch::look(bool isAsked) {
     watch();
     if (m_workbench.document().exploration().sources.empty()) {
         if (isAsked)
-            m_workbench.reload();
+            openAgain();
         return;
     }
     m_isAsked = m_isAsked || isAsked;
@@ -137,7 +148,10 @@ void DiskWatch::act(const Findings& findings) {
                 copies->erase(name);
             m_workbench.document().setEmbeddedData(std::move(copies));
         }
-        m_workbench.applyFiles(findings.files, true);
+        // One may have been tried while the disk was being read.
+        std::vector<SourceFile> files = findings.files;
+        std::erase_if(files, [this](const SourceFile& file) { return Edits::of(m_workbench).isTried(file.name); });
+        m_workbench.applyFiles(files, true);
     } else {
         QStringList sentences;
         for (const std::string& change : findings.changes)

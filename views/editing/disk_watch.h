@@ -35,6 +35,7 @@ private:
     void look(bool isAsked);
     void act(const Findings& findings);
     void settle();
+    void openAgain();
 
     Workbench& m_workbench;
     NoticeBar& m_notices;

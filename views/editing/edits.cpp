@@ -27,6 +27,12 @@ Edits::Edits(Workbench& workbench) : QObject(&workbench), m_workbench(workbench)
             emit changed();
         }
     });
+    // Taking up another file from disk leaves a tried edit as unsaved as it was.
+    connect(&workbench, &Workbench::statusChanged, this, [this] {
+        if (Document& document = m_workbench.document();
+            !m_tried.empty() && document.path().empty() && !document.isModified())
+            document.touch();
+    });
 }
 
 bool Edits::canTry() const {
@@ -106,7 +112,7 @@ void Edits::restore(const UnsavedEdits& edits) {
 }
 
 void Edits::run(const SourceFile& file, bool isOnDisk) {
-    if (m_workbench.document().exploration().sources.empty())
+    if (const Exploration& open = m_workbench.document().exploration(); open.sources.empty() && open.variants.empty())
         m_workbench.reload();
     else
         m_workbench.applyFiles({file}, isOnDisk);

@@ -33,6 +33,7 @@ ReportExport::ReportExport(Workbench& workbench, NoticeBar& notices, Environment
 void ReportExport::start(const std::filesystem::path& file, const std::string& title) {
     const QString making = "Making " + pathText(file.filename());
     showProgress(making + "…");
+    m_isBusy = true;
     m_thread.start([=, this, exploration = snapshotOf(m_workbench),
                     target = m_workbench.target()](const TaskThread::Context& context) {
         const auto onProgress = [&](const Progress& progress) {
@@ -47,6 +48,7 @@ void ReportExport::start(const std::filesystem::path& file, const std::string& t
             return made.remarks;
         };
         context.answer([this, file, remarks = write()] {
+            m_isBusy = false;
             m_notices.post(reportTopic, remarks ? reportNotice(file, *remarks) : noticeOf(remarks.error()));
         });
     });
@@ -55,6 +57,7 @@ void ReportExport::start(const std::filesystem::path& file, const std::string& t
 void ReportExport::showProgress(const QString& text) {
     const auto stop = [this] {
         m_thread.stop();
+        m_isBusy = false;
         m_notices.withdraw(reportTopic);
     };
     m_notices.post(reportTopic, {Notice::Level::Note, text, {{"Stop", stop}}});

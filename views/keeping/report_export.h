@@ -14,6 +14,7 @@ public:
 
     /// Takes the place of any that is still being made.
     void start(const std::filesystem::path& file, const std::string& title);
+    [[nodiscard]] bool isBusy() const { return m_isBusy; }
 
 private:
     void showProgress(const QString& text);
@@ -21,6 +22,7 @@ private:
     Workbench& m_workbench;
     NoticeBar& m_notices;
     EnvironmentFactory m_makeEnvironment;
+    bool m_isBusy = false;
     TaskThread m_thread;
 };
 

@@ -78,7 +78,8 @@ void Document::replaceWorkload(Exploration exploration, bool isWork) {
     exploration.notes = std::move(m_exploration.notes);
     exploration.embeddedData = std::move(m_exploration.embeddedData);
     m_exploration = std::move(exploration);
-    m_modified = isWork || variants().size() > 1 || !m_path.empty();
+    const bool hasNotes = !m_exploration.notes.empty() || (!variants().empty() && !variants().front().notes.empty());
+    m_modified = isWork || hasNotes || variants().size() > 1 || !m_path.empty();
     emit changed();
 }
 

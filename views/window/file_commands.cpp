@@ -2,6 +2,7 @@
 
 #include "core/labs/lab.h"
 #include "core/support/files.h"
+#include "core/technique/patch.h"
 #include "views/capture/capture_dialog.h"
 #include "views/common/picture_export.h"
 #include "views/common/wording.h"
@@ -99,12 +100,15 @@ bool FileCommands::open(QString path, std::vector<std::string> settings, Plan pl
 }
 
 void FileCommands::openExploration(const QString& path, const Plan& plan) {
-    const std::uint64_t revision = m_workbench.document().revision();
+    const auto workDone = [this] {
+        return std::tuple(m_workbench.document().revision(), Edits::of(m_workbench).typed(), m_form->editedText());
+    };
+    const auto before = workDone();
     m_workbench.read(path.toStdString(), [=, this](Result<Exploration> saved) {
         if (!saved)
             return m_notices.post(fileTopic, noticeOf(saved.error()));
         // The user may have gone on working meanwhile.
-        if (m_workbench.document().revision() != revision && !mayDiscard())
+        if (workDone() != before && !mayDiscard())
             return;
         m_recovery.withdrawOtherNotices();
         m_workbench.openSaved(std::move(*saved), path.toStdString(), plan);
@@ -172,7 +176,8 @@ void FileCommands::editWorkload() {
 
 void FileCommands::reload() {
     // What could not be opened starts over.
-    if (m_workbench.document().exploration().sources.empty() && !mayDiscard())
+    if (const Exploration& open = m_workbench.document().exploration();
+        open.sources.empty() && open.variants.empty() && !mayDiscard())
         return;
     m_notices.withdraw(fileTopic);
     m_disk.reload();
@@ -209,7 +214,7 @@ void FileCommands::exportPatch() {
     m_notices.withdraw(fileTopic);
     const QString folder = QFileInfo(pathText(m_workbench.document().exploration().workloadPath)).absolutePath();
     m_workbench.exportPatch([this, path, folder](const Result<ExportedPatch>& patch) {
-        const Result<void> written = patch ? writeFile(path.toStdString(), patch->text) : Failure(patch.error());
+        const Result<void> written = patch ? writePatch(path.toStdString(), patch->text) : Failure(patch.error());
         m_notices.post(fileTopic, written ? exportNotice(*patch, path, folder) : noticeOf(written.error()));
     });
 }
@@ -231,7 +236,9 @@ bool FileCommands::mayDiscard() {
     m_saver.finish();
     Edits& edits = Edits::of(m_workbench);
     const auto saveTyped = [&] {
-        const Result<void> saved = edits.save(std::string(edits.typed()->name));
+        Result<void> saved = edits.save(std::string(edits.typed()->name));
+        if (!saved && edits.canTry())
+            saved.error().hint = "choose Try under the source, and then save the exploration, which keeps the edit";
         m_notices.post(fileTopic, saved ? Notice{} : noticeOf(saved.error()));
         return saved.has_value();
     };
@@ -241,7 +248,10 @@ bool FileCommands::mayDiscard() {
     if (m_form->isEdited() &&
         !offerToSave(m_window, "Save the form's changes to " + workload + "?", [this] { return m_form->save(); }))
         return false;
-    const QString what = m_workbench.hasUnsavedWorkload() ? "workload, variants and notes" : "variants and notes";
+    const bool hasTried = std::ranges::any_of(m_workbench.document().exploration().sources,
+                                              [&](const SourceFile& file) { return edits.isTried(file.name); });
+    const QString what = QString(hasTried ? "edited source, " : "") +
+                         (m_workbench.hasUnsavedWorkload() ? "workload, " : "") + "variants and notes";
     if (m_workbench.document().isModified() && !offerToSave(m_window, "Save the " + what + " of " + stem() + "?",
                                                             [this] { return save() && m_saver.finish(); }))
         return false;
@@ -250,6 +260,10 @@ bool FileCommands::mayDiscard() {
 }
 
 bool FileCommands::mayClose() {
+    if (m_report.isBusy() &&
+        QMessageBox::question(&m_window, "Leeway", "The report is still being made. Quit without it?",
+                              QMessageBox::Yes | QMessageBox::No, QMessageBox::No) != QMessageBox::Yes)
+        return false;
     const bool may = mayDiscard();
     if (may)
         m_autosaver.discard();

@@ -112,6 +112,18 @@ About aboutOf(const UnsavedWork& work) {
     return about;
 }
 
+/// A power cut can cost `about`, which is not flushed to disk as the work is. The variants and notes do without it.
+Result<About> aboutIn(const fs::path& folder) {
+    if (About about = About::from_cbor(readFile(folder / "about").value_or(""), true, false); about.is_object())
+        return about;
+    About about = aboutOf({.exploration = LEEWAY_TRY(loadExploration(folder / "work.leeway")),
+                           .saved = std::make_shared<const Exploration>()});
+    std::error_code ignored;
+    const fs::file_time_type written = fs::last_write_time(folder / "work.leeway", ignored);
+    about["when"] = std::chrono::system_clock::to_time_t(fs::file_time_type::clock::to_sys(written));
+    return about;
+}
+
 } // namespace
 
 class RecoveryFolder::Lock {
@@ -183,6 +195,9 @@ Result<void> RecoveryFolder::write(UnsavedWork work) {
     }
     if (exploration.sources.empty())
         exploration.sources.push_back({std::string(noSourceName), {}});
+    // Or a write that is cut short would leave this work to be saved over another's file.
+    if (std::error_code ignored; aboutIn(m_path).value_or(about).value("path", About()) != about["path"])
+        fs::remove(m_path / "about", ignored);
     // The work goes first: a merge loses nothing by a base that is too old.
     LEEWAY_TRY(saveExploration(m_path / "work.leeway", exploration));
     if (!work.path.empty() && m_saved.lock() != work.saved) {
@@ -197,7 +212,7 @@ Result<void> RecoveryFolder::write(UnsavedWork work) {
 }
 
 Result<UnsavedWork> RecoveryFolder::read() const try {
-    const About about = About::from_cbor(LEEWAY_TRY(readFile(m_path / "about")));
+    const About about = LEEWAY_TRY(aboutIn(m_path));
     UnsavedWork work{.exploration = LEEWAY_TRY(loadExploration(m_path / "work.leeway")),
                      .path = about.at("path").get<std::string>(),
                      .plan = LEEWAY_TRY(parsePlan(about.at("plan").get<std::vector<std::string>>()))};
@@ -231,7 +246,7 @@ bool RecoveryFolder::exists() const {
 
 void RecoveryFolder::remove() const {
     std::error_code ignored;
-    fs::remove(m_path / "about", ignored);
+    fs::remove(m_path / "work.leeway", ignored); // First, so that half of it is never offered.
     fs::remove_all(m_path, ignored);
 }
 
@@ -239,19 +254,19 @@ std::vector<AbandonedWork> abandonedWorkIn(const fs::path& stateFolder) {
     std::vector<AbandonedWork> found;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(recoveryFoldersIn(stateFolder), ignored)) {
-        const Result<std::string> bytes = readFile(entry.path() / "about");
+        const bool hasWork = fs::exists(entry.path() / "work.leeway", ignored);
         // One with nothing in it yet may be just about to be locked.
-        if (!bytes && fs::file_time_type::clock::now() - entry.last_write_time(ignored) < std::chrono::hours(1))
+        if (!hasWork && fs::file_time_type::clock::now() - entry.last_write_time(ignored) < std::chrono::hours(1))
             continue;
         const Result<RecoveryFolder> folder = RecoveryFolder::claim(entry);
-        if (folder && !bytes && !fs::exists(entry.path() / "work.leeway", ignored))
+        if (folder && !hasWork)
             folder->remove();
-        if (!folder || !bytes)
+        if (!folder || !hasWork)
             continue;
         try {
-            const About about = About::from_cbor(*bytes);
-            found.push_back({entry, about.at("name"), about.at("variants"),
-                             std::chrono::system_clock::from_time_t(about.at("when"))});
+            if (const Result<About> about = aboutIn(entry))
+                found.push_back({entry, about->at("name"), about->at("variants"),
+                                 std::chrono::system_clock::from_time_t(about->at("when"))});
         } catch (const About::exception&) {
             continue;
         }
