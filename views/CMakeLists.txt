@@ -6,7 +6,7 @@ find_library(LEEWAY_CGRAPH cgraph REQUIRED)
 
 leeway_sources(sources
   state common sites variants code lifetimes output errors faults gallery planner plots performance model_plots window
-  workload remote capture search compare editing keeping labs)
+  workload remote capture search compare editing keeping labs help)
 # Graphviz's macros must not reach other files.
 set_source_files_properties(code/graph_layout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These loop over pixels. The rest are lightly optimised.

@@ -26,3 +26,8 @@ foreach(story IN LISTS stories)
 endforeach()
 add_dependencies(keeping_story_test leeway-gui)
 target_link_libraries(machines_story_test PRIVATE leeway_test_servers)
+add_dependencies(manual_story_test leeway)
+
+add_executable(leeway-screenshots screenshots/main.cpp)
+target_link_libraries(leeway-screenshots PRIVATE leeway_window_driver)
+target_compile_options(leeway-screenshots PRIVATE -O0)
