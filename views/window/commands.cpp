@@ -6,6 +6,7 @@
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/gallery/gallery_dialog.h"
+#include "views/help/manual.h"
 #include "views/output/output_panel.h"
 #include "views/planner/planner_dialog.h"
 #include "views/search/explore_dialog.h"
@@ -283,13 +284,19 @@ void Commands::addRunMenu() {
 }
 
 void Commands::addHelpMenu() {
-    QMenu* menu = m_parts.window.menuBar()->addMenu("&Help");
-    add(menu, "&Commands and Keys…", Qt::CTRL | Qt::SHIFT | Qt::Key_P, [this] { findCommand(m_parts.window); });
-    add(menu, "&About Leeway", {}, [this] {
-        QMessageBox::about(&m_parts.window, "About Leeway",
+    QMainWindow& window = m_parts.window;
+    QMenu* menu = window.menuBar()->addMenu("&Help");
+    add(menu, "&Tutorial", {}, [&] { showManual(window, "tutorial.md"); });
+    add(menu, "&Manual", Qt::SHIFT | Qt::Key_F1, [&] { showManual(window, "README.md"); });
+    add(menu, "Help on This &Panel", Qt::Key_F1,
+        [&] { showManual(window, manualPageFor(QApplication::focusWidget())); });
+    add(menu, "&Commands and Keys…", Qt::CTRL | Qt::SHIFT | Qt::Key_P, [&] { findCommand(window); });
+    menu->addSeparator();
+    add(menu, "&About Leeway", {}, [&] {
+        QMessageBox::about(&window, "About Leeway",
                            "<b>Leeway " + QApplication::applicationVersion() +
-                               "</b><p>Explores approximations of CUDA kernels. Hover over a term for its meaning; "
-                               "the manual is in the docs folder.");
+                               "</b><p>Explores approximations of CUDA kernels. Hover over a term for its meaning, or "
+                               "press F1 in a panel for its page of the manual.");
     });
 }
 
