@@ -13,7 +13,7 @@ double valueAt(long index) {
     return static_cast<double>(index * index % 251);
 }
 
-/// One load of one thread, by the rules in docs/approximate-loads.md.
+/// One load of one thread, by the rules in docs/techniques/approximate-load.md.
 struct PredictedLoad {
     std::string predictor;
     double rate = 0;

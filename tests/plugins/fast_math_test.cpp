@@ -17,7 +17,7 @@ using ::testing::Not;
 
 constexpr double pi = std::numbers::pi;
 
-/// A row of the table in docs/precision.md.
+/// A row of the table in docs/techniques/fast-math.md.
 struct Bound {
     std::string code; ///< In x and y.
     std::function<double(double x, double y)> exact;

@@ -166,9 +166,24 @@ private slots:
         LEEWAY_VERIFY_CONTAINS(textOf(folder.filePath("tour/blur/blur.html")), "perforate-loop:loop@34");
     }
 
+    void f1OpensThePageOfThePanelThatWasClicked() {
+        WindowDriver user;
+        user.openSample("blur");
+        for (const QString name : {"Output", "Time", "Limits", "Memory", "Roofline"}) {
+            QApplication::setActiveWindow(&user.window());
+            user.window().workspace().reveal(name);
+            user.settle();
+            const auto& panel = user.get<Panel>(name);
+            QTest::mouseClick(user.window().windowHandle(), Qt::LeftButton, {},
+                              panel.mapTo(&user.window(), panel.rect().center()));
+            QTest::keyClick(&user.window(), Qt::Key_F1);
+            QCOMPARE(user.get<PageView>("manualPage").window()->windowTitle(), name + " – Manual");
+        }
+    }
+
     void opensFromTheHelpMenuAndFollowsLinks() {
         const WindowDriver user;
-        QTest::keyClick(&user.window(), Qt::Key_F1);
+        user.trigger("Manual");
         auto& view = user.get<PageView>("manualPage");
         QCOMPARE(view.window()->windowTitle(), "Contents – Manual");
         clickLink(view, "Tutorial");

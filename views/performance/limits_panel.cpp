@@ -31,6 +31,7 @@ QString totalsText(const Results& results) {
 LimitsPanel::LimitsPanel(Results& results, Selection& selection, const Inventory& inventory)
     : Panel("Limits", results), m_inventory(inventory), m_totals(new TermLabel("totals")), m_launches(new QComboBox),
       m_sentence(new TermLabel("sentence")), m_loads(new LoadBars) {
+    setFocusPolicy(Qt::ClickFocus);
     m_launches->setObjectName("launchPicker");
     m_launches->setAccessibleName("Launch");
     m_launches->setToolTip("The launch that the model's views show");

@@ -13,6 +13,7 @@ namespace leeway::views {
 
 MemoryPanel::MemoryPanel(Results& results)
     : Panel("Memory", results), m_diagram(new MemoryDiagram), m_caption(new TermLabel("MemoryCaption")) {
+    setFocusPolicy(Qt::ClickFocus);
     column().addWidget(m_diagram, 1);
     addStrip(column())->addWidget(m_caption);
 }
