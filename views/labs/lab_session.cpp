@@ -111,8 +111,7 @@ void LabSession::openWorkload() {
     keepVariants();
     m_open->ownsWorkbench = false;
     m_workbench.setTarget(targetOf(setup));
-    if (const Result<void> opened = m_workbench.open(setup.workload, setup.settings); !opened)
-        m_trouble = opened.error();
+    m_workbench.open(setup.workload, setup.settings);
 }
 
 void LabSession::followStartingOver() {
