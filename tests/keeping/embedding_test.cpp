@@ -113,7 +113,9 @@ TEST(ReleasedFormats, Format2OpensWholeAndRunsOnItsOwnData) {
     const Exploration loaded = must(loadExploration(sourcePath("tests/explore/saved/format-2.leeway")));
     EXPECT_EQ(loaded.embeddedData.value().at("../data/in.csv").text(), "1,2,3,10\n");
     EXPECT_THAT(changesOnDisk(loaded), ElementsAre());
+    EXPECT_THAT(loaded.notes, HasSubstr("format 2"));
     const Variant& variant = loaded.variants.at(1);
+    EXPECT_EQ(variant.notes, "Takes 1 and 3.");
     EXPECT_EQ(std::pair(variant.name, variant.figures.error),
               std::pair(std::string("every other"), std::optional(0.5)));
     Explorer explorer = must(Explorer::open(loaded, emulatorEnvironment()));
