@@ -73,6 +73,13 @@ plugin::Variable::Storage viewOf(Syntax::Name::Storage storage) {
     return To::Local;
 }
 
+/// The inner syntax has text on more kinds, which is no part of the interface.
+bool hasText(plugin::Node::Kind kind) {
+    using enum plugin::Node::Kind;
+    constexpr std::array kinds{plugin::Node::Kind::Loop, Jump, BuiltIn, Unary, Binary, Assign, Member, Call};
+    return std::ranges::count(kinds, kind) > 0;
+}
+
 bool standsFor(const Syntax::Node& node, const Site& site, const SourceModel& source) {
     switch (site.kind) {
     case SiteKind::Variable:
@@ -129,8 +136,9 @@ CodeView::CodeView(const SourceModel& source)
 }
 
 plugin::Node CodeView::convert(const Syntax::Node& node) const {
-    plugin::Node view{.kind = viewOf(node.kind),
-                      .text = node.text,
+    const plugin::Node::Kind kind = viewOf(node.kind);
+    plugin::Node view{.kind = kind,
+                      .text = hasText(kind) ? node.text : "",
                       .type = viewOf(node.type),
                       .parent = node.parent ? &m_nodes[*node.parent] : nullptr,
                       .access = viewOf(node.access),

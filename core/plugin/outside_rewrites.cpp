@@ -101,11 +101,17 @@ Result<void> addOutsideRewrite(const plugin::Rewrite& rewrite, const CodeView& v
     return std::visit(RewriteAdder(view, source, rewrites), rewrite);
 }
 
-Result<void> checkHeaderName(std::string_view name) {
+Result<void> checkHeader(const plugin::Header& header, const SourceModel& source) {
+    const std::string_view name = header.name;
     const std::string_view stem = name.substr(0, name.find('.'));
     if (stem.empty() || name.substr(stem.size()) != ".cuh" ||
         !std::ranges::all_of(stem, [](unsigned char c) { return c < 128 && (std::isalnum(c) || c == '_'); }))
-        return badInput({}, "the plugin's header cannot be named '" + std::string(name) + "'");
+        return badInput({}, "the plugin's header cannot be named '" + header.name + "'");
+    const auto pathOf = [&](const SourceFile& file) { return (source.folder / file.name).lexically_normal(); };
+    const std::filesystem::path place = pathOf(source.files.front()).replace_filename(name);
+    for (const SourceFile& file : source.files)
+        if (pathOf(file) == place && file.text != header.text)
+            return badInput({}, "its header would replace " + file.name + ", which is part of the source");
     return {};
 }
 

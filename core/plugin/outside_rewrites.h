@@ -9,7 +9,7 @@ namespace leeway {
 [[nodiscard]] Result<void> addOutsideRewrite(const plugin::Rewrite& rewrite, const CodeView& view,
                                              const SourceModel& source, std::vector<Rewrite>& rewrites);
 
-/// The name becomes that of a file beside the user's source.
-[[nodiscard]] Result<void> checkHeaderName(std::string_view name);
+/// It becomes a file beside the main one, so its name must be plain, and not that of one of the source's own.
+[[nodiscard]] Result<void> checkHeader(const plugin::Header& header, const SourceModel& source);
 
 } // namespace leeway

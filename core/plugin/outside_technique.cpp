@@ -142,7 +142,7 @@ private:
         for (const plugin::Rewrite& rewrite : change.rewrites)
             LEEWAY_TRY(addOutsideRewrite(rewrite, *view, source, form.rewrites));
         for (const plugin::Header& header : change.headers) {
-            LEEWAY_TRY(checkHeaderName(header.name));
+            LEEWAY_TRY(checkHeader(header, source));
             form.headers.push_back({kept(header.name), kept(header.text)});
         }
         form.remarks.insert(form.remarks.end(), change.remarks.begin(), change.remarks.end());

@@ -112,16 +112,20 @@ std::optional<std::string> obstacleAt(const Node& node) {
             return std::nullopt;
         return "a table cannot be worked out through this '" + node.text + "'";
     }
+    case Kind::Empty:
+    case Kind::Block:
+    case Kind::Declarations:
+    case Kind::Declare:
+    case Kind::If:
+    case Kind::Return:
+    case Kind::Name: return std::nullopt;
     case Kind::Jump:
     case Kind::Loop:
         if (node.text != "goto" && node.text != "range")
             return std::nullopt;
         [[fallthrough]];
-    case Kind::Other:
-    case Kind::Literal:
-    case Kind::Subscript:
-    case Kind::Member: return "it is more than arithmetic, branches and loops over plain numbers";
-    default: return std::nullopt;
+    // The kinds that later releases add come here too.
+    default: return "it is more than arithmetic, branches and loops over plain numbers";
     }
 }
 

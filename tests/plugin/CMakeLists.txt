@@ -5,6 +5,6 @@ foreach(name moody_plugin unlinked_plugin)
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
-leeway_test(plugin PTX_ONLY SOURCES loading_test.cpp rewrites_test.cpp LIBRARIES leeway_trial
+leeway_test(plugin PTX_ONLY SOURCES code_view_test.cpp loading_test.cpp rewrites_test.cpp LIBRARIES leeway_trial
   PROGRAMS moody_plugin unlinked_plugin)
 target_compile_definitions(plugin_test PRIVATE LEEWAY_TEST_PLUGINS="${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,3 +1,4 @@
+#include "core/explore/races/race_check.h"
 #include "core/plugin/outside_technique.h"
 #include "tests/trial.h"
 
@@ -65,7 +66,11 @@ TEST_F(OutsideRewrites, EachKindAppliesOnceAndCombinesWithLeewaysOwn) {
         return change;
     };
     const Plan plan = must(parsePlan(Command{"scripted:loop@5,call@2,sum,sync@8", "precision:sum:to=f16"}));
-    const Array out = must(open().evaluate(plan)).outputs.at("out");
+    const Variant variant = must(open().evaluate(plan));
+    // The barrier's choice is checked for races, but is not taken to have dropped it.
+    EXPECT_FALSE(variant.figures.races->schedules.empty());
+    EXPECT_TRUE(variant.figures.races->barriers.empty());
+    const Array& out = variant.outputs.at("out");
     float sum = 100;
     for (int i = 0; i < 10; i += 2)
         sum = toF16(sum + Trial::input(i));
@@ -89,6 +94,13 @@ TEST_F(OutsideRewrites, APluginsMistakeCostsOnlyItsChoice) {
     EXPECT_THAT(refusalOf("k", [](const auto&) -> plugin::Change { throw std::runtime_error("oops"); }),
                 HasSubstr("the plugin failed: oops"));
     EXPECT_EQ(refusalOf("call@2", wrap), "(no error)");
+}
+
+TEST_F(OutsideRewrites, AHeaderDoesNotReplaceOneOfTheUsers) {
+    trial.write("common.cuh", "constexpr int mine = 1;\n");
+    trial.write("k.cu", "#include \"common.cuh\"\n" + trial.read("k.cu"));
+    scripted->script = [](const auto&) { return plugin::Change{.headers = {{"common.cuh", "// Another.\n"}}}; };
+    EXPECT_THAT(errorOf(open().resolve({{"scripted", {"k"}}})), HasSubstr("would replace common.cuh"));
 }
 
 TEST_F(OutsideRewrites, OptionsMustMakeSense) {

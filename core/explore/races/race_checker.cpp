@@ -261,6 +261,9 @@ Result<void> RaceChecker::addSchedules(const Evaluator& evaluator, const Build& 
     check.givesError = ran.givesError;
     const Guards together = guardsOf(findings);
     for (const Choice& choice : barriersIn(build.plan)) {
+        // A plugin's choice may keep the barrier, so that the lack of a race says nothing of what it guards.
+        if (choice.technique != "elide-sync")
+            continue;
         // Another choice may skip the very accesses that a barrier orders, or bring races of its own.
         const bool isAlone = build.plan == Plan{choice};
         check.barriers.push_back(

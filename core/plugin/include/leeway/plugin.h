@@ -1,7 +1,12 @@
 #pragma once
 
 // All that a technique or a metric needs when it is built outside Leeway. A plugin links nothing of Leeway's.
-// The manual's page plugins.md says what later releases keep of this file.
+//
+// Later releases keep these names and their meanings. They may add enumerators, alternatives at the end of a variant,
+// members at the end of a struct, and methods that have a default. What is Other today may then get an enumerator of
+// its own, so treat one that you do not know as Other, and name a struct's members in place of unpacking it.
+//
+// A plugin's method may throw: that fails the one question, and not Leeway.
 
 #include <cstdint>
 #include <map>
@@ -20,7 +25,8 @@ namespace leeway::plugin {
 
 // The device code, as a technique reads it. It is valid during the call that gives it.
 
-/// A reference has the type of what it refers to. Pointers, arrays, vectors and structs are Other.
+/// A reference has the type of what it refers to, and an enumeration that of its numbers. Pointers, arrays, vectors
+/// and structs are Other.
 enum class Type { Other, Void, Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
 
 struct Function;
@@ -38,9 +44,11 @@ struct Variable {
 struct Node {
     /// The children are in brackets.
     enum class Kind {
-        Other,        ///< [whatever it holds]. Assume that it does anything.
+        /// [whatever it holds]. Assume that it does anything. A `switch` and a lambda are among these, so a Jump or a
+        /// Return inside one may go no further.
+        Other,
         Empty,        ///< `;`, or a part that an If or a Loop leaves out.
-        Block,        ///< [statements]
+        Block,        ///< [statements]. One with no braces is put around an `if` that declares something.
         Declarations, ///< [a Declare for each variable]
         Declare,      ///< [initialiser, if any]. Has `variable`.
         If,           ///< [condition, then, else]
@@ -49,31 +57,32 @@ struct Node {
         Jump,         ///< `text`: `break`, `continue` or `goto`.
         Literal,      ///< Also `sizeof`, an enumerator and a template's argument.
         Name,         ///< Has `variable`.
-        BuiltIn,      ///< `text`: `threadIdx.x`, `gridDim.y`.
+        BuiltIn,      ///< `text`: `threadIdx.x`, `gridDim.y`; or `blockDim` where the whole is used.
         Unary,        ///< [operand]. `text`: `-`, `+`, `!`, `~`, `*`, `&`.
         Binary,       ///< [left, right]. `text`: `+`, `<`, `&&`, `,` and so on.
         Assign,       ///< [place, value] with `text` `=`, `+=` and so on; [place] with `++` or `--`.
         Conditional,  ///< [condition, then, else]
-        Cast,         ///< [operand], written out or implicit.
+        Cast,         ///< [operand]. One that is implicit has its operand's `code`.
         Subscript,    ///< [pointer or array, index]
         Member,       ///< [object, or a pointer to it]. `text`: the member's name.
         Call,         ///< [the object of a method, arguments]. `text`: the plain name: `sqrt` for `std::sqrt`.
     };
-    /// What is done to a Name, a Subscript, a Member or a `*`. It escapes if its address is taken.
+    /// What is done to a Name, a Subscript, a Member or a `*`. It escapes if its address is taken, or a reference that
+    /// is not const is bound to it. An array or a struct of which the parent takes a part has None.
     enum class Access { None, Read, Write, Update, Escape };
 
     Kind kind = Kind::Other;
-    std::string text;
-    Type type = Type::Other;
+    std::string text;        ///< Empty for the kinds that say nothing of it.
+    Type type = Type::Other; ///< Of an expression.
     std::vector<const Node*> children;
     const Node* parent = nullptr; ///< Null for a function's body.
     Access access = Access::None;
-    std::optional<double> constant; ///< Of any number that the compiler works out.
+    std::optional<double> constant; ///< Of any number that the compiler works out. An integer beyond 2^53 is rounded.
     const Variable* variable = nullptr;
     const Function* callee = nullptr; ///< Of a Call to one of the user's functions.
     bool callsLibrary = false;        ///< Of a Call that the system or the toolkit declares.
     bool isPostfix = false;
-    int line = 0;
+    int line = 0; ///< From 1, in its function's file.
     /// Its source text. It is empty where a macro spells the node, which then cannot be rewritten.
     std::string_view code;
 };
@@ -88,7 +97,7 @@ struct Function {
     const Node* body = nullptr;
 };
 
-/// Something that can be approximated.
+/// Something that can be approximated: one of those that `leeway inspect` lists. A Call may also be a division.
 struct Site {
     enum class Kind { Kernel, Helper, Loop, Variable, Call, Barrier };
 
@@ -119,13 +128,14 @@ struct Option {
     std::string byDefault;
 };
 
-/// Values by their keys. Those that a technique is given are checked, and none is missing.
+/// Values by their keys. Those that a technique is given are checked, and none is missing. Numbers are decimal, as in
+/// `-2.5` or `1e-07`, whatever the user's locale.
 using Settings = std::map<std::string, std::string>;
 
 /// A reason for the user, as a phrase: "it reads the variable 'gain'".
 struct Declined {
     std::string reason;
-    int line = 0; ///< Of the cause, if it has one.
+    int line = 0; ///< Of the cause, if it has one in the site's own file.
 };
 
 /// Settings for the search to try, with guesses that order them until there are results.
@@ -168,7 +178,8 @@ struct SurroundStatement {
 
 using Rewrite = std::variant<WrapExpression, RenameCall, BeginBlock, SurroundStatement>;
 
-/// A file that the patch adds, and includes where it changes the source. It may include nothing itself.
+/// A file that the patch adds beside the main file, and includes where it changes the source. It needs an include
+/// guard, may include nothing itself, and cannot take the place of one of the source's files.
 struct Header {
     std::string name; ///< Letters, digits and underscores, and then `.cuh`.
     std::string text;
