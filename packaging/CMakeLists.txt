@@ -4,7 +4,8 @@
 # The programs start each other, so they share one folder. Only two of them are for users.
 set(programs lib/leeway)
 set(targets leeway leeway-gui leeway-compiler leeway-emulator leeway-cuda-runner leeway-slurm leeway-cudart leeway-recorder)
-set_target_properties(${targets} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Without the second, CMake pads a build's RUNPATH with an empty entry, and libraries are loaded from the working folder.
+set_target_properties(${targets} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${targets} RUNTIME DESTINATION ${programs} LIBRARY DESTINATION ${programs})
 
 function(leeway_install_link name folder target)

@@ -21,9 +21,9 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What no program's file shows: Clang's own headers, the C++ headers and the compiler that nvcc runs, Qt's platform
-# plugins, and a font.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-22-dev, g++, qt6-qpa-plugins, fonts-dejavu-core")
+# What dpkg-shlibdeps does not list: LLVM, Clang's own headers, the C++ headers and the compiler that nvcc runs, Qt's
+# platform plugins, and a font.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm22, libclang-common-22-dev, g++, qt6-qpa-plugins, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, hicolor-icon-theme, shared-mime-info")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, openssh-client, qt6-wayland, slurm-client")
 

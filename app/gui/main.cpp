@@ -9,6 +9,8 @@
 #include <QApplication>
 #include <QCommandLineParser>
 
+#include <algorithm>
+#include <array>
 #include <clocale>
 #include <cmath>
 #include <csignal>
@@ -41,6 +43,7 @@ void describeFlags(QCommandLineParser& parser) {
                                  "(.cu) to draft a workload from.",
                                  "[FILE]");
     parser.addOptions({{{"h", "help"}, "Shows this text."},
+                       {"version", "Shows Leeway's version."},
                        {"backend", "Where kernels run: auto, emulator, cuda, ssh://HOST or slurm.", "NAME", "auto"},
                        {"device", "The card to compile for and to model, or a card file.", "CARD"},
                        {"apply", "Starts with this choice switched on. Repeatable.", "CHOICE"},
@@ -102,9 +105,20 @@ int main(int argc, char** argv) {
         (asked ? std::cout : std::cerr) << (asked ? parser.helpText() : parser.errorText() + '\n').toStdString();
         return asked ? 0 : badInputStatus;
     }
+    if (parser.isSet("version")) {
+        std::cout << "leeway " LEEWAY_VERSION "\n";
+        return 0;
+    }
     const Result<Arguments> arguments = argumentsOf(parser);
     if (!arguments) {
         std::cerr << toString(arguments.error()) << '\n';
+        return badInputStatus;
+    }
+
+    // Qt would abort, and advise installing the program again.
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
+        std::cerr << "leeway-gui needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set\n"
+                     "  over SSH, log in with ssh -X, or use the command 'leeway'\n";
         return badInputStatus;
     }
 

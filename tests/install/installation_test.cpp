@@ -26,6 +26,7 @@ class Installation : public Installed {
 protected:
     [[nodiscard]] std::string manPage(const std::string& program) const {
         std::string page = succeed({"gzip", "-dc", prefix / "share/man/man1" / (program + ".1.gz")}, {}).output;
+        page = std::regex_replace(page, std::regex(R"(\\fR)"), " ");
         std::erase(page, '\\');
         return page;
     }
@@ -96,9 +97,45 @@ TEST_F(Installation, SaysHowToGetCuda) {
     EXPECT_THAT(run.errorOutput, AllOf(HasSubstr("/old is CUDA 12.4"), HasSubstr("'leeway doctor'")));
 }
 
+TEST_F(Installation, NeedsNoneOfTheToolkitsLibraries) {
+    // NVIDIA's compiler wheels have no cuRAND.
+    const fs::path whole = LEEWAY_CUDA_ROOT;
+    const fs::path bare = scratch.path() / "bare";
+    fs::create_directories(bare / "include");
+    for (const char* folder : {".", "include"})
+        for (const fs::directory_entry& entry : fs::directory_iterator(whole / folder))
+            if (const std::string name = entry.path().filename(); name != "include" && !name.starts_with("curand"))
+                fs::create_symlink(entry, bare / folder / name);
+    variables.emplace_back("LEEWAY_CUDA_ROOT=bare");
+    const ProcessResult run = leeway({"run", prefix / "share/leeway/sample-kernels/black-scholes/black-scholes.toml",
+                                      "--set", "count=256", "--no-cache"});
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(run.errorOutput, ::testing::Not(HasSubstr("was not found")));
+}
+
+// An empty or relative entry would load libraries from the folder of whatever workload the user is in.
+TEST_F(Installation, NoProgramLooksForLibrariesInTheWorkingFolder) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "lib/leeway")) {
+        if (!entry.is_regular_file())
+            continue;
+        for (const fs::path& file : {entry.path(), programFolder() / entry.path().filename()})
+            for (const std::string& path :
+                 matchesIn(succeed({"readelf", "--dynamic", file}, {}).output, R"(PATH\).*\[(.*)\])"))
+                EXPECT_THAT(path, ::testing::MatchesRegex("/[^:]*(:/[^:]*)*")) << file;
+    }
+}
+
+TEST_F(Installation, TheWindowSaysThatItNeedsADisplay) {
+    variables.insert(variables.end(), {"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM="});
+    const ProcessResult window = run("leeway-gui", {});
+    EXPECT_EQ(window.status, 2);
+    EXPECT_THAT(window.errorOutput, HasSubstr("needs a display"));
+    EXPECT_EQ(run("leeway-gui", {"--version"}).output, leeway({"--version"}).output);
+}
+
 TEST_F(Installation, TheManPageAndTheCompletionsHaveEveryCommandAndFlag) {
     const std::set<std::string> commands = matchesIn(leeway({"--help"}).output, "^  ([a-z]+) ");
-    ASSERT_THAT(commands, IsSupersetOf({"doctor", "run", "capture"}));
+    ASSERT_THAT(commands, IsSupersetOf({"doctor", "run", "capture", "lab", "report"}));
     EXPECT_THAT(completionsOf({"leeway", ""}), IsSupersetOf(commands));
     const std::string page = manPage("leeway");
     const std::string zsh = must(readFile(prefix / "share/zsh/site-functions/_leeway"));
@@ -124,9 +161,11 @@ TEST_F(Installation, TheManPageAndTheCompletionsHaveEveryCommandAndFlag) {
 }
 
 TEST_F(Installation, CompletesValuesByTheirKind) {
-    for (const char* file : {"my work.toml", "mine.leeway", "main.cu", "more/x"})
+    for (const char* file : {"my work.toml", "mine.leeway", "main.cu", "more/x", "one.lab.toml", "other.toml"})
         must(writeFile(scratch.path() / file, ""));
     EXPECT_THAT(completionsOf({"leeway", "run", "m"}), ElementsAre("mine.leeway", "more", "my work.toml"));
+    EXPECT_THAT(completionsOf({"leeway", "report", "m"}), ElementsAre("mine.leeway", "more"));
+    EXPECT_THAT(completionsOf({"leeway", "lab", "o"}), ElementsAre("one.lab.toml"));
     EXPECT_THAT(completionsOf({"leeway", "run", "--save-outputs", "m"}), ElementsAre("more"));
     EXPECT_THAT(completionsOf({"leeway", "run", "--device", "h100-s"}), ElementsAre("h100-sxm"));
     EXPECT_THAT(completionsOf({"leeway", "run", "--seed", "m"}), ElementsAre());

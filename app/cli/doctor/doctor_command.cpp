@@ -47,7 +47,10 @@ std::string checkupsText(const std::vector<Checkup>& checkups, bool canRun) {
     std::vector<Row> rows;
     std::string remedies;
     for (const Checkup& checkup : checkups) {
-        const char* state = checkup.isFound ? "ok" : checkup.isNeeded ? "MISSING" : "absent";
+        const char* state = checkup.isFound          ? "ok"
+                            : !checkup.isNeeded      ? "absent"
+                            : checkup.key == "trial" ? "FAILED"
+                                                     : "MISSING";
         const char* between = checkup.path.empty() || checkup.detail.empty() ? "" : ": ";
         addRows(checkup.title, state, checkup.path.string() + between + checkup.detail, rows);
         if (!checkup.remedies.empty())

@@ -168,7 +168,7 @@ Checkup checkShipped(std::string key, std::string title, std::string_view name) 
 Result<void> runTrial(const Control& control) {
     const ScratchFolder scratch = LEEWAY_TRY(ScratchFolder::create());
     LEEWAY_TRY(writeFile(scratch.path() / "trial.cu",
-                         "__global__ void root(float* x) { x[threadIdx.x] = sqrtf(x[threadIdx.x]); }\n"));
+                         "__global__ void root(float* x) { float v = x[threadIdx.x]; x[threadIdx.x] = sqrtf(v); }\n"));
     LEEWAY_TRY(writeFile(scratch.path() / "trial.toml", R"(format = 1
 source = "trial.cu"
 buffers.x = {type = "f32", values = [4, 49], output = true}
@@ -196,6 +196,7 @@ Result<std::vector<Checkup>> examineMachine(const Control& control) {
                                   checkGpu(control),
                                   checkCache(),
                                   checkShipped("samples", "Samples", "sample-kernels"),
+                                  checkShipped("labs", "Labs", "labs"),
                                   checkShipped("manual", "Manual", "docs")};
     const bool isLacking =
         std::ranges::any_of(checkups, [](const Checkup& one) { return one.isNeeded && !one.isFound; });

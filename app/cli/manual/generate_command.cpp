@@ -10,7 +10,7 @@ namespace leeway::cli {
 
 namespace {
 
-FlagHelp helpOf(const CLI::Option& option) {
+FlagHelp helpOf(const CLI::Option& option, std::string_view command) {
     FlagHelp flag{.help = option.get_description()};
     for (const std::string& name : option.get_snames())
         flag.names.push_back("-" + name);
@@ -21,8 +21,12 @@ FlagHelp helpOf(const CLI::Option& option) {
     const std::string type = option.get_type_name().substr(0, option.get_type_name().find(':'));
     flag.value = flag.names.empty() ? option.get_name(true) : type == "INT" || type == "UINT" ? "N" : type;
 
-    if (flag.value == "W")
+    if (flag.value == "W" && command == "report")
+        flag.extensions = {"leeway"};
+    else if (flag.value == "W")
         flag.extensions = {"toml", "leeway"};
+    else if (flag.value == "LAB")
+        flag.extensions = {"lab.toml"};
     else if (flag.value.starts_with("X."))
         flag.extensions = {flag.value.substr(2)};
     flag.takesFile = !flag.extensions.empty() || type == "FILE" || flag.names.empty();
@@ -40,7 +44,7 @@ std::vector<CommandHelp> commandsOf(const CLI::App& app) {
         commands.push_back({command->get_name(), command->get_description(), command->get_footer()});
         for (const CLI::Option* option : command->get_options())
             if (!option->get_group().empty())
-                commands.back().flags.push_back(helpOf(*option));
+                commands.back().flags.push_back(helpOf(*option, command->get_name()));
     }
     return commands;
 }

@@ -129,8 +129,10 @@ void InclusionRecorder::noteMissing(const std::string& name) {
     where.column = 0;
     if (m_overLimit && m_overLimit->where.file.empty())
         m_overLimit->where = where;
-    // Clang's omp.h is in a package of its own, and only host code uses it.
-    if (name != "omp.h" && std::ranges::count(m_missing, name, &MissingHeader::name) == 0)
+    // Clang's omp.h is in a package of its own, and only host code uses it. Clang's CUDA headers ask for a part of
+    // cuRAND, which NVIDIA's compiler wheels lack, and which the shim blanks out anyway.
+    if (name != "omp.h" && name != "curand_mtgp32_kernel.h" &&
+        std::ranges::count(m_missing, name, &MissingHeader::name) == 0)
         m_missing.push_back({where, name, "add its folder to the workload's 'options' with -I"});
 }
 
