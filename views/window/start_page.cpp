@@ -1,6 +1,7 @@
 #include "views/window/start_page.h"
 
 #include "views/common/theme.h"
+#include "views/help/manual.h"
 
 #include <QAbstractButton>
 #include <QBoxLayout>
@@ -134,8 +135,12 @@ void StartPage::build() {
     title->addWidget(logo);
     title->addWidget(headingOf("Leeway", 2.4), 1);
     layout->addLayout(title);
-    layout->addWidget(new QLabel("How much faster does your CUDA kernel get if you accept a little error, and where "
-                                 "does the error land?"));
+    auto* welcome = new QLabel("How much faster does your CUDA kernel get if you accept a little error, and where does "
+                               "the error land? <a href='tutorial.md'>Take the five-minute tutorial.</a>");
+    welcome->setObjectName("welcome");
+    welcome->setWordWrap(true);
+    connect(welcome, &QLabel::linkActivated, this, [this](const QString& name) { showManual(*window(), name); });
+    layout->addWidget(welcome);
 
     for (const Section& section : m_sections) {
         const std::vector<Start> starts = section.starts();
@@ -154,6 +159,9 @@ void StartPage::build() {
             connect(tile, &Tile::clicked, this, start.act);
             grid->addWidget(tile, grid->count() / m_columns, grid->count() % m_columns);
         }
+        // An empty column would give up its gap, and the tiles would not line up with those of other sections.
+        while (grid->count() < m_columns)
+            grid->addWidget(new QWidget, 0, grid->count());
     }
     layout->addStretch(3);
     // One of its tiles may have opened a dialog that is still running.
