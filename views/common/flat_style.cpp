@@ -69,4 +69,11 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
            (type == CT_ItemViewItem ? QSize(6, 4) : QSize(0, 0));
 }
 
+/// A picker's list scrolls, as it may have hundreds of items. A style sheet could say so too, but would keep the
+/// colours of the theme that it was set under.
+int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                         QStyleHintReturn* data) const {
+    return hint == SH_ComboBox_Popup ? 0 : QProxyStyle::styleHint(hint, option, widget, data);
+}
+
 } // namespace leeway::views

@@ -70,7 +70,6 @@ CompareDialog::CompareDialog(Workbench& workbench, QWidget& parent)
         picker->setObjectName(name);
         picker->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         picker->setMinimumContentsLength(16);
-        picker->setStyleSheet("combobox-popup: 0"); // A list that scrolls, as there may be hundreds.
         auto* caption = new QLabel(label);
         caption->setBuddy(picker);
         strip->addWidget(caption);
@@ -88,6 +87,9 @@ CompareDialog::CompareDialog(Workbench& workbench, QWidget& parent)
     m_figures->setFrameShape(QFrame::NoFrame);
     m_figures->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_figures->header()->setMaximumSectionSize(fontMetrics().horizontalAdvance('0') * 32);
+    m_figures->header()->setStretchLastSection(false);
+    for (const int side : {1, 2})
+        m_figures->header()->setSectionResizeMode(side, QHeaderView::Stretch);
     auto* left = new QSplitter(Qt::Vertical);
     left->addWidget(m_figures);
     left->addWidget(m_diff);

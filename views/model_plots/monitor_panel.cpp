@@ -61,7 +61,6 @@ MonitorPanel::MonitorPanel(Results& results)
     : PlotPanel("Monitor", results), m_scope(new QComboBox), m_quantity(new QComboBox) {
     m_scope->setObjectName("monitorScope");
     m_scope->setToolTip(plainTip("The whole card, all its SMs side by side, or one of them.\n" + explain("SM")));
-    m_scope->setStyleSheet("combobox-popup: 0");
     m_quantity->setObjectName("monitorQuantity");
     m_quantity->setToolTip("What the map's colours stand for");
     for (const Quantity& quantity : quantities)

@@ -16,7 +16,7 @@ namespace {
 QString warpsVerdict(const LaunchPerformance& launch, const OperatingPoint& point) {
     const Transit& transit = launch.transit;
     const QString has = " An " + term("SM") + " has " + strong(numberText(transit.warps));
-    const QString useful = strong(numberText(std::ceil(point.usefulWarps)));
+    const QString useful = strong(numberText(std::round(point.usefulWarps)));
     if (!point.moreWarpsHelp())
         return strong("More warps would not help.") + has + ", and it takes " + useful +
                (transit.peakSupply < transit.peakDemand ? " to keep memory busy." : " to keep its pipes busy.");

@@ -37,7 +37,6 @@ LimitsPanel::LimitsPanel(Results& results, Selection& selection, const Inventory
     m_launches->setToolTip("The launch that the model's views show");
     m_launches->setFont(smallFont());
     m_launches->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_launches->setStyleSheet("combobox-popup: 0");
     QBoxLayout* strip = addStrip(column());
     strip->setDirection(QBoxLayout::TopToBottom);
     strip->setSpacing(8);
