@@ -2,6 +2,7 @@
 #include "core/install/folders.h"
 #include "core/support/files.h"
 #include "core/support/process.h"
+#include "core/technique/technique.h"
 #include "tests/views/window_driver.h"
 #include "views/common/panel.h"
 #include "views/common/theme.h"
@@ -12,6 +13,7 @@
 #include "views/window/workspace.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QDirIterator>
 #include <QLineEdit>
 #include <QScrollBar>
@@ -166,18 +168,39 @@ private slots:
         LEEWAY_VERIFY_CONTAINS(textOf(folder.filePath("tour/blur/blur.html")), "perforate-loop:loop@34");
     }
 
+    void theStartPageLeadsToTheTutorial() {
+        const WindowDriver user;
+        auto& welcome = user.get<QLabel>("welcome");
+        emit welcome.linkActivated(welcome.text().section('\'', 1, 1));
+        QCOMPARE(user.get<PageView>("manualPage").window()->windowTitle(), "Tutorial – Manual");
+    }
+
+    void everyPickerFollowsTheTheme() {
+        applyTheme(Theme::Light);
+        WindowDriver user;
+        user.openSample("transpose");
+        user.trigger("Performance Layout");
+        applyTheme(Theme::Dark);
+        for (const QComboBox* picker : user.window().findChildren<QComboBox*>())
+            QTRY_COMPARE(picker->palette().button().color(), QApplication::palette().button().color());
+        applyTheme(Theme::Light);
+    }
+
     void f1OpensThePageOfThePanelThatWasClicked() {
         WindowDriver user;
         user.openSample("blur");
         for (const QString name : {"Output", "Time", "Limits", "Memory", "Roofline"}) {
-            QApplication::setActiveWindow(&user.window());
+            user.window().activateWindow();
+            QVERIFY(QTest::qWaitForWindowActive(&user.window()));
             user.window().workspace().reveal(name);
             user.settle();
             const auto& panel = user.get<Panel>(name);
             QTest::mouseClick(user.window().windowHandle(), Qt::LeftButton, {},
                               panel.mapTo(&user.window(), panel.rect().center()));
             QTest::keyClick(&user.window(), Qt::Key_F1);
-            QCOMPARE(user.get<PageView>("manualPage").window()->windowTitle(), name + " – Manual");
+            QWidget* manual = user.get<PageView>("manualPage").window();
+            QVERIFY(QTest::qWaitForWindowActive(manual));
+            QCOMPARE(manual->windowTitle(), name + " – Manual");
         }
     }
 
@@ -189,15 +212,15 @@ private slots:
         clickLink(view, "Tutorial");
         QCOMPARE(view.source().fileName(), "tutorial.md");
 
-        view.follow({"techniques/precision.md#stray-doubles"});
-        QCOMPARE(lineAtTop(view), "Stray doubles");
+        view.follow({"techniques/precision.md#mathwide"});
+        QCOMPARE(lineAtTop(view), "math=wide");
         view.follow({"#mathnarrow"});
         QCOMPARE(lineAtTop(view), "math=narrow");
         applyTheme(Theme::Dark);
         QTRY_COMPARE(view.palette().base().color(), colours().base);
         QCOMPARE(lineAtTop(view), "math=narrow");
         view.backward();
-        QCOMPARE(lineAtTop(view), "Stray doubles");
+        QCOMPARE(lineAtTop(view), "math=wide");
         QTest::keyClicks(&user.get<QLineEdit>("manualSearch"), "what a SITE");
         QCOMPARE(view.textCursor().selectedText(), "What a site");
 

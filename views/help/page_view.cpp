@@ -38,11 +38,12 @@ QVariant PageView::loadResource(int type, const QUrl& name) {
                : "# Not found\n\nThis page of the manual cannot be read:\n\n    " + name.toLocalFile();
 }
 
-void PageView::finishPage() {
+void PageView::finishPage(const QUrl& page) {
+    m_page = page;
     stylePage(*document());
     fitPictures();
     setWindowTitle(document()->begin().text());
-    scrollToAnchor(source().fragment());
+    scrollToAnchor(page.fragment());
 }
 
 /// Qt would scale a picture by dropping pixels, which leaves the text in it unreadable.
@@ -54,7 +55,7 @@ void PageView::fitPictures() {
             if (const QTextFragment part = each.fragment(); part.charFormat().isImageFormat())
                 pictures.emplace_back(part.position(), part.charFormat().toImageFormat());
     for (auto& [position, format] : pictures) {
-        const QUrl file = source().resolved(format.name());
+        const QUrl file = m_page.resolved(format.name());
         const QImage picture(file.toLocalFile());
         const int width = std::min(picture.width(), room);
         if (width <= 0)

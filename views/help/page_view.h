@@ -18,8 +18,10 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    void finishPage();
+    void finishPage(const QUrl& page);
     void fitPictures();
+
+    QUrl m_page; ///< While a page is being loaded, `source()` is still the one before.
 };
 
 } // namespace leeway::views

@@ -21,8 +21,6 @@ using namespace leeway::views;
 
 namespace {
 
-constexpr int codeHeight = 400;
-
 class Studio : public WindowDriver {
 public:
     explicit Studio(const QDir& folder) : m_folder(folder) { backend().patient = true; }
@@ -50,17 +48,17 @@ public:
         } while (workbench().isBusy() || !isDone());
     }
 
-    void shoot(QWidget& widget, const QString& name, int height = -1) const {
+    void shoot(QWidget& widget, const QString& name) const {
         rest();
         const QString file = m_folder.filePath(name + ".png");
-        if (!widget.grab({0, 0, -1, std::min(height, widget.height())}).save(file))
+        if (!widget.grab().save(file))
             throw std::runtime_error("cannot write " + file.toStdString());
     }
 
-    void shootPanel(const QString& name, int height = -1) const {
+    void shootPanel(const QString& name) const {
         window().workspace().reveal(name);
         auto& panel = get<Panel>(name);
-        shoot(panel, name.toLower().replace(' ', '-'), height);
+        shoot(panel, name.toLower().replace(' ', '-'));
         if (panel.isEmpty())
             throw std::runtime_error(name.toStdString() + " is empty: " + panel.placeholder().toStdString());
     }
@@ -78,17 +76,18 @@ private:
 void approximating(Studio& studio) {
     studio.shoot(studio.window(), "start");
     studio.openSample("blur");
-    studio.apply({"perforate-loop:loop@34,loop@38"});
+    studio.apply({"perforate-loop:loop@34"});
+    studio.apply({"perforate-loop:loop@34", "perforate-loop:loop@38"});
     studio.apply({"precision:acc"});
-    studio.apply({"perforate-loop:loop@34", "merge:w"});
+    studio.apply({"perforate-loop:loop@34", "perforate-loop:loop@38", "perforate-output:dst:k=4:fill=linear"});
     studio.apply({"perforate-loop:loop@34"});
     studio.select("loop@34");
+    studio.window().workspace().reveal("Trade-off");
     studio.shoot(studio.window(), "window");
     studio.get<QPlainTextEdit>("notes").setPlainText("The error lies along horizontal edges.");
-    for (const char* panel : {"Sites", "Variants", "Output", "Histogram", "Time", "Trade-off"})
+    for (const char* panel :
+         {"Sites", "Variants", "Output", "Histogram", "Time", "Trade-off", "Patch", "PTX", "Source"})
         studio.shootPanel(panel);
-    for (const char* panel : {"Patch", "PTX", "Source"})
-        studio.shootPanel(panel, codeHeight);
     studio.trigger("Compare Variants");
     studio.shootDialog("compareDialog", "compare");
 }
@@ -104,7 +103,7 @@ void registers(Studio& studio) {
     studio.trigger("Reach the Next Occupancy Step");
     studio.shootDialog("planner", "planner");
     studio.trigger("Approximate Layout");
-    studio.shootPanel("SASS", codeHeight);
+    studio.shootPanel("SASS");
 }
 
 void errors(Studio& studio) {
@@ -165,6 +164,8 @@ void searching(Studio& studio) {
 void drafting(Studio& studio) {
     studio.window().open(studio.path("blur/blur.cu").toStdString());
     studio.rest([&] { return !studio.get<WorkloadDialog>("workloadDialog").isBusy(); });
+    studio.get<WorkloadDialog>("workloadDialog")
+        .resize(1120, 690); // It fits itself to the screen, which is a small one here.
     studio.shootDialog("workloadDialog", "form");
 }
 
