@@ -271,7 +271,9 @@ bool FileCommands::mayClose() {
 }
 
 QString FileCommands::askWhereToSave(const QString& title, const QString& name, const QStringList& filters) {
-    QFileDialog dialog(&m_window, title, m_lastFolder);
+    // An installed sample or lab lies where its user cannot write.
+    const bool isReadOnly = !m_lastFolder.isEmpty() && !QFileInfo(m_lastFolder).isWritable();
+    QFileDialog dialog(&m_window, title, isReadOnly ? QDir::homePath() : m_lastFolder);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters);
     const auto takeSuffix = [&](const QString& filter) { dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1)); };

@@ -29,9 +29,10 @@ std::string zshText(std::string_view text) {
 std::string zshOffer(const FlagHelp& flag) {
     if (flag.takesFolder)
         return "_files -/";
+    // zsh takes the last parentheses for qualifiers, unless they hold a bar. These ask for plain files.
     if (flag.takesFile)
         return flag.extensions.empty() ? "_files"
-                                       : fmt::format("_files -g \"*.({})\"", fmt::join(flag.extensions, "|"));
+                                       : fmt::format("_files -g \"*.({})(-.)\"", fmt::join(flag.extensions, "|"));
     return flag.words.empty() ? " " : fmt::format("({})", fmt::join(flag.words, " "));
 }
 
