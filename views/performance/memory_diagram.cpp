@@ -180,7 +180,8 @@ void MemoryDiagram::drawLegend(Canvas& canvas, const QRectF& area) const {
     writeRow("L1", "L2", c.dim);
     for (std::size_t index = 0; index < l1.size(); ++index) {
         canvas.painter.fillRect(QRectF(row.left(), row.center().y() - 4, 8, 8), l1[index].colour);
-        canvas.write(row.adjusted(12, 0, -column, 0), l1[index].name, c.text);
+        const double cells = column + QFontMetricsF(smallFont()).horizontalAdvance(cell(m_memory.l1, l1[index]));
+        canvas.write(row.adjusted(12, 0, -cells, 0), l1[index].name, c.text);
         canvas.tips.push_back({row, explain(l1[index].name)});
         writeRow(cell(m_memory.l1, l1[index]), cell(m_memory.l2, l2[index]), c.text);
     }

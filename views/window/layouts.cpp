@@ -14,7 +14,9 @@ std::span<const Layout> layouts() {
          Qt::Key_F6,
          Margin::LiveRegisters,
          {sites, variants, {"Output", right, 60}, {"Plots", right, 40}},
-         {sites, variants, {"Output", right, 64}, {"Plots", right, 36}, {"Register lifetimes", bottom, 36}}},
+         {sites, variants, {"Output", right, 64}, {"Plots", right, 36}, {"Register lifetimes", bottom, 36}},
+         false,
+         {sites, variants, {"Plots", right, 42}, {"Output", bottom, 58}}},
         {"Registers",
          Qt::Key_F7,
          Margin::LiveRegisters,
@@ -34,8 +36,10 @@ std::span<const Layout> layouts() {
     return all;
 }
 
-bool isRoomy(QSize window) {
-    return window.width() >= 1700 && window.height() >= 880;
+Room roomIn(QSize workspace) {
+    if (workspace.width() < 1180)
+        return Room::Narrow;
+    return workspace.width() >= 1700 && workspace.height() >= 880 ? Room::Roomy : Room::Tight;
 }
 
 } // namespace leeway::views

@@ -21,9 +21,13 @@ struct Layout {
     /// Each area's from the top. The first is for a laptop, and the second for a window with room.
     std::vector<Place> tight, roomy;
     bool hasWideBottom = false; ///< On a laptop, the bottom dock runs on under the right ones.
+    /// For the room that a lab leaves on a laptop, if `tight` needs more. Its bottom dock is wide.
+    std::vector<Place> narrow = {};
 };
 
+enum class Room { Narrow, Tight, Roomy };
+
 [[nodiscard]] std::span<const Layout> layouts();
-[[nodiscard]] bool isRoomy(QSize window);
+[[nodiscard]] Room roomIn(QSize workspace);
 
 } // namespace leeway::views

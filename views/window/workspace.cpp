@@ -108,7 +108,10 @@ void Workspace::addErrorActions(const ErrorTabs& errors) {
 }
 
 QString Workspace::stateKey() const {
-    return QString("layouts/") + m_layout->name + (m_isRoomy ? "Roomy" : "");
+    return QString("layouts/") + m_layout->name +
+           (m_room == Room::Roomy    ? "Roomy"
+            : m_room == Room::Narrow ? "Narrow"
+                                     : "");
 }
 
 void Workspace::switchTo(const Layout& layout) {
@@ -125,7 +128,7 @@ void Workspace::leaveLayout() {
 }
 
 void Workspace::enterLayout() {
-    m_isRoomy = isRoomy(size());
+    m_room = roomIn(size());
     resetLayout();
     if (m_laidOut)
         restoreState(m_states.try_emplace(stateKey(), QSettings().value(stateKey()).toByteArray()).first->second,
@@ -133,8 +136,9 @@ void Workspace::enterLayout() {
 }
 
 void Workspace::resetLayout() {
-    setCorner(Qt::BottomRightCorner,
-              m_layout->hasWideBottom && !m_isRoomy ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea);
+    const bool hasWideBottom =
+        (m_layout->hasWideBottom && m_room != Room::Roomy) || (m_room == Room::Narrow && !m_layout->narrow.empty());
+    setCorner(Qt::BottomRightCorner, hasWideBottom ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea);
     for (QDockWidget* dock : m_docks) {
         dock->setFloating(false);
         removeDockWidget(dock);
@@ -153,7 +157,9 @@ void Workspace::resetLayout() {
 }
 
 std::span<const Layout::Place> Workspace::places() const {
-    return m_isRoomy ? m_layout->roomy : m_layout->tight;
+    if (m_room == Room::Narrow && !m_layout->narrow.empty())
+        return m_layout->narrow;
+    return m_room == Room::Roomy ? m_layout->roomy : m_layout->tight;
 }
 
 void Workspace::shareOut() {
@@ -188,7 +194,7 @@ void Workspace::showEvent(QShowEvent*) {
 void Workspace::resizeEvent(QResizeEvent* event) {
     if (!m_laidOut || event->oldSize().isEmpty())
         return;
-    if (isRoomy(size()) == m_isRoomy)
+    if (roomIn(size()) == m_room)
         return keepShares(event->oldSize());
     leaveLayout();
     enterLayout();

@@ -79,7 +79,7 @@ private:
     };
     std::vector<Share> m_shares;
     const Layout* m_layout;
-    bool m_isRoomy = false;
+    Room m_room = Room::Tight;
     std::map<QString, QByteArray> m_states; ///< Of the layouts that have been left, by their keys in the settings.
     bool m_laidOut = false;
 };
