@@ -1,5 +1,6 @@
 #include "app/cli/task.h"
 
+#include "core/labs/lab.h"
 #include "core/support/suggest.h"
 
 #include <algorithm>
@@ -13,6 +14,9 @@ void note(std::span<const std::string> sentences) {
 }
 
 Result<void> Task::read() {
+    if (arguments.verb != Verb::Lab && labs::isLabPath(arguments.input))
+        return badInput({arguments.input}, "this is a lab, and not a workload or an exploration",
+                        "work through it in leeway-gui, or check it with 'leeway lab'");
     if (isExplorationPath(arguments.input)) {
         saved = LEEWAY_TRY(loadExploration(arguments.input));
         saved->settings.insert(saved->settings.end(), arguments.settings.begin(), arguments.settings.end());

@@ -1,6 +1,7 @@
 #include "core/labs/verify.h"
 
 #include "core/explore/explorer.h"
+#include "core/workload/text.h"
 
 #include <fmt/core.h>
 
@@ -104,11 +105,16 @@ private:
         return trial.answer(question, text) && trial.markOf(m_index, question).kind == Mark::Kind::Right;
     }
 
+    [[nodiscard]] std::string modelAnswerTo(const Question& question) const {
+        const std::string filled = m_attempt.filled(m_index, question.why);
+        return text::trimmed(filled).empty() ? "There is no model answer." : std::string(text::trimmed(filled));
+    }
+
     void answer(const Question& question) {
         checkValues(question.ask);
         checkValues(question.why);
         std::string model = question.kind == Question::Kind::Number    ? numberOf(question.answer)
-                            : question.kind == Question::Kind::Written ? "See the model answer."
+                            : question.kind == Question::Kind::Written ? modelAnswerTo(question)
                                                                        : "";
         std::size_t rightChoices = 0;
         for (const Question::Reply& reply : question.replies) {

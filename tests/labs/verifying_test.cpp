@@ -40,7 +40,7 @@ title = "Sound"
 text = "The largest third is {{site_max}}."
 site = "third"
 apply = ["precision:third:to=bf16"]
-questions = [{ask = "Largest?", answer = "site_max"}, {ask = "Threads?", answer = "block_threads"}]
+questions = [{ask = "Largest?", answer = "site_max"}, {ask = "Why?", why = "It has {{block_threads}} threads."}]
 [[steps]]
 title = "Met already"
 text = "t"
@@ -67,7 +67,8 @@ apply = ["precision:thrid"]
     const ProcessResult result =
         must(runProcess({programFolder() / "leeway", "lab", "small.lab.toml"}, files.folder()));
     EXPECT_EQ(result.status, 1);
-    EXPECT_THAT(result.output, AllOf(HasSubstr("Largest?\n      10.7 (right"), HasSubstr("Threads?\n      32 (right"),
+    EXPECT_THAT(result.output, AllOf(HasSubstr("Largest?\n      10.7 (right"),
+                                     HasSubstr("Why?\n      It has 32 threads. (not marked)"),
                                      HasSubstr("Small: 1 of 5 steps are sound")));
     for (const char* flaw :
          {"small.lab.toml:10: the goals are met before the student has done anything",
@@ -75,6 +76,15 @@ apply = ["precision:thrid"]
           ":23: the claim 'error_percent == 0' does not hold", ":25: the question has no right answer",
           ":26: the mistake '32' gives the right answer", ":28: the solution is refused"})
         EXPECT_THAT(result.errorOutput, HasSubstr(flaw));
+}
+
+TEST(LeewayLab, IsNamedToWhoeverGivesALabToAnotherCommand) {
+    const SmallLab files;
+    must(writeFile(files.path(), SmallLab::head));
+    const ProcessResult result =
+        must(runProcess({programFolder() / "leeway", "run", "small.lab.toml"}, files.folder()));
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.errorOutput, AllOf(HasSubstr("small.lab.toml: this is a lab"), HasSubstr("leeway lab")));
 }
 
 } // namespace
