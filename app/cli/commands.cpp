@@ -139,7 +139,8 @@ Result<ExitStatus> exportPatch(Task& task) {
 Result<ExitStatus> withEmbedding(Result<ExitStatus> status, const Arguments& arguments) {
     if (status && arguments.embedsData)
         LEEWAY_TRY(embedDataIn(arguments.savePath).map_error([&](Error error) {
-            error.hint += "\nthe variants have been saved to " + arguments.savePath.string() + " without it";
+            error.hint +=
+                "\nonly the embedding failed: the variants had already been saved to " + arguments.savePath.string();
             return error;
         }));
     return status;

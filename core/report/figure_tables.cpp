@@ -102,7 +102,7 @@ Html countersOf(const Figures& figures, const Figures& exact) {
                  count(before.globalSectors(), own.globalSectors()), count(before.bankConflicts, own.bankConflicts));
     }
     if (figures.races)
-        text += html("Races (emulated): {} in {}. ", countText(*figures.races), coverageText(*figures.races));
+        text += html("Race check (emulated, {}): {}. ", coverageText(*figures.races), countText(*figures.races));
     if (figures.conversion)
         text += html("Not in the time: a one-off conversion of the data, {} (modelled).",
                      words::time(figures.conversion->ms));
