@@ -2,10 +2,12 @@
 #include "tests/views/window_driver.h"
 #include "views/common/panel.h"
 #include "views/labs/lab_text.h"
+#include "views/window/file_commands.h"
 #include "views/window/layouts.h"
 #include "views/window/workspace.h"
 
 #include <QApplication>
+#include <QDirIterator>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QTest>
@@ -98,6 +100,11 @@ private slots:
             QTest::keyClick(QApplication::focusWidget(), key, modifiers);
             ui.settle();
         };
+        // With no window manager, a dialog or a list that closes leaves the window without the keyboard.
+        const auto goToQuestion = [&] {
+            ui.trigger("Go to the Question");
+            QTRY_VERIFY(ui.get<QWidget>("Lab").isAncestorOf(QApplication::focusWidget()));
+        };
         QVERIFY(ui.get<QWidget>("open Occupancy and lifetimes").isVisible());
         ui.write("thirds.cu", thirdsSource);
         ui.write("thirds.toml", thirdsWorkload);
@@ -117,13 +124,15 @@ private slots:
             QCoreApplication::processEvents();
             QVERIFY(ui.get<QWidget>("Lab").isVisible());
             QCOMPARE(ui.window().size(), QSize(1366, 768));
+            const QRect merge = child<QWidget>(ui.get<QWidget>("thirds.third"), "merge").geometry();
+            QVERIFY2(QRegion(merge).subtracted(ui.get<QWidget>("thirds.third").visibleRegion()).isEmpty(), name.data());
         }
         ui.window().workspace().switchTo(layouts().front());
         ui.window().workspace().reveal("Output");
 
         // The prediction, by the keyboard alone.
         QVERIFY(!ui.get<QWidget>("question 2").isVisible());
-        ui.trigger("Go to the Question");
+        goToQuestion();
         typeAndEnter(" ");
         QCOMPARE(feedback(1), "Noted. Now try it.");
         ui.toggle("thirds.third", "precision");
@@ -135,11 +144,19 @@ private slots:
         ui.choose(ui.get<QWidget>("thirds.third"), "to", "bf16");
         QTRY_COMPARE_WITH_TIMEOUT(goal.accessibleName(), "Met", 60'000);
         QCOMPARE(feedback(1), "Not as you predicted. A third has no end.");
-        ui.trigger("Go to the Question");
+        goToQuestion();
         typeAndEnter("3");
         LEEWAY_VERIFY_CONTAINS(feedback(2), "Not yet.");
         typeAndEnter("2");
         QCOMPARE(feedback(2), "Right.");
+
+        // A crash now would cost the lab none of its variants.
+        const auto variantsKept = [&] {
+            QDirIterator files(m_settings.filePath("leeway/lab-progress"), {"*.leeway"}, QDir::Files,
+                               QDirIterator::Subdirectories);
+            return loadExploration(files.next().toStdString()).value_or(Exploration()).variants.size();
+        };
+        QTRY_COMPARE_WITH_TIMEOUT(variantsKept(), 3, 60'000);
 
         // Enter goes on, to another workload, and nothing asks about saving.
         press(Qt::Key_Return, {});
@@ -152,6 +169,7 @@ private slots:
         QCOMPARE(ui.variantNames(), (QStringList{"exact", "A", "B"}));
         press(Qt::Key_F12, {});
         QTest::keyClicks(QApplication::focusWidget(), "Few");
+        ui.workbench().document().setNotes({}, "On the baseline.");
 
         ui.restart();
         ui.click("open thirds.lab.toml");
@@ -164,8 +182,10 @@ private slots:
         QCOMPARE(feedback(1), "Kept. Compare it with this: Because.");
         ui.willPickFile(ui.path("mine.leeway"));
         ui.click("lab Hand In");
+        QVERIFY(ui.window().files().saver().finish());
         const Exploration handedIn = loadExploration(ui.path("mine.leeway").toStdString()).value();
         QCOMPARE(handedIn.variants.size(), 3);
+        QCOMPARE(handedIn.variants[0].notes, "On the baseline.");
         for (const char* part : {"Lab: Thirds\n3 of 3 steps are done.", "1. Round: done, with 1 of 1 hints",
                                  "32 (right, at try 2)", "96 - 32 (right, at try 1)", "Few bits. (not marked)"})
             LEEWAY_VERIFY_CONTAINS(QString::fromStdString(handedIn.notes), part);

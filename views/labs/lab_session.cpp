@@ -13,6 +13,11 @@ Target targetOf(const labs::Setup& setup) {
     return {"emulator", setup.card};
 }
 
+bool listsSameVariants(const Exploration& a, const Exploration& b) {
+    const auto entryOf = [](const Variant& variant) { return std::tie(variant.name, variant.notes); };
+    return std::ranges::equal(a.variants, b.variants, {}, entryOf, entryOf);
+}
+
 } // namespace
 
 LabSession::LabSession(Workbench& workbench, std::function<bool()> mayDiscard)
@@ -20,8 +25,11 @@ LabSession::LabSession(Workbench& workbench, std::function<bool()> mayDiscard)
           m_lookedAt.reset();
           look();
       }) {
-    m_saveSoon.setSingleShot(true);
-    m_saveSoon.setInterval(saveDelayMs);
+    for (QTimer* timer : {&m_saveSoon, &m_keepSoon}) {
+        timer->setSingleShot(true);
+        timer->setInterval(saveDelayMs);
+    }
+    connect(&m_keepSoon, &QTimer::timeout, this, &LabSession::storeVariants);
     connect(&m_saveSoon, &QTimer::timeout, this, &LabSession::saveProgress);
     connect(&workbench, &Workbench::startedOver, this, &LabSession::followStartingOver);
     connect(&workbench, &Workbench::opened, this, &LabSession::followOpening);
@@ -128,9 +136,7 @@ void LabSession::followOpening() {
     if (m_open && m_open->ownsWorkbench && !m_open->fresh && m_workbench.isReady()) {
         m_open->fresh = document.exploration();
         if (const std::optional<Exploration> kept = m_open->store.keptFor(*m_open->fresh)) {
-            for (const Variant& variant : kept->variants)
-                if (!variant.plan.empty() && variant.figures.device == m_workbench.target().device)
-                    document.record(variant);
+            document.record(kept->variants);
             document.setNotes(kept->notes);
         }
         writeRecord();
@@ -140,15 +146,24 @@ void LabSession::followOpening() {
 void LabSession::followDocument() {
     const Exploration& exploration = m_workbench.document().exploration();
     if (m_open && m_open->ownsWorkbench && m_open->fresh && m_workbench.isReady() && m_workbench.document().find({}) &&
-        haveSameTexts(*m_open->fresh, exploration))
+        haveSameTexts(*m_open->fresh, exploration)) {
+        if (!m_open->worked || !listsSameVariants(*m_open->worked, exploration))
+            m_keepSoon.start();
         m_open->worked = exploration;
+    }
+}
+
+void LabSession::storeVariants() {
+    if (!m_open || !m_open->worked)
+        return;
+    if (const Result<void> kept = m_open->store.keep(*m_open->worked); !kept)
+        m_trouble = kept.error();
 }
 
 void LabSession::keepVariants() {
-    if (!m_open || !m_open->worked)
-        return;
-    if (const Result<void> kept = m_open->store.keep(*std::exchange(m_open->worked, std::nullopt)); !kept)
-        m_trouble = kept.error();
+    storeVariants();
+    if (m_open)
+        m_open->worked.reset();
 }
 
 void LabSession::look() {

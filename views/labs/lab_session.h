@@ -70,6 +70,8 @@ private:
     void followStartingOver();
     void followOpening();
     void followDocument();
+    void storeVariants();
+    /// Stores them for the last time.
     void keepVariants();
     void look();
     void noteProgress();
@@ -83,6 +85,7 @@ private:
     SharedVariant m_lookedAt;
     std::optional<Error> m_trouble;
     QTimer m_saveSoon;
+    QTimer m_keepSoon; ///< So that a lab has its variants after a crash too.
 };
 
 } // namespace leeway::views
