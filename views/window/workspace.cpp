@@ -136,8 +136,8 @@ void Workspace::enterLayout() {
 }
 
 void Workspace::resetLayout() {
-    const bool hasWideBottom =
-        (m_layout->hasWideBottom && m_room != Room::Roomy) || (m_room == Room::Narrow && !m_layout->narrow.empty());
+    const bool hasWideBottom = (m_layout->hasWideBottom && m_room != Room::Roomy) ||
+                               (m_room == Room::Narrow && places().back().area == Qt::BottomDockWidgetArea);
     setCorner(Qt::BottomRightCorner, hasWideBottom ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea);
     for (QDockWidget* dock : m_docks) {
         dock->setFloating(false);
