@@ -1,5 +1,5 @@
 // A map of radio coverage: the power that reaches each point of a town from all of its transmitters.
-// Lengths are in metres and powers in watts. The map is in decibels above a nanowatt.
+// Lengths are in metres and powers in watts. The map is in decibels above 100 nanowatts.
 
 __global__ void coverage(float* __restrict__ map, const float2* __restrict__ places,
                          const float* __restrict__ watts, int n, int count, float metresPerCell)
@@ -17,5 +17,5 @@ __global__ void coverage(float* __restrict__ map, const float2* __restrict__ pla
         const float received = 0.001f * watts[i] / squared;
         total += received;
     }
-    map[y * n + x] = 10.0f * log10f(total * 1e9f);
+    map[y * n + x] = 10.0f * log10f(total * 1e7f);
 }
