@@ -233,7 +233,8 @@ Failure cannotSave(const fs::path& path, const SQLite::Exception& error) {
     if (error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB)
         return cannotSave(path, "the file that is there is damaged, or is not an exploration", elsewhere);
     if (eaccess(folderOf(path).c_str(), W_OK) != 0)
-        return cannotSave(path, errno == ENOENT ? "its folder does not exist" : "its folder is read-only", elsewhere);
+        return cannotSave(path, errno == ENOENT ? "its folder does not exist" : "its folder is read-only",
+                          "save it in another folder");
     if (eaccess(path.c_str(), W_OK) != 0 && errno != ENOENT)
         return cannotSave(path, "the file is read-only", elsewhere);
     if (std::string_view(error.what()).starts_with("no such "))

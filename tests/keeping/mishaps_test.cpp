@@ -165,7 +165,8 @@ TEST(FullDisk, AFullCacheCostsNothingAndAFullTemporaryFolderOneResult) {
     {
         const FileSizeLimit limit(100);
         Explorer cramped = must(openWithCache("cache"));
-        EXPECT_THAT(errorOf(cramped.evaluate({})), HasSubstr("set TMPDIR"));
+        EXPECT_THAT(errorOf(cramped.evaluate({})),
+                    ::testing::AllOf(HasSubstr("cannot write to the temporary folder"), HasSubstr("TMPDIR")));
         EXPECT_TRUE(fs::is_empty(trial.folder() / "cache"));
     }
     EXPECT_EQ(must(must(openWithCache("cache")).evaluate({})).outputs.at("out").at(0), Trial::input(10));

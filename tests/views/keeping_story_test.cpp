@@ -178,13 +178,14 @@ steps = [{kernel = "mean", grid = [1], block = [1], args = ["out", "in"]}]
     void variantsOutliveAWorkloadThatNamesABrokenOrMissingSource() {
         open("lab/mean.toml", planOf("perforate-loop:loop@3"));
         const QString source = m_ui->read("lab/mean.cu");
-        m_ui->write("lab/copy.cu", source + " oops");
+        const QString broken = QString(source).replace("sum / 4", "oops / 4");
+        m_ui->write("lab/copy.cu", broken);
         m_ui->replaceIn("lab/mean.toml", "mean.cu", "cpoy.cu");
         QTRY_VERIFY_WITH_TIMEOUT(m_ui->notice("error").contains("cpoy.cu"), patienceMs);
         m_ui->replaceIn("lab/mean.toml", "cpoy.cu", "copy.cu");
         QTRY_VERIFY_WITH_TIMEOUT(m_ui->notice("error").contains("oops"), patienceMs);
 
-        Edits::of(m_ui->workbench()).type({"copy.cu", source.toStdString() + " oops"}, source.toStdString());
+        Edits::of(m_ui->workbench()).type({"copy.cu", broken.toStdString()}, source.toStdString());
         QVERIFY(Edits::of(m_ui->workbench()).save("copy.cu"));
         m_ui->settle();
         QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));
