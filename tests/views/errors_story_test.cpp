@@ -115,6 +115,7 @@ private slots:
         m_ui->trigger("Save");
         m_ui->restart();
         m_ui->click("open mine.leeway");
+        m_ui->settle();
         QCOMPARE(picker().currentText(), "vs fp64");
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("remarks"), "against an fp64 run");
     }
