@@ -102,6 +102,7 @@ private slots:
         ui.write("k.toml", workload);
         ui.willPickFile(ui.path("k.toml"));
         ui.trigger("Open");
+        ui.trigger("Registers Layout");
         auto& rows = ui.get<Timeline>("timeline");
         QTRY_VERIFY_WITH_TIMEOUT(!rows.listedRows().empty(), patienceMs);
         for (const int row : std::vector(rows.listedRows()))
