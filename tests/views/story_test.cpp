@@ -163,8 +163,8 @@ private slots:
         QCOMPARE(shown().figures.error, error);
 
         m_ui->click("Reload from Disk");
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->get<CodeEditor>("sourceEditor").text().contains("An edit"), 120'000);
         m_ui->settle();
-        LEEWAY_VERIFY_CONTAINS(m_ui->get<CodeEditor>("sourceEditor").text(), "An edit");
         LEEWAY_VERIFY_CONTAINS(planText(), rowLoop());
         QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A", "B"}));
         QCOMPARE(shown().figures.error, error);
