@@ -68,8 +68,13 @@ public:
         for (const Remedy& remedy : remedies())
             if (found.size() < mostSuggestions && std::ranges::count(remedy.bounds, m_bound) > 0 &&
                 holds(remedy.when) && std::ranges::count(found, remedy.technique, &Suggestion::technique) == 0)
-                if (const std::vector<Candidate> candidates = candidatesFor(remedy); !candidates.empty())
+                if (std::vector<Candidate> candidates = candidatesFor(remedy); !candidates.empty()) {
+                    // Merging one variable by itself frees no register, however much time its lines take.
+                    if (remedy.technique == "merge")
+                        std::erase_if(candidates,
+                                      [](const Candidate& each) { return each.site->kind != SiteKind::Array; });
                     found.push_back({std::string(remedy.technique), clearSitesOf(candidates)});
+                }
         return found;
     }
 
@@ -133,7 +138,7 @@ private:
         for (const auto& [site, weight] : candidates)
             if (site->kind == SiteKind::Kernel)
                 return {site->id};
-        const double least = candidates.front().weight / 2;
+        const double least = candidates.empty() ? 0 : candidates.front().weight / 2;
         std::vector<std::string> ids;
         for (const auto& [site, weight] : candidates)
             if (weight > least && loopsInside(*site, least) < mostSitesNamed)

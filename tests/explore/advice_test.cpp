@@ -68,6 +68,17 @@ TEST(Advice, SuggestsMoreOccupancyOnlyWhereTransitAndTheGridAllowIt) {
     EXPECT_THAT(sentenceFor(launch, {"register-cap"}), EndsWith("eases that."));
 }
 
+TEST(Advice, NamesNoLoneVariableToMerge) {
+    const LaunchPerformance launch = madeUpLaunch(Bound::Latency);
+    Inventory inventory;
+    const auto sentenceWith = [&](const std::string& id, SiteKind kind) {
+        inventory.sites.push_back({{.id = id, .kind = kind, .where = {"k.cu", 5}, .lastLine = 5}, {{"merge"}}});
+        return adviseOn(madeUpVariant({launch}), launch, inventory).sentence;
+    };
+    EXPECT_THAT(sentenceWith("k.pixel", SiteKind::Variable), EndsWith("; merge could help."));
+    EXPECT_THAT(sentenceWith("k.w", SiteKind::Array), EndsWith("; merge on k.w could help."));
+}
+
 TEST(Transit, TheOperatingPointLiesOnBothCurves) {
     std::mt19937 random(1);
     const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
