@@ -9,8 +9,9 @@ leeway_sources(sources
   workload remote capture search compare editing keeping labs help)
 # Graphviz's macros must not reach other files.
 set_source_files_properties(code/graph_layout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# These loop over pixels. The rest are lightly optimised.
-set_source_files_properties(gallery/thumbnail.cpp output/pictures.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# These loop over pixels and instructions. The rest are lightly optimised.
+set_source_files_properties(gallery/thumbnail.cpp lifetimes/timeline_data.cpp output/pictures.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 
 leeway_library(views
   SOURCES ${sources}

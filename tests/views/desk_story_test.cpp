@@ -162,6 +162,16 @@ private slots:
         QTRY_VERIFY(m_ui->workbench().plan().empty());
     }
 
+    void filtersSitesByTechnique() {
+        open();
+        auto& filter = m_ui->get<QLineEdit>("siteFilter");
+        const auto isShown = [&](const char* name) { return m_ui->get<QWidget>(name).isVisible(); };
+        filter.setText("precision");
+        QVERIFY(isShown("k.sum") && !isShown("noSiteMatches"));
+        filter.setText("tensor-core");
+        QVERIFY(!isShown("k.sum") && isShown("noSiteMatches"));
+    }
+
     void opensWhatIsDropped() {
         drop({"scene/harbour.png"});
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("drop"), "harbour.png: this is nothing that Leeway opens");

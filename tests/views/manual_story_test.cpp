@@ -204,6 +204,17 @@ private slots:
         }
     }
 
+    void f1OpensThePageOfADialog() {
+        WindowDriver user;
+        user.openSample("blur");
+        user.trigger("Workload");
+        auto& dialog = user.get<QWidget>("workloadDialog");
+        QTRY_COMPARE(QApplication::activeWindow(), &dialog);
+        QTest::keyClick(&dialog, Qt::Key_F1);
+        QCOMPARE(child<PageView>(dialog, "manualPage").window()->windowTitle(),
+                 "Drafting and editing workloads – Manual");
+    }
+
     void opensFromTheHelpMenuAndFollowsLinks() {
         const WindowDriver user;
         user.trigger("Manual");

@@ -4,6 +4,7 @@
 #include "views/common/error_label.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/help/manual.h"
 #include "views/state/workbench.h"
 
 #include <QFileDialog>
@@ -65,6 +66,7 @@ CaptureDialog::CaptureDialog(const Workbench& workbench, EnvironmentFactory make
       m_captured(std::move(captured)), m_fields(new QWidget), m_form(new QFormLayout(m_fields)),
       m_error(new ErrorLabel("captureError")), m_log(new QPlainTextEdit), m_progress(new QProgressBar),
       m_status(new QLabel), m_button(new QPushButton) {
+    giveManualPage(*this, "capture.md");
     setObjectName("capture");
     setWindowTitle("Capture from Program");
     resize(780, 600);

@@ -6,6 +6,7 @@
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/compare/figure_table.h"
+#include "views/help/manual.h"
 #include "views/output/output_panel.h"
 
 #include <QApplication>
@@ -58,6 +59,7 @@ QString asTabbedText(const QTreeWidget& table) {
 CompareDialog::CompareDialog(Workbench& workbench, QWidget& parent)
     : QDialog(&parent), m_workbench(workbench), m_pickers{new QComboBox, new QComboBox}, m_figures(new QTreeWidget),
       m_output(new OutputPanel(m_results)), m_diff(new SourceDiff(m_results)), m_enquiry(workbench, [this] { ask(); }) {
+    giveManualPage(*this, "panels/variants.md#comparing-two");
     setObjectName("compareDialog");
     setWindowTitle("Compare Variants");
     auto* swap = new Chip("swapVariants", "Swap", false);

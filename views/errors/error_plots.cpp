@@ -86,8 +86,9 @@ void HistogramPanel::draw(const ErrorHistogram& histogram, Reference reference) 
     std::uint64_t tallest = 1;
     QStringList parts;
     const auto addShare = [&](const QString& title, std::uint64_t count) {
+        const double share = static_cast<double>(count) / std::max<double>(histogram.total(), 1);
         parts << dimmed(title + "&nbsp;") +
-                     strong(percentText(static_cast<double>(count) / std::max<double>(histogram.total(), 1)));
+                     strong(count > 0 && share < 1e-4 ? "under " + percentText(1e-4) : percentText(share));
     };
     addShare("exact", histogram.exact);
     for (const bool high : {false, true}) {

@@ -131,6 +131,7 @@ void FaultsPanel::addTable() {
     m_table->setFrameShape(QFrame::NoFrame);
     m_table->header()->setFont(smallFont());
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_table->header()->setResizeContentsPrecision(40);
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setMaximumSectionSize(160);
     column().addWidget(m_table, 1);

@@ -8,6 +8,7 @@
 #include "views/common/panel.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/help/manual.h"
 #include "views/sites/choice_editor.h"
 
 #include <QAction>
@@ -76,6 +77,7 @@ GalleryDialog::GalleryDialog(Workbench& workbench, QWidget& parent)
       m_grid(new GalleryGrid([this](std::size_t cell) { apply(cell); })), m_caption(new TermLabel("galleryCaption")),
       m_ramp(new ErrorRamp), m_stop(new Chip("stopGallery", "Go On", false)),
       m_enquiry(workbench, [this] { askForNext(); }) {
+    giveManualPage(*this, "perforation.md#in-the-window");
     setObjectName("gallery");
     setWindowTitle("Perforation Gallery");
     setWindowFlag(Qt::WindowMaximizeButtonHint);

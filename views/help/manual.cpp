@@ -16,7 +16,7 @@ namespace leeway::views {
 namespace {
 
 QUrl urlOfPage(const QString& page) {
-    return QUrl::fromLocalFile(QString::fromStdString(shippedPath("docs")) + '/' + page);
+    return QUrl::fromLocalFile(QString::fromStdString(shippedPath("docs")) + '/').resolved(page);
 }
 
 class ManualWindow : public QWidget {
@@ -81,6 +81,11 @@ void showManual(QWidget& window, const QString& page) {
     manual->turnTo(page);
     manual->raise();
     manual->activateWindow();
+}
+
+void giveManualPage(QWidget& dialog, const QString& page) {
+    // The dialog has a manual of its own, since a modal one would block the main window's.
+    dialog.addAction("Help", Qt::Key_F1, &dialog, [&dialog, page] { showManual(dialog, page); });
 }
 
 QString manualPageFor(const QWidget* widget) {

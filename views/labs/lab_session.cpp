@@ -29,7 +29,7 @@ LabSession::LabSession(Workbench& workbench, std::function<bool()> mayDiscard)
         timer->setSingleShot(true);
         timer->setInterval(saveDelayMs);
     }
-    connect(&m_keepSoon, &QTimer::timeout, this, &LabSession::storeVariants);
+    connect(&m_keepSoon, &QTimer::timeout, this, &LabSession::storeVariantsMeanwhile);
     connect(&m_saveSoon, &QTimer::timeout, this, &LabSession::saveProgress);
     connect(&workbench, &Workbench::startedOver, this, &LabSession::followStartingOver);
     connect(&workbench, &Workbench::opened, this, &LabSession::followOpening);
@@ -62,7 +62,7 @@ bool LabSession::showsOtherPlan() const {
 bool LabSession::mayLeave() {
     const bool isOwn = m_open && m_open->worked && m_workbench.document().path().empty() &&
                        haveSameTexts(*m_open->fresh, m_workbench.document().exploration());
-    return (isOwn && m_open->store.keep(*m_open->worked)) || m_mayDiscard();
+    return (isOwn && storeVariants()) || m_mayDiscard();
 }
 
 Result<bool> LabSession::open(const std::filesystem::path& path) {
@@ -153,15 +153,23 @@ void LabSession::followDocument() {
     }
 }
 
-void LabSession::storeVariants() {
-    if (!m_open || !m_open->worked)
-        return;
-    if (const Result<void> kept = m_open->store.keep(*m_open->worked); !kept)
-        m_trouble = kept.error();
+/// A failure is told of when they are stored for the last time.
+void LabSession::storeVariantsMeanwhile() {
+    if (m_storing.valid() && m_storing.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+        m_keepSoon.start();
+    else if (m_open && m_open->worked)
+        m_storing = std::async(std::launch::async, &LabStore::keep, m_open->store, *m_open->worked);
+}
+
+Result<void> LabSession::storeVariants() {
+    if (m_storing.valid())
+        m_storing.wait();
+    return m_open && m_open->worked ? m_open->store.keep(*m_open->worked) : Result<void>();
 }
 
 void LabSession::keepVariants() {
-    storeVariants();
+    if (const Result<void> kept = storeVariants(); !kept)
+        m_trouble = kept.error();
     if (m_open)
         m_open->worked.reset();
 }

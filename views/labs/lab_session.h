@@ -6,6 +6,8 @@
 
 #include <QTimer>
 
+#include <future>
+
 namespace leeway::views {
 
 /// The open lab. It puts each step's workload and card on the workbench, shows the attempt the results as they come,
@@ -70,7 +72,8 @@ private:
     void followStartingOver();
     void followOpening();
     void followDocument();
-    void storeVariants();
+    void storeVariantsMeanwhile();
+    [[nodiscard]] Result<void> storeVariants();
     /// Stores them for the last time.
     void keepVariants();
     void look();
@@ -84,6 +87,7 @@ private:
     Enquiry m_enquiry;
     SharedVariant m_lookedAt;
     std::optional<Error> m_trouble;
+    std::future<Result<void>> m_storing;
     QTimer m_saveSoon;
     QTimer m_keepSoon; ///< So that a lab has its variants after a crash too.
 };

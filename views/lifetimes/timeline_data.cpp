@@ -76,6 +76,7 @@ class RowMaker {
 public:
     explicit RowMaker(TimelineData& data)
         : m_data(data), m_holders(data.kernel->holders), m_shown(*data.kernel, *data.code) {
+        data.rows.reserve(m_holders.size() + data.code->tenures.size());
         if (!data.exactKernel)
             return;
         m_exact.emplace(*data.exactKernel, *data.exactCode);

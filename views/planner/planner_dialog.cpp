@@ -2,6 +2,7 @@
 
 #include "views/common/figure_text.h"
 #include "views/common/wording.h"
+#include "views/help/manual.h"
 #include "views/state/workbench.h"
 
 #include <QBoxLayout>
@@ -47,6 +48,7 @@ QTreeWidget* listNamed(const char* name) {
 PlannerDialog::PlannerDialog(Workbench& workbench, QWidget& parent)
     : QDialog(&parent), m_workbench(workbench), m_budget(new QDoubleSpinBox), m_button(new QPushButton),
       m_advice(new QLabel), m_plans(listNamed("plannerPlans")), m_pruned(listNamed("plannerPruned")) {
+    giveManualPage(*this, "planner.md");
     setObjectName("planner");
     setWindowTitle("Reach the Next Occupancy Step");
     resize(920, 440);

@@ -2,6 +2,7 @@
 
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/help/manual.h"
 #include "views/state/workbench.h"
 
 #include <QDialogButtonBox>
@@ -37,6 +38,7 @@ QString refusalText(Error error) {
 MachineDialog::MachineDialog(Workbench& workbench, QWidget& parent, const QString& about, const QString& verb)
     : QDialog(&parent), m_workbench(workbench), m_fields(new QWidget), m_form(new QFormLayout(m_fields)),
       m_state(paragraph("")), m_buttons(new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel)) {
+    giveManualPage(*this, "remote.md");
     setModal(true);
     m_form->setContentsMargins(0, 6, 0, 6);
     m_state->setObjectName("machineState");

@@ -5,6 +5,7 @@
 #include "core/support/files.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
+#include "views/help/manual.h"
 #include "views/search/front_plot.h"
 #include "views/search/search_tables.h"
 #include "views/state/workbench.h"
@@ -56,6 +57,7 @@ ExploreDialog::ExploreDialog(Workbench& workbench, QWidget& parent)
       m_progress(new QProgressBar), m_advice(plainLabel("searchAdvice")), m_summary(plainLabel("searchSummary")),
       m_pages(new QStackedWidget), m_plot(new FrontPlot([this](std::size_t entry) { load(entry); })),
       m_tables(new SearchTables([this](std::size_t entry) { load(entry); })) {
+    giveManualPage(*this, "search.md");
     setObjectName("explore");
     setWindowTitle("Explore");
     resize(900, 620);

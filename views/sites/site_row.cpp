@@ -138,6 +138,15 @@ void SiteRow::apply(const Toggle& toggle, bool on) {
     m_workbench.selection().select(Selected::of(m_site));
 }
 
+bool SiteRow::matches(const QString& words) const {
+    // A letter or two are meant for a variable.
+    const auto isNamed = [&](const Toggle& toggle) {
+        return !toggle.declined && qs(toggle.technique.name).startsWith(words, Qt::CaseInsensitive);
+    };
+    return qs(m_site.id + ' ' + m_site.label).contains(words, Qt::CaseInsensitive) ||
+           (words.size() > 2 && std::ranges::any_of(m_toggles, isNamed));
+}
+
 void SiteRow::showPlan(const Plan& plan) {
     for (Toggle& toggle : m_toggles) {
         const Choice* choice = findChoice(plan, toggle.technique.name, m_site.id);

@@ -23,6 +23,8 @@ public:
     SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction, GalleryOpener openGallery);
 
     [[nodiscard]] const Site& site() const { return m_site; }
+    /// Whether the words are in its name, or begin that of a technique that takes it.
+    [[nodiscard]] bool matches(const QString& words) const;
     void showPlan(const Plan& plan);
     /// Where f16 would not do, the techniques that are still off will start at bf16.
     void showValues(const SiteValues& values);

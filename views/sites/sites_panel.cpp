@@ -12,6 +12,7 @@
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPainter>
 #include <QPlainTextEdit>
@@ -74,14 +75,21 @@ private:
 
 SitesPanel::SitesPanel(Workbench& workbench, GalleryOpener openGallery)
     : Panel("Sites", workbench.results()), m_workbench(workbench), m_openGallery(std::move(openGallery)),
-      m_filter(new QLineEdit), m_scroll(new QScrollArea), m_flags(new QPlainTextEdit),
-      m_ranges(workbench, [this] { askForRanges(); }), m_buffers(workbench, [this] { askAboutBuffers(); }) {
+      m_filter(new QLineEdit), m_noMatch(new QLabel("No site matches the filter.")), m_scroll(new QScrollArea),
+      m_flags(new QPlainTextEdit), m_ranges(workbench, [this] { askForRanges(); }),
+      m_buffers(workbench, [this] { askAboutBuffers(); }) {
     neverFade();
     m_filter->setObjectName("siteFilter");
-    m_filter->setPlaceholderText("Filter sites");
+    m_filter->setPlaceholderText("Filter by name or technique");
     m_filter->setClearButtonEnabled(true);
     addStrip(column())->addWidget(m_filter);
     column().addWidget(new TuneStrip(workbench));
+    m_noMatch->setObjectName("noSiteMatches");
+    m_noMatch->setAlignment(Qt::AlignCenter);
+    m_noMatch->setMargin(16);
+    m_noMatch->setForegroundRole(QPalette::PlaceholderText);
+    m_noMatch->hide();
+    column().addWidget(m_noMatch);
     m_scroll->setWidgetResizable(true);
     m_scroll->setFrameShape(QFrame::NoFrame);
     m_scroll->setBackgroundRole(QPalette::Base);
@@ -268,10 +276,12 @@ void SitesPanel::showError() {
 
 void SitesPanel::applyFilter() {
     const QString filter = m_filter->text().trimmed();
+    m_noMatch->setVisible(!m_rows.empty() &&
+                          std::ranges::none_of(m_rows, [&](const SiteRow* row) { return row->matches(filter); }));
     for (const Group& group : m_groups) {
         bool any = false;
         for (SiteRow* row : group.rows) {
-            const bool matches = qs(row->site().id + ' ' + row->site().label).contains(filter, Qt::CaseInsensitive);
+            const bool matches = row->matches(filter);
             row->setVisible(matches && (group.heading->isChecked() || !filter.isEmpty()));
             any = any || matches;
         }

@@ -5,6 +5,7 @@
 #include "views/state/enquiry.h"
 
 class QAbstractButton;
+class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
 class QScrollArea;
@@ -39,6 +40,7 @@ private:
     Workbench& m_workbench;
     GalleryOpener m_openGallery;
     QLineEdit* m_filter;
+    QLabel* m_noMatch;
     QScrollArea* m_scroll;
     QPlainTextEdit* m_flags;
     std::vector<QAbstractButton*> m_planButtons;

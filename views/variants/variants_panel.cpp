@@ -50,6 +50,7 @@ VariantsPanel::VariantsPanel(Workbench& workbench)
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_table->header()->setFont(smallFont());
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_table->header()->setResizeContentsPrecision(40); // Measuring every row of hundreds would stall the window.
     m_table->header()->setSectionResizeMode(VariantsModel::Choices, QHeaderView::Stretch);
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setMaximumSectionSize(200);

@@ -6,6 +6,7 @@
 #include "core/workload/workload.h"
 #include "views/common/error_label.h"
 #include "views/common/wording.h"
+#include "views/help/manual.h"
 #include "views/state/workbench.h"
 #include "views/window/library.h"
 #include "views/workload/workload_form.h"
@@ -77,6 +78,7 @@ WorkloadDialog::WorkloadDialog(Workbench& workbench, EnvironmentFactory makeEnvi
       m_progress(new QProgressBar), m_errorLabel(new ErrorLabel("workloadError")),
       m_apply(formButton("&Apply", "applyWorkload")), m_save(formButton("&Save Workload", "saveWorkload")),
       m_revert(formButton("&Revert", "revertWorkload")) {
+    giveManualPage(*this, "drafting.md#the-form");
     setObjectName("workloadDialog");
     resize((screen()->availableSize() - QSize(120, 110)).boundedTo({1120, 780}));
     addLayouts();
