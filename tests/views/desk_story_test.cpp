@@ -170,6 +170,11 @@ private slots:
         QVERIFY(isShown("k.sum") && !isShown("noSiteMatches"));
         filter.setText("tensor-core");
         QVERIFY(!isShown("k.sum") && isShown("noSiteMatches"));
+
+        // The loop's first toggle is precision.
+        filter.setText("perforate-l");
+        QTest::keyClick(&filter, Qt::Key_Return);
+        QCOMPARE(QApplication::focusWidget()->objectName(), "perforate-loop");
     }
 
     void opensWhatIsDropped() {
@@ -219,6 +224,7 @@ private slots:
         apply("loop@4", "perforate-loop");
         writeSource("\r\n" + QByteArray(source).replace("= 0;", "= nought;"));
         QTRY_VERIFY_WITH_TIMEOUT(m_ui->notice("error").contains("k.cu:4"), patienceMs);
+        QTRY_COMPARE(m_ui->get<QLabel>("stage").text(), "Failed; the figures are from before the edit");
         writeSource("\r\n\r\n" + QByteArray(source).replace("= 0;", "= 1;"));
         QTRY_COMPARE_WITH_TIMEOUT(firstExactSum(), 7, patienceMs);
         m_ui->settle();
@@ -230,6 +236,25 @@ private slots:
         m_ui->settle();
         QVERIFY(m_ui->workbench().plan().empty());
         QVERIFY(isStale(listed().back()) && !listed().back().patch.empty());
+
+        writeSource(source);
+        QTRY_COMPARE_WITH_TIMEOUT(firstExactSum(), 6, patienceMs);
+        m_ui->settle();
+        QCOMPARE(listed().back().plan.front().sites.front(), "loop@4");
+        QVERIFY(listed().size() == 2 && !isOutdated(listed().back()));
+    }
+
+    void keepsChoicesThroughAFileThatIsEmptyForAMoment() {
+        open();
+        apply("loop@4", "perforate-loop");
+        QVERIFY(QFile::resize(m_ui->path("own/k.cu"), 0));
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->notice("error").contains("no kernel"), patienceMs);
+        writeSource("\r\n" + source);
+        QTRY_COMPARE_WITH_TIMEOUT(firstExactSum(), 6, patienceMs);
+        m_ui->settle();
+        QVERIFY(!m_ui->workbench().plan().empty());
+        QCOMPARE(m_ui->workbench().plan().front().sites.front(), "loop@5");
+        QVERIFY(listed().size() == 2 && !isOutdated(listed().back()));
     }
 
     void opensOnceTheSourceIsMended() {

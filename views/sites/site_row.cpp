@@ -138,13 +138,16 @@ void SiteRow::apply(const Toggle& toggle, bool on) {
     m_workbench.selection().select(Selected::of(m_site));
 }
 
-bool SiteRow::matches(const QString& words) const {
+QWidget* SiteRow::toggleNamed(const QString& words) const {
     // A letter or two are meant for a variable.
-    const auto isNamed = [&](const Toggle& toggle) {
-        return !toggle.declined && qs(toggle.technique.name).startsWith(words, Qt::CaseInsensitive);
-    };
-    return qs(m_site.id + ' ' + m_site.label).contains(words, Qt::CaseInsensitive) ||
-           (words.size() > 2 && std::ranges::any_of(m_toggles, isNamed));
+    for (const Toggle& toggle : m_toggles)
+        if (words.size() > 2 && !toggle.declined && qs(toggle.technique.name).startsWith(words, Qt::CaseInsensitive))
+            return toggle.chip;
+    return nullptr;
+}
+
+bool SiteRow::matches(const QString& words) const {
+    return qs(m_site.id + ' ' + m_site.label).contains(words, Qt::CaseInsensitive) || toggleNamed(words) != nullptr;
 }
 
 void SiteRow::showPlan(const Plan& plan) {

@@ -23,7 +23,9 @@ public:
     SiteRow(Workbench& workbench, const SiteOffers& site, bool namesFunction, GalleryOpener openGallery);
 
     [[nodiscard]] const Site& site() const { return m_site; }
-    /// Whether the words are in its name, or begin that of a technique that takes it.
+    /// That of the first technique that takes the site and whose name begins with the words, or null.
+    [[nodiscard]] QWidget* toggleNamed(const QString& words) const;
+    /// Whether the words are in its name, or name a toggle.
     [[nodiscard]] bool matches(const QString& words) const;
     void showPlan(const Plan& plan);
     /// Where f16 would not do, the techniques that are still off will start at bf16.

@@ -29,10 +29,12 @@ constexpr std::pair<SiteKind, const char*> groupTitles[] = {
     {SiteKind::Kernel, "Kernels"},     {SiteKind::Buffer, "Buffers"}, {SiteKind::Barrier, "Barriers"},
     {SiteKind::Call, "Calls"},         {SiteKind::Helper, "Helpers"}, {SiteKind::Literal, "Stray doubles"}};
 
+} // namespace
+
 /// Checked while its group is open.
-class GroupHeading : public QAbstractButton {
+class SitesPanel::GroupHeading : public QAbstractButton {
 public:
-    GroupHeading(const QString& title, std::size_t count, bool quiet) : m_count(count), m_quiet(quiet) {
+    GroupHeading(const QString& title, bool quiet) : m_quiet(quiet) {
         setObjectName(title);
         setText(title);
         setCheckable(true);
@@ -41,6 +43,11 @@ public:
         setFixedHeight(fontMetrics().height() + 8);
         if (quiet)
             setToolTip("No technique takes these sites.");
+    }
+
+    void setCount(int count) {
+        m_count = count;
+        update();
     }
 
 protected:
@@ -67,11 +74,9 @@ protected:
     }
 
 private:
-    std::size_t m_count;
+    int m_count = 0;
     bool m_quiet;
 };
-
-} // namespace
 
 SitesPanel::SitesPanel(Workbench& workbench, GalleryOpener openGallery)
     : Panel("Sites", workbench.results()), m_workbench(workbench), m_openGallery(std::move(openGallery)),
@@ -169,10 +174,14 @@ void SitesPanel::step(bool down, bool fromFilter) {
         return focusFilter();
     if (next >= std::ssize(lines))
         return;
-    if (const auto* row = dynamic_cast<const SiteRow*>(lines[next]))
-        m_workbench.selection().select(Selected::of(row->site()));
     const std::vector<QWidget*> stops = tabStopsIn(*lines[next]);
-    (stops.empty() ? m_scroll : stops.front())->setFocus(Qt::TabFocusReason);
+    QWidget* stop = stops.empty() ? m_scroll : stops.front();
+    if (const auto* row = dynamic_cast<const SiteRow*>(lines[next])) {
+        m_workbench.selection().select(Selected::of(row->site()));
+        if (QWidget* named = row->toggleNamed(m_filter->text().trimmed()))
+            stop = named;
+    }
+    stop->setFocus(Qt::TabFocusReason);
     m_scroll->ensureWidgetVisible(lines[next], 0, 0);
 }
 
@@ -206,7 +215,7 @@ void SitesPanel::rebuild() {
         }
         if (group.rows.empty())
             continue;
-        group.heading = new GroupHeading(title, group.rows.size(), quiet);
+        group.heading = new GroupHeading(title, quiet);
         connect(group.heading, &QAbstractButton::toggled, this, &SitesPanel::applyFilter);
         layout->addWidget(group.heading);
         for (SiteRow* row : group.rows) {
@@ -279,13 +288,14 @@ void SitesPanel::applyFilter() {
     m_noMatch->setVisible(!m_rows.empty() &&
                           std::ranges::none_of(m_rows, [&](const SiteRow* row) { return row->matches(filter); }));
     for (const Group& group : m_groups) {
-        bool any = false;
+        int count = 0;
         for (SiteRow* row : group.rows) {
             const bool matches = row->matches(filter);
             row->setVisible(matches && (group.heading->isChecked() || !filter.isEmpty()));
-            any = any || matches;
+            count += matches ? 1 : 0;
         }
-        group.heading->setVisible(any);
+        group.heading->setCount(count);
+        group.heading->setVisible(count > 0);
     }
 }
 

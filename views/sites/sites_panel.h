@@ -23,11 +23,13 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    class GroupHeading;
     struct Group {
-        QAbstractButton* heading;
+        GroupHeading* heading;
         std::vector<SiteRow*> rows;
     };
-    /// Selects the next row or the one before, and gives the keyboard to its first toggle.
+    /// Selects the next row or the one before, and gives the keyboard to the toggle that the filter names, or its
+    /// first.
     void step(bool down, bool fromFilter);
     void rebuild();
     void askForRanges();

@@ -8,6 +8,7 @@
 #include "core/explore/unsaved_workload.h"
 #include "core/support/files.h"
 #include "core/workload/workload.h"
+#include "views/state/lost_sites.h"
 
 #include <algorithm>
 
@@ -128,8 +129,15 @@ void Workbench::applyFiles(const std::vector<SourceFile>& files, bool areSaved) 
     }
     // Its steps name the sites by their old lines.
     m_history.clear();
-    m_plan = mover.moved(m_plan);
+    LostSites& lost = LostSites::of(*this);
+    lost.noteEdit(edited.sources);
+    m_plan = lost.restored(mover.moved(m_plan));
     m_document.respell([&](const Plan& plan) { return mover.moved(plan); });
+    m_document.respell([&](const Plan& plan) {
+        // No plan is listed twice.
+        const Plan restored = lost.restored(plan);
+        return restored == plan || m_document.find(restored) ? plan : restored;
+    });
     reopen(std::move(edited), areSaved);
     refreshModelled();
     m_selection.reset();

@@ -91,12 +91,14 @@ void StatusLine::refresh() {
     m_summary->setText(showsPreview        ? previewSummary(*results.preview(), name, busy)
                        : results.variant() ? figuresSummary(results, name)
                                            : "");
-    m_summary->setEnabled(!(showsPreview ? results.isScoredStale() : results.isStale()));
+    const bool predatesEdit = !showsPreview && shown && isOutdated(*shown);
+    m_summary->setEnabled(!predatesEdit && !(showsPreview ? results.isScoredStale() : results.isStale()));
 
     const Progress& progress = m_workbench.timeLeft().progress();
-    const QString outdated = !results.variant() || !results.isStale() ? ""
-                             : results.isScoredStale()                ? "; the results on show are earlier ones"
-                                                                      : "; the faded panels show earlier results";
+    const QString outdated = predatesEdit                               ? "; the figures are from before the edit"
+                             : !results.variant() || !results.isStale() ? ""
+                             : results.isScoredStale()                  ? "; the results on show are earlier ones"
+                                                                        : "; the faded panels show earlier results";
     m_stage->setText(busy                      ? qs(m_workbench.timeLeft().text())
                      : m_workbench.isStopped() ? "Stopped" + outdated
                      : m_workbench.error()     ? "Failed" + outdated
