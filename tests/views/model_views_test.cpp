@@ -161,7 +161,9 @@ private slots:
         showIn(panel);
         QCOMPARE(reading(panel, "MonitorCaption"),
                  "power 300 W: static 100, cores 120, caches 30, DRAM 50 (modelled ±25 %)");
-        LEEWAY_VERIFY_CONTAINS(drawnIn(panel), "mean of the SMs");
+        LEEWAY_VERIFY_CONTAINS(drawnIn(panel), "instructions per cycle, mean SM");
+        panel.resize(370, 340);
+        QVERIFY(drawnIn(panel).contains(QRegularExpression("instructions per[^(]*… hit rate")));
         auto& scope = child<QComboBox>(panel, "monitorScope");
         QTest::keyClick(&scope, Qt::Key_Down);
         QVERIFY(!drawnIn(panel).contains("power (W)"));

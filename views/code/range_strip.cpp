@@ -17,6 +17,7 @@ namespace leeway::views {
 namespace {
 
 constexpr int stripMargin = 4;
+constexpr int wantedStrip = 112; ///< It leaves room for the comments on a laptop.
 constexpr int widestStrip = 150;
 
 bool isLiveAfter(const HeldCode::Tenure& tenure, int instruction) {
@@ -67,7 +68,8 @@ void RangeStrip::setSelected(Selected selected) {
 }
 
 double RangeStrip::columnWidth() const {
-    return std::clamp(widestStrip / m_columnCount, 1, 4);
+    // Columns of one pixel have no gaps between them.
+    return 2 * m_columnCount > widestStrip ? 1 : std::clamp(wantedStrip / m_columnCount, 2, 4);
 }
 
 int RangeStrip::instructionOnRow(int row) const {

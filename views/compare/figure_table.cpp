@@ -19,8 +19,7 @@ QString relativeChange(double before, double after) {
 }
 
 QString timeCell(const Figures& figures) {
-    return banded(timeText(figures.time.ms), timeBandOf(figures)) + ", " + timeBasisOf(figures) + ", " +
-           qs(figures.device);
+    return banded(timeText(figures.time.ms), timeBandOf(figures)) + ", " + timeBasisOf(figures);
 }
 
 QString timeChange(const Figures& first, const Figures& second) {
@@ -83,7 +82,8 @@ std::vector<FigureRow> figureRows(const Variant& first, const Variant& second) {
         const QString figure = speedupText(variant.figures.speedup);
         return variant.plan.empty() ? figure : banded(figure, speedupBandOf(variant.figures));
     };
-    std::vector<FigureRow> rows{{"Time", timeCell(a), timeCell(b), timeChange(a, b)},
+    std::vector<FigureRow> rows{{"Card", qs(a.device), qs(b.device)},
+                                {"Time", timeCell(a), timeCell(b), timeChange(a, b)},
                                 {"Speed-up", speedup(first), speedup(second)},
                                 {"Error", errorText(a) + ", " + errorBasisOf(a), errorText(b) + ", " + errorBasisOf(b),
                                  a.error && b.error ? relativeChange(*a.error, *b.error) : ""}};

@@ -118,8 +118,8 @@ void MonitorPanel::drawCurves(const LaunchPerformance& launch, const LaunchPerfo
     const Colours c = colours();
     const std::vector<QCPAxisRect*> grid = plot().resetToGrid(2, 2, 1.35);
     const std::array axesOf{grid[0], grid[1], grid[1], grid[2], grid[3]};
-    const std::array titles{smAt({}) ? "instructions per cycle" : "instructions per cycle, mean of the SMs",
-                            "hit rate (%): L1, and L2 dashed", quantities[3].name, quantities[4].name};
+    const std::array titles{smAt({}) ? "instructions per cycle" : "instructions per cycle, mean SM",
+                            "hit rate (%): L1, L2 dashed", quantities[3].name, quantities[4].name};
     std::map<QCPAxisRect*, double> highest;
     const auto draw = [&](const LaunchPerformance& drawn, const QColor& colour) {
         for (std::size_t index = 0; index < quantities.size(); ++index) {

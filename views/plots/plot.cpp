@@ -142,6 +142,10 @@ void Plot::addTitle(QCPAxisRect& axes, const QString& text) {
     title->position->setCoords(0, 0);
     title->setPadding({0, 0, 0, 2});
     axes.setMinimumMargins({8, fontMetrics().height() + 6, 14, 4});
+    connect(this, &QCustomPlot::afterLayout, title, [title, &axes, text] {
+        title->setText(
+            QFontMetrics(title->font()).elidedText(text, Qt::ElideRight, axes.outerRect().right() - axes.left()));
+    });
 }
 
 void Plot::addKey(const QString& name, const QPen& pen, const QCPScatterStyle& style) {
