@@ -177,6 +177,16 @@ private slots:
         QCOMPARE(QApplication::focusWidget()->objectName(), "perforate-loop");
     }
 
+    void fillsTheMarginWhereverKeysScroll() {
+        CodeEditor code("code", CodeEditor::Language::Plain);
+        code.showText(QString("x\n").repeated(299) + 'x');
+        code.showPressure({{1, 3}, {300, 7}}, 8);
+        code.show();
+        QVERIFY(QTest::qWaitForWindowExposed(&code));
+        QTest::keyClick(&code, Qt::Key_End, Qt::ControlModifier);
+        QTRY_VERIFY(code.markersAtLine(299) != 0);
+    }
+
     void opensWhatIsDropped() {
         drop({"scene/harbour.png"});
         LEEWAY_VERIFY_CONTAINS(m_ui->notice("drop"), "harbour.png: this is nothing that Leeway opens");

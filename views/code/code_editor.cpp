@@ -9,7 +9,6 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
-#include <QScrollBar>
 #include <QToolTip>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
@@ -117,7 +116,8 @@ CodeEditor::CodeEditor(const QString& name, Language language, Clicked clicked)
         markerDefine(Background, marker);
     for (const int marker : {ChoiceMarker, ErrorMarker})
         markerDefine(Circle, marker);
-    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &CodeEditor::drawGaugesInSight, Qt::QueuedConnection);
+    // The scroll bar sends no signal when Scintilla itself scrolls, as for a key or a search.
+    connect(this, &CodeEditor::SCN_UPDATEUI, this, &CodeEditor::drawGaugesInSight, Qt::QueuedConnection);
     applyColours();
 }
 

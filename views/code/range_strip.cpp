@@ -46,7 +46,7 @@ bool isSelected(const KernelRegisters& kernel, const HeldCode::Tenure& tenure, c
 
 RangeStrip::RangeStrip(CodeEditor& editor, Picked picked) : m_editor(editor), m_picked(std::move(picked)) {
     setObjectName("liveRanges");
-    connect(editor.verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { update(); });
+    connect(&editor, &CodeEditor::SCN_UPDATEUI, this, [this] { update(); });
 }
 
 void RangeStrip::setCode(SharedRegisters kernel, std::vector<int> instructions) {
