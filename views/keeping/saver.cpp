@@ -120,8 +120,8 @@ void Saver::accept(const fs::path& file, const Exploration& snapshot, bool isCur
     m_hasSaved = true;
     if (saved.remarks.empty())
         return;
-    QString text = "Another window or command had saved to " + pathText(file.filename()) +
-                   ". Both its work and yours are kept.";
+    QString text =
+        "Another window or command had saved to " + pathText(file.filename()) + ". Both its work and yours are kept.";
     for (const std::string& remark : saved.remarks)
         text += ' ' + qs(remark);
     m_notices.post(savingTopic, {Notice::Level::Note, text});
