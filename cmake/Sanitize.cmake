@@ -36,6 +36,11 @@ function(leeway_adapt_to_sanitizer)
   leeway_link_programs(${PROJECT_SOURCE_DIR} sanitizer_options)
   set_property(DIRECTORY benchmarks PROPERTY EXCLUDE_FROM_ALL ON)
 
+  # A sanitizer would throw the test driver's exceptions through the runner's own copy of the C++ runtime.
+  get_target_property(options leeway-cuda-runner LINK_OPTIONS)
+  list(FILTER options EXCLUDE REGEX "^-static-")
+  set_target_properties(leeway-cuda-runner PROPERTIES LINK_OPTIONS "${options}")
+
   # Instrumented code is slow to optimise, so only the loops over lanes and elements are.
   target_compile_options(leeway_source_clang PRIVATE -O0)
   target_compile_options(leeway_views PRIVATE -O0)
