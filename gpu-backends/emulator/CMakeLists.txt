@@ -5,6 +5,10 @@ find_package(TBB REQUIRED)
 # Each family of instructions has its own `add` and its own `rules`.
 leeway_sources(families instructions)
 set_source_files_properties(${families} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Clang would drop the steps that give a square root the card's NaN, and a zero that is rounded down its sign.
+  set_source_files_properties(instructions/convert.cpp instructions/float.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
+endif()
 leeway_sources(sources . decode faults instructions jit jit/plan races run trace)
 list(REMOVE_ITEM sources emulator_backend.cpp)
 leeway_library(emulator
