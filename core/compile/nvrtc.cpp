@@ -18,9 +18,13 @@ namespace {
 
 #define LEEWAY_NVRTC_FUNCTIONS(X)                                                                                      \
     X(nvrtcAddNameExpression)                                                                                          \
-    X(nvrtcCompileProgram) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcGetCUBIN) X(nvrtcGetCUBINSize)          \
-        X(nvrtcGetErrorString) X(nvrtcGetLoweredName) X(nvrtcGetProgramLog) X(nvrtcGetProgramLogSize) X(nvrtcGetPTX)   \
-            X(nvrtcGetPTXSize)
+    X(nvrtcCompileProgram)                                                                                             \
+    X(nvrtcCreateProgram)                                                                                              \
+    X(nvrtcDestroyProgram)                                                                                             \
+    X(nvrtcGetCUBIN)                                                                                                   \
+    X(nvrtcGetCUBINSize)                                                                                               \
+    X(nvrtcGetErrorString)                                                                                             \
+    X(nvrtcGetLoweredName) X(nvrtcGetProgramLog) X(nvrtcGetProgramLogSize) X(nvrtcGetPTX) X(nvrtcGetPTXSize)
 
 struct Nvrtc {
 #define LEEWAY_DECLARE(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
