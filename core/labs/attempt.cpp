@@ -266,7 +266,7 @@ Mark Attempt::markOf(std::size_t step, const Question& question) const {
         return {};
     if (question.isPrediction && !hasMetGoals(step))
         return {Mark::Kind::Kept, {}};
-    const Mark mark = judge(step, question, answer.text);
+    Mark mark = judge(step, question, answer.text);
     // A mark stands, though another variant may since have come to give the step its figures.
     if (!question.isPrediction && answer.isAccepted != (mark.kind != Mark::Kind::Wrong))
         return {answer.isAccepted ? Mark::Kind::Right : Mark::Kind::None, {}};

@@ -166,7 +166,7 @@ TEST(Sampling, DataThatWasNeverWrittenCausesNoFault) {
 }
 
 TEST(Sampling, ASmallJobWhoseWorkDependsOnEarlierLaunchesGetsTheirData) {
-    const Job job = producerAndConsumer("if (n == 1) out[0] = 7;");
+    const Job job = producerAndConsumer("if (n == 1) counts[blockIdx.x] = 7;");
     EXPECT_EQ(countersOf(traced(job, 50000)), countersOfWholeRun(job));
 }
 

@@ -39,7 +39,7 @@ public:
     explicit Parts(const fs::path& folder) : m_folder(folder / "parts") {}
 
     Result<std::string> keep(const Blob& part) {
-        const std::string hash = part.hash();
+        std::string hash = part.hash();
         if (std::error_code ignored;
             m_kept.insert(hash).second && fs::file_size(m_folder / hash, ignored) != part.size())
             LEEWAY_TRY(writeFile(m_folder / hash, part.text()));
