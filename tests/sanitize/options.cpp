@@ -23,5 +23,10 @@ const char* __lsan_default_options() {
 const char* __tsan_default_options() {
     return LEEWAY_TO_FILES ":atexit_sleep_ms=0:second_deadlock_stack=1";
 }
+
+// Blocks run on threads, so a kernel whose blocks race, as some tests' do on purpose, races on the host too.
+const char* __tsan_default_suppressions() {
+    return "race:emulator/instructions/load_store.cpp\n";
+}
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
