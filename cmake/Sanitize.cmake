@@ -31,8 +31,6 @@ function(leeway_adapt_to_sanitizer)
   if(LEEWAY_SANITIZE STREQUAL fuzz)
     return()
   endif()
-  add_library(sanitizer_options OBJECT tests/sanitize/options.cpp)
-  target_compile_definitions(sanitizer_options PRIVATE LEEWAY_REPORTS="${PROJECT_BINARY_DIR}/reports")
   leeway_link_programs(${PROJECT_SOURCE_DIR} sanitizer_options)
   set_property(DIRECTORY benchmarks PROPERTY EXCLUDE_FROM_ALL ON)
 

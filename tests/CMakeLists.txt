@@ -33,6 +33,6 @@ function(leeway_test name)
 endfunction()
 
 foreach(part support job quality workload draft ptx sass model source technique compile explore calibrate cuda remote
-             emulator plugin plugins samples search faults labs cli keeping fuzz capture views install)
+             emulator plugin plugins samples search faults labs cli keeping fuzz sanitize capture views install)
   add_subdirectory(${part})
 endforeach()

@@ -40,7 +40,7 @@ class KeepingStory : public QObject {
     [[nodiscard]] bool isAutosaved(const std::function<bool(const Exploration&, const std::string&)>& holds) const {
         std::error_code ignored;
         return std::ranges::any_of(fs::directory_iterator(pathOf("state/leeway/recovery"), ignored),
-                                   [&](fs::path each) {
+                                   [&](const fs::path& each) {
                                        const Result<std::string> about = readFile(each / "about");
                                        const Result<Exploration> work = loadExploration(each / "work.leeway");
                                        return about && work && holds(*work, *about);
