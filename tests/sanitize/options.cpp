@@ -25,8 +25,11 @@ const char* __tsan_default_options() {
 }
 
 // Blocks run on threads, so a kernel whose blocks race, as some tests' do on purpose, races on the host too.
+// Qt is not instrumented, so the locks between its own painting threads cannot be seen.
 const char* __tsan_default_suppressions() {
-    return "race:emulator/instructions/load_store.cpp\n";
+    return "race:emulator/instructions/load_store.cpp\n"
+           "called_from_lib:libQt6Core.so\n"
+           "called_from_lib:libQt6Gui.so\n";
 }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,4 +1,5 @@
 #include "core/explore/keeping/recovery.h"
+#include "core/support/process.h"
 #include "tests/keeping/kept.h"
 #include "tests/views/window_driver.h"
 #include "views/code/code_editor.h"
@@ -6,7 +7,6 @@
 #include "views/window/file_commands.h"
 #include "views/workload/workload_dialog.h"
 
-#include <QProcess>
 #include <QTest>
 
 using namespace leeway;
@@ -92,19 +92,16 @@ steps = [{kernel = "mean", grid = [1], block = [1], args = ["out", "in"]}]
     void cleanup() { m_ui.reset(); }
 
     void recoversTheWorkOfAKilledProgramAndNotOfALiveOne() {
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        for (const char* variable : {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMPDIR"})
-            environment.insert(variable, m_ui->path("state"));
-        QDir().mkpath(m_ui->path("state"));
-        QProcess program;
-        program.setProcessEnvironment(environment);
-        program.start((programFolder() / "leeway-gui").c_str(),
-                      {m_ui->path("lab/mean.toml"), "--backend", "emulator", "--apply", "perforate-loop:loop@3"});
+        const std::string state = pathOf("state");
+        fs::create_directories(state);
+        std::optional program =
+            must(ChildProcess::start({"env", "XDG_STATE_HOME=" + state, "XDG_CONFIG_HOME=" + state, "TMPDIR=" + state,
+                                      programFolder() / "leeway-gui", pathOf("lab/mean.toml"), "--backend", "emulator",
+                                      "--apply", "perforate-loop:loop@3"}));
         QTRY_VERIFY_WITH_TIMEOUT(isAutosaved([](const Exploration& work, auto&) { return work.variants.size() == 2; }),
                                  patienceMs);
         QVERIFY(abandonedWorkIn(pathOf("state/leeway")).empty());
-        program.kill();
-        QVERIFY(program.waitForFinished(patienceMs));
+        program.reset(); // By SIGKILL.
 
         restartAndRecover();
         QCOMPARE(m_ui->variantNames(), (QStringList{"exact", "A"}));

@@ -1,4 +1,6 @@
 #include "core/support/files.h"
+#include "core/support/process.h"
+#include "tests/testing.h"
 #include "tests/views/window_driver.h"
 #include "views/code/cfg_panel.h"
 #include "views/code/code_editor.h"
@@ -14,7 +16,6 @@
 #include <QDockWidget>
 #include <QLineEdit>
 #include <QPlainTextEdit>
-#include <QProcess>
 #include <QSignalSpy>
 #include <QTest>
 #include <QTreeView>
@@ -29,12 +30,11 @@ const char* const blurSource = "blur/blur.cu";
 
 /// Empty if the program succeeds, and otherwise what it said.
 QString complaintOf(const QString& program, const QStringList& arguments, const QString& folder) {
-    QProcess process;
-    process.setWorkingDirectory(folder);
-    process.setProcessChannelMode(QProcess::MergedChannels);
-    process.start(program, arguments);
-    const bool succeeded = process.waitForFinished(-1) && process.exitCode() == 0;
-    return succeeded ? "" : program + " failed: " + process.readAll();
+    Command command{program.toStdString()};
+    for (const QString& argument : arguments)
+        command.push_back(argument.toStdString());
+    const ProcessResult result = must(runProcess(command, folder.toStdString()));
+    return result.status == 0 ? "" : program + " failed: " + QString::fromStdString(result.output + result.errorOutput);
 }
 
 } // namespace

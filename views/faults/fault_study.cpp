@@ -1,6 +1,7 @@
 #include "views/faults/fault_study.h"
 
 #include "core/explore/faults/fault_campaign.h"
+#include "views/state/ui_thread.h"
 
 #include <QPointer>
 
@@ -126,7 +127,7 @@ void FaultStudy::inject(const Key& key) {
             study->m_entries[key].map = map;
             emit study->changed();
         };
-        QMetaObject::invokeMethod(workbench, take, Qt::QueuedConnection);
+        callOnUiThread(*workbench, take);
         return true;
     };
     m_enquiry.ask<bool>(work, [this](const Result<bool>&) {

@@ -8,6 +8,7 @@
 #include "views/help/manual.h"
 #include "views/search/front_plot.h"
 #include "views/search/search_tables.h"
+#include "views/state/ui_thread.h"
 #include "views/state/workbench.h"
 
 #include <QBoxLayout>
@@ -174,7 +175,7 @@ void ExploreDialog::askForRound() {
                 m_findings = copy;
                 showFindings();
             };
-            QMetaObject::invokeMethod(this, take, Qt::QueuedConnection);
+            callOnUiThread(*this, take);
         });
     };
     m_workbench.ask<bool>(this, work, [this](const Result<bool>& hasMore) {

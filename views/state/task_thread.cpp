@@ -1,5 +1,7 @@
 #include "views/state/task_thread.h"
 
+#include "views/state/ui_thread.h"
+
 #include <utility>
 
 namespace leeway::views {
@@ -20,7 +22,7 @@ void TaskThread::start(Task task) {
             if (!token.stop_requested())
                 deliver();
         };
-        QMetaObject::invokeMethod(this, deliverIfWanted, Qt::QueuedConnection);
+        callOnUiThread(*this, deliverIfWanted);
     };
     const std::scoped_lock lock(m_mutex);
     m_waiting = [task = std::move(task), context = Context{token, answer}] { task(context); };
