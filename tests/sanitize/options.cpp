@@ -25,11 +25,13 @@ const char* __tsan_default_options() {
 }
 
 // Blocks run on threads, so a kernel whose blocks race, as some tests' do on purpose, races on the host too.
-// Qt is not instrumented, so the locks between its own painting threads cannot be seen.
+// Qt is not instrumented, so the locks between its own threads cannot be seen; nor can those of GLib, which it uses.
 const char* __tsan_default_suppressions() {
     return "race:emulator/instructions/load_store.cpp\n"
            "called_from_lib:libQt6Core.so\n"
-           "called_from_lib:libQt6Gui.so\n";
+           "called_from_lib:libQt6Gui.so\n"
+           "called_from_lib:libQt6Test.so\n"
+           "called_from_lib:libglib-2.0.so\n";
 }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
