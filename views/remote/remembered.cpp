@@ -4,11 +4,16 @@
 
 #include <QSettings>
 
+#include <mutex>
+
 namespace leeway::views {
 
 namespace {
 
 constexpr int mostServers = 8;
+
+/// QSettings has a lock too, but ThreadSanitizer cannot see it.
+std::mutex slurmMutex;
 
 } // namespace
 
@@ -29,6 +34,7 @@ void forgetServer(const QString& backend) {
 }
 
 std::optional<SlurmOptions> rememberedSlurm() {
+    const std::scoped_lock lock(slurmMutex);
     const QVariantMap saved = QSettings().value("slurm").toMap();
     if (saved.isEmpty())
         return std::nullopt;
@@ -44,6 +50,7 @@ std::optional<SlurmOptions> rememberedSlurm() {
 }
 
 void rememberSlurm(const std::optional<SlurmOptions>& options) {
+    const std::scoped_lock lock(slurmMutex);
     if (!options) {
         QSettings().remove("slurm");
         return;
