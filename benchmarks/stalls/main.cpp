@@ -13,6 +13,7 @@
 #include "tests/views/widgets.h"
 #include "views/code/code_editor.h"
 #include "views/common/wording.h"
+#include "views/lifetimes/timeline.h"
 #include "views/window/main_window.h"
 #include "views/window/workspace.h"
 
@@ -131,6 +132,8 @@ void lookAtEverything(WatchedWindow& ui) {
         ui.trigger("Exact or Variant Code");
     }
     ui.trigger("Registers Layout");
+    if (child<Timeline>(ui.window(), "timeline").listedRows().empty())
+        throw std::runtime_error("the lifetimes are not on show");
     ui.select("lengthy.v100");
     ui.press("Zoom the lifetimes", "timeline", Qt::Key_Plus);
     for (const char* action :

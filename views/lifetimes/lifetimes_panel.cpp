@@ -37,6 +37,7 @@ LifetimesPanel::LifetimesPanel(Workbench& workbench)
             [this] { areMerged(m_workbench.plan(), m_marked) ? unmerge() : merge(needingRange() ? "bf16" : ""); });
     connect(&workbench, &Workbench::planChanged, this, &LifetimesPanel::showMerging);
     connect(&workbench, &Workbench::opened, this, [this] {
+        m_preparing.stop();
         m_timeline->setTimeline({});
         askForRanges();
     });
@@ -48,6 +49,7 @@ LifetimesPanel::LifetimesPanel(Workbench& workbench)
 }
 
 bool LifetimesPanel::refresh() {
+    m_preparing.stop();
     if (!results().analysis()) {
         m_timeline->setTimeline({});
         return false;
@@ -61,8 +63,20 @@ bool LifetimesPanel::refresh() {
         m_caption->setText(dimmed(escaped(absence)));
         return m_timeline->timeline().kernel || emptyBecause(absence);
     }
-    TimelineData data = prepareTimeline(shown, m_overlay->isChecked() ? exact : nullptr,
-                                        m_showPtx->isChecked() ? Level::Ptx : Level::Best);
+    const auto prepare = [shown, exact = m_overlay->isChecked() ? exact : nullptr,
+                          level = m_showPtx->isChecked() ? Level::Ptx : Level::Best] {
+        return prepareTimeline(shown, exact, level);
+    };
+    if (results().isLarge())
+        m_preparing.start([this, prepare](const TaskThread::Context& context) {
+            context.answer([this, data = std::make_shared<TimelineData>(prepare())] { present(std::move(*data)); });
+        });
+    else
+        present(prepare());
+    return true;
+}
+
+void LifetimesPanel::present(TimelineData data) {
     // One scale for both sides, so that a saving shows as a lower curve.
     for (const SharedVariant& side : {results().exact(), results().variant()})
         if (const KernelFigures* figures = results().figuresIn(side))
@@ -70,10 +84,9 @@ bool LifetimesPanel::refresh() {
     m_timeline->setTimeline(std::move(data));
     m_timeline->setSelected(m_workbench.selection().current());
     m_overlay->setVisible(results().showsVariant());
-    m_showPtx->setVisible(shown->sass.has_value());
+    m_showPtx->setVisible(m_timeline->timeline().kernel->sass.has_value());
     showMerging();
     describe(-1);
-    return true;
 }
 
 void LifetimesPanel::describe(int hovered) {

@@ -2,6 +2,7 @@
 
 #include "views/common/panel.h"
 #include "views/state/enquiry.h"
+#include "views/state/task_thread.h"
 
 class QAbstractButton;
 class QLabel;
@@ -14,6 +15,7 @@ namespace leeway::views {
 
 class HeldRegisters;
 class Timeline;
+struct TimelineData;
 
 /// The timeline of the chosen kernel and side, who holds the registers at its point, and the way to merge them.
 class LifetimesPanel : public Panel {
@@ -27,6 +29,7 @@ protected:
     bool refresh() override;
 
 private:
+    void present(TimelineData data);
     void describe(int hovered);
     void pickRow(int row, bool adds);
     void pickPoint(int instruction);
@@ -48,6 +51,7 @@ private:
     Timeline* m_timeline;
     std::vector<std::string> m_marked; ///< The sites that the merge button acts on.
     Enquiry m_enquiry;
+    TaskThread m_preparing; ///< For the rows of a long kernel.
     std::shared_ptr<const Ranges> m_ranges;
 };
 
