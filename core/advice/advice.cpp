@@ -20,6 +20,7 @@ struct Remedy {
     std::vector<Bound> bounds;
     When when = When::Always;
     std::optional<SiteKind> only;
+    std::optional<SiteKind> onlyNamed; ///< Other sites allow the advice, but are not named in it.
 };
 
 /// Those that cure one thing come before those that drop work of every kind. A name that is not on offer is ignored.
@@ -29,8 +30,9 @@ const std::vector<Remedy>& remedies() {
         {"swizzle", {BankConflicts}},
         {"replicate", {Atomics}},
         {"bypass-cache", {L2Bandwidth, DramBandwidth, Latency}, When::L1Thrashes},
-        {"merge", {Spills}},
-        {"merge", {Latency}, When::RegistersLimitWarps},
+        // Merging one variable by itself frees no register, however much time its lines take.
+        {.technique = "merge", .bounds = {Spills}, .onlyNamed = SiteKind::Array},
+        {.technique = "merge", .bounds = {Latency}, .when = When::RegistersLimitWarps, .onlyNamed = SiteKind::Array},
         {"register-cap", {Latency}, When::RegistersLimitWarps},
         {"tensor-core", {Fp64, Fp32, Fp16, Integer, Issue, Latency, L1Bandwidth, L2Bandwidth, DramBandwidth}},
         {"precision", {Fp64, Conversions}, When::Always, SiteKind::Literal},
@@ -69,10 +71,9 @@ public:
             if (found.size() < mostSuggestions && std::ranges::count(remedy.bounds, m_bound) > 0 &&
                 holds(remedy.when) && std::ranges::count(found, remedy.technique, &Suggestion::technique) == 0)
                 if (std::vector<Candidate> candidates = candidatesFor(remedy); !candidates.empty()) {
-                    // Merging one variable by itself frees no register, however much time its lines take.
-                    if (remedy.technique == "merge")
-                        std::erase_if(candidates,
-                                      [](const Candidate& each) { return each.site->kind != SiteKind::Array; });
+                    std::erase_if(candidates, [&](const Candidate& each) {
+                        return each.site->kind != remedy.onlyNamed.value_or(each.site->kind);
+                    });
                     found.push_back({std::string(remedy.technique), clearSitesOf(candidates)});
                 }
         return found;
