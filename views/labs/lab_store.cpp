@@ -1,8 +1,7 @@
 #include "views/labs/lab_store.h"
 
 #include "core/install/folders.h"
-
-#include <QCryptographicHash>
+#include "core/support/blob.h"
 
 #include <algorithm>
 
@@ -13,10 +12,7 @@ namespace {
 constexpr const char* progressFile = "progress.json";
 
 std::string shortHashOf(const std::string& text) {
-    return QCryptographicHash::hash(QByteArray::fromStdString(text), QCryptographicHash::Sha256)
-        .toHex()
-        .first(12)
-        .toStdString();
+    return contentHash(text).substr(0, 12);
 }
 
 } // namespace
